@@ -1,0 +1,87 @@
+//! The traits that every encodable type implements.
+
+use crate::Result;
+use crate::schema::{Describer, Shape};
+use crate::wire::{Source, Writer};
+
+/// A type with a schema and a way onto the wire.
+///
+/// Implement it with `#[derive(Codec)]`. To choose the bytes yourself, write a
+/// [`CodecFor`](crate::CodecFor) and select it with `#[codec(with = ..)]`. The trait's own items
+/// are not public API.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no codec",
+    label = "tuplewire cannot send this type",
+    note = "there are three ways out:",
+    note = "1. put `#[derive(Codec)]` on the type",
+    note = "2. write a `CodecFor<{Self}>` and put `#[codec(with = YourCodec)]` on the field",
+    note = "3. put `#[codec(serde)]` on the field, to use the slower serde fallback"
+)]
+pub trait Codec {
+    /// Whether a value takes no bytes, so that the input's length cannot bound how many there are.
+    #[doc(hidden)]
+    const EMPTY: bool = false;
+
+    #[doc(hidden)]
+    fn describe(describer: &mut Describer<'_>) -> Shape;
+
+    #[doc(hidden)]
+    fn write(&self, out: &mut Writer<'_>) -> Result<()>;
+
+    /// Writes items back to back. Numbers replace it with a bulk copy.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn write_all(items: &[Self], out: &mut Writer<'_>) -> Result<()>
+    where
+        Self: Sized,
+    {
+        out.each(items)
+    }
+}
+
+/// A [`Codec`] type that can be read from input that lives for `'de`, and may borrow from it.
+///
+/// `#[derive(Codec)]` implements it too.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no codec that decodes it",
+    label = "tuplewire cannot receive this type",
+    note = "derive `Codec` for it, or put `#[codec(with = YourCodec)]` or `#[codec(serde)]` on the field",
+    note = "of all references, only `&str` and `&[u8]` can borrow from the input"
+)]
+pub trait Decode<'de>: Codec + Sized {
+    #[doc(hidden)]
+    fn read(input: &mut Source<'de, '_>) -> Result<Self>;
+
+    /// Reads `count` items, where `count` has passed [`Source::count`].
+    #[doc(hidden)]
+    #[inline(always)]
+    fn read_vec(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<Self>> {
+        let mut items = Vec::with_capacity(cautious_capacity::<Self>(count));
+        for index in 0..count {
+            items.push(input.item(index)?);
+        }
+        Ok(items)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn read_array<const N: usize>(input: &mut Source<'de, '_>) -> Result<[Self; N]> {
+        let mut slots = [const { None }; N];
+        for (index, slot) in slots.iter_mut().enumerate() {
+            *slot = Some(input.item(index)?);
+        }
+        Ok(slots.map(|slot| slot.expect("the loop filled every slot")))
+    }
+}
+
+/// A type that decodes without borrowing from the input.
+pub trait DecodeOwned: for<'de> Decode<'de> {}
+
+impl<T: for<'de> Decode<'de>> DecodeOwned for T {}
+
+/// How many items to make room for before any has been seen. Nested collections can each claim
+/// the whole input, so a claim alone earns little memory.
+#[inline(always)]
+pub(crate) fn cautious_capacity<T>(count: usize) -> usize {
+    count.min(4096 / size_of::<T>().max(1))
+}

@@ -1,0 +1,30 @@
+//! What tuplewire's other crates share. Not public API.
+
+pub use crate::evolve::{Change, Class, History, changes, is_same_type};
+pub use crate::limits::{Budget, EMPTY_ITEM_COST};
+pub use crate::lock::{Difference, Lock, Sample, Version, Versions};
+pub use crate::registry::{Bodies, Entry, Header, TupleItem};
+pub use crate::schema::{
+    Body, Builtin, Datum, Definition, Field, Handling, Int, KeyHasher, Local, Note, Opaque, OpaqueHooks, Schema, Shape,
+    Variant, Way, head, nearest, short_type_name,
+};
+use crate::{Reader, Result, Writer};
+
+/// What is left of the limits, for a codec that tracks them itself.
+pub fn write_budget<'a>(out: &'a mut Writer<'_>) -> &'a mut Budget {
+    &mut out.budget
+}
+
+/// Writes bytes as they are.
+///
+/// # Errors
+/// If they pass the size limit.
+pub fn write_raw(out: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
+    out.raw(bytes)
+}
+
+/// All that is left of a frame, and of the limits.
+pub fn read_rest<'a, 'r>(input: &'r mut Reader<'a>) -> (&'a [u8], &'r mut Budget) {
+    let end = &input.source.rest[input.source.rest.len()..];
+    (std::mem::replace(&mut input.source.rest, end), &mut input.source.budget)
+}

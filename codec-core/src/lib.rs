@@ -1,0 +1,35 @@
+//! Codecs, schemas and the type registry of tuplewire.
+//!
+//! Depend on the `tuplewire` crate instead, which re-exports what is meant for users.
+
+mod body;
+mod codec;
+mod custom;
+mod error;
+mod evolve;
+mod fallback_use;
+mod limits;
+mod lock;
+mod native;
+mod registry;
+mod schema;
+mod types;
+mod value;
+mod warning;
+mod wire;
+
+#[doc(hidden)]
+pub mod generated;
+#[doc(hidden)]
+pub mod internal;
+
+pub use body::{encode_into, encode_into_with_limits, from_slice, from_slice_with_limits, to_vec};
+pub use codec::{Codec, Decode, DecodeOwned};
+pub use custom::{CodecFor, Reader};
+pub use error::{Error, ErrorKind, Result};
+pub use limits::Limits;
+pub use registry::{Encoding, Registry, RegistryBuilder, TypeInfo};
+pub use value::Value;
+pub use wire::Writer;
+#[doc(hidden)]
+pub use warning::{WORKER_MARKER, warn, warn_at_start};

@@ -1,0 +1,132 @@
+//! Bounds on the size, depth and memory of one message.
+
+use crate::{Error, ErrorKind, Result};
+
+/// Bounds on one message. They hold on encode as on decode, so the sender learns first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Limits {
+    pub(crate) size: usize,
+    pub(crate) depth: usize,
+    pub(crate) allocation: usize,
+}
+
+impl Limits {
+    /// The defaults: 64 MiB of body, 128 levels, 1 GiB of collection items.
+    pub const fn new() -> Self {
+        Self { size: 64 << 20, depth: 128, allocation: 1 << 30 }
+    }
+
+    /// Sets the most bytes in a body.
+    #[must_use]
+    pub const fn max_size(mut self, bytes: usize) -> Self {
+        self.size = bytes;
+        self
+    }
+
+    /// Sets the most structs and enums inside one another. Each level takes stack.
+    #[must_use]
+    pub const fn max_depth(mut self, levels: usize) -> Self {
+        self.depth = levels;
+        self
+    }
+
+    /// Sets the most memory that the items of collections and boxes may take.
+    ///
+    /// An item that takes no bytes on the wire counts as at least 1 KiB. Text is bounded by
+    /// [`max_size`](Self::max_size) alone.
+    #[must_use]
+    pub const fn max_allocation(mut self, bytes: usize) -> Self {
+        self.allocation = bytes;
+        self
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn size(self) -> usize {
+        self.size
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_size(self, bytes: usize) -> Result<()> {
+        if bytes > self.size { Err(too_large(self.size)) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn budget(self) -> Budget {
+        Budget { depth: self.depth, allocation: self.allocation }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// What an item that takes no bytes counts as, which bounds the time that a few bytes can demand.
+pub const EMPTY_ITEM_COST: usize = 1024;
+
+/// What is left of the limits while one message is written or read.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    depth: usize,
+    allocation: usize,
+}
+
+impl Budget {
+    /// Goes one level down.
+    #[inline(always)]
+    pub fn enter(&mut self) -> Result<()> {
+        self.depth = self.depth.checked_sub(1).ok_or_else(too_deep)?;
+        Ok(())
+    }
+
+    /// Comes back from [`enter`](Self::enter).
+    #[inline(always)]
+    pub fn leave(&mut self) {
+        self.depth += 1;
+    }
+
+    /// How many more levels may be entered.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// Pays for `count` items of `size` bytes.
+    #[inline(always)]
+    pub fn charge(&mut self, count: usize, size: usize) -> Result<()> {
+        let cost = count.saturating_mul(size);
+        self.allocation = self.allocation.checked_sub(cost).ok_or_else(|| too_many(count))?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn charge_items<T: crate::Codec>(&mut self, count: usize) -> Result<()> {
+        self.charge(count, if T::EMPTY { size_of::<T>().max(EMPTY_ITEM_COST) } else { size_of::<T>() })
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn too_large(limit: usize) -> Error {
+    Error::new(
+        ErrorKind::Limit,
+        format_args!("the body is over the size limit of {limit} bytes; send less, or raise `Limits::max_size`"),
+    )
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn too_deep() -> Error {
+    Error::new(ErrorKind::Limit, "nested past the depth limit; flatten the value, or raise `Limits::max_depth`")
+}
+
+#[cold]
+#[inline(never)]
+fn too_many(count: usize) -> Error {
+    Error::new(
+        ErrorKind::Limit,
+        format_args!("{count} more items pass the allocation limit; send fewer, or raise `Limits::max_allocation`"),
+    )
+}

@@ -1,0 +1,91 @@
+//! Follows the references between versions, and checks each fingerprint against what it covers.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::parse::{Draft, known_layout};
+use super::{Lock, Version};
+use crate::schema::{Body, Definition, MAX_DEFINITIONS, Schema, Shape};
+
+/// The most references followed for a whole file, which bounds its time and memory.
+const MAX_REFERENCES: usize = 2_000_000;
+
+/// The most bytes of names kept for a whole file's schemas.
+const MAX_NAME_BYTES: usize = 64 << 20;
+
+const RESTORE: &str = "the file was edited or badly merged, so restore it from version control";
+
+pub(super) fn lock(drafts: Vec<Draft>, compositions: BTreeSet<Shape>) -> Result<Lock, String> {
+    let at = |draft: &Draft, why: String| format!("line {}: {why}", draft.line);
+    let definitions = drafts.iter().map(|draft| define(draft).map_err(|why| at(draft, why))).collect::<Result<Vec<_>, _>>()?;
+    let index = drafts.iter().enumerate().map(|(position, draft)| ((&*draft.name, draft.header.fingerprint), position)).collect();
+    let mut linker = Linker { drafts: &drafts, definitions: &definitions, index, references: 0, name_bytes: 0 };
+    let mut lock = Lock { compositions, ..Lock::default() };
+    for (position, draft) in drafts.iter().enumerate() {
+        let version = Version {
+            header: draft.header,
+            definition: definitions[position].clone(),
+            schema: Arc::new(linker.schema(position).map_err(|why| at(draft, why))?),
+            uses: draft.uses.clone(),
+            samples: draft.samples.clone(),
+            serde_layout: draft.serde_layout.clone(),
+        };
+        let versions = lock.types.entry(draft.name.clone()).or_default();
+        if !draft.current {
+            versions.earlier.push(version);
+        } else if versions.current.replace(version).is_some() {
+            return Err(at(draft, format!("`{}` has two current versions; mark the older one `earlier`", draft.name)));
+        }
+    }
+    Ok(lock)
+}
+
+fn define(draft: &Draft) -> Result<Arc<Definition>, String> {
+    match &draft.body {
+        Body::Opaque(opaque) if opaque.codec.is_empty() => return Err("the `codec` line is missing".to_owned()),
+        Body::Opaque(_) => {}
+        body => body.fields().try_for_each(|(_, field)| known_layout(field.shape.clone()).map(drop))?,
+    }
+    let mut definition = Definition::new(draft.name.clone(), draft.body.clone());
+    definition.id = draft.header.id;
+    definition.aliases.clone_from(&draft.aliases);
+    definition.standalone = draft.standalone;
+    Ok(Arc::new(definition))
+}
+
+struct Linker<'a> {
+    drafts: &'a [Draft],
+    definitions: &'a [Arc<Definition>],
+    index: HashMap<(&'a str, u64), usize>,
+    references: usize,
+    name_bytes: usize,
+}
+
+impl Linker<'_> {
+    fn schema(&mut self, root: usize) -> Result<Schema, String> {
+        let Draft { name, header, .. } = &self.drafts[root];
+        let mut reached = BTreeMap::from([(name.as_str(), root)]);
+        let mut open = vec![root];
+        while let Some(position) = open.pop() {
+            for (used, fingerprint) in &self.drafts[position].uses {
+                self.references += 1;
+                self.name_bytes += used.len();
+                if self.references > MAX_REFERENCES || self.name_bytes > MAX_NAME_BYTES || reached.len() > MAX_DEFINITIONS {
+                    return Err("the types refer to one another more than any real ones do".to_owned());
+                }
+                if !reached.contains_key(used.as_str()) {
+                    let missing = || format!("`{name}` needs version {fingerprint:010x} of `{used}`, which is missing; {RESTORE}");
+                    let found = *self.index.get(&(used.as_str(), *fingerprint)).ok_or_else(missing)?;
+                    reached.insert(used, found);
+                    open.push(found);
+                }
+            }
+        }
+        let find = |name: &str| reached.get(name).map(|&position| self.definitions[position].clone());
+        let schema = Schema::gather(Shape::Named(name.clone()), find).map_err(|why| format!("{why}; {RESTORE}"))?;
+        if schema.header() != *header {
+            return Err(format!("this version of `{name}` does not match its fingerprint; {RESTORE}"));
+        }
+        Ok(schema)
+    }
+}

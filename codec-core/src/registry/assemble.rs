@@ -1,0 +1,166 @@
+//! Describes the chosen types and refuses those that cannot stand together.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use super::linked::{LinkedType, Root};
+use super::overrides::Override;
+use super::{Entry, Policy, strict};
+use crate::schema::{Definition, Describer, Handling, Local, Schema, Shape};
+use crate::{Error, ErrorKind};
+
+pub(super) type Definitions = BTreeMap<String, Arc<Definition>>;
+
+/// What a registry knows when it is built.
+pub(super) struct Catalog {
+    pub definitions: Definitions,
+    /// Of several Rust types with one schema, the earliest is what `decode_any` makes.
+    pub entries: Vec<Entry>,
+}
+
+pub(crate) fn builtin_roots() -> Vec<Root> {
+    macro_rules! roots {
+        ($($rust:ty),*) => { vec![$(Root::of::<$rust>()),*] };
+    }
+    let numbers = roots!((), bool, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64);
+    let others = roots!(char, String, &'static str, Vec<u8>, Duration, SystemTime, IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr);
+    [numbers, others, crate::native::roots()].concat()
+}
+
+struct Described {
+    rust: TypeId,
+    shape: Shape,
+    handling: Handling,
+    rank: Rank,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Builtin,
+    Chosen,
+    Transparent,
+}
+
+pub(super) fn catalog(policy: &Policy, roots: &[Root], overrides: &[Override]) -> (Catalog, Vec<Error>) {
+    let mut describer = Describer::new(policy);
+    let builtins = builtin_roots();
+    let ranked = roots.iter().map(|root| (root, if root.transparent { Rank::Transparent } else { Rank::Chosen }));
+    let mut described: Vec<_> = (builtins.iter().map(|root| (root, Rank::Builtin)).chain(ranked))
+        .map(|(root, rank)| Described { rust: (root.rust)(), shape: (root.describe)(&mut describer), handling: root.handling, rank })
+        .collect();
+    name_overridden_types(&mut describer, overrides);
+    let (all, mut problems) = describer.finish();
+    problems.extend(clashing_codecs(overrides));
+
+    let all: Vec<_> = all.into_iter().map(Arc::new).collect();
+    let definitions = by_name(&all, &mut problems);
+    problems.extend(clashing_ids(&definitions));
+    described.extend(all.iter().filter(|definition| definition.standalone).filter_map(|definition| {
+        let Local { rust, handling, .. } = *definition.local.as_ref()?;
+        Some(Described { rust, shape: Shape::Named(definition.name.clone()), handling: handling?, rank: Rank::Chosen })
+    }));
+    described.sort_by_key(|root| (root.rank, matches!(root.handling, Handling::Recode(_))));
+
+    let own: HashMap<_, _> = all.iter().filter(|it| it.standalone).map(|it| (local(it).rust, it)).collect();
+    let mut seen = HashSet::new();
+    let mut entries = Vec::new();
+    for Described { rust, shape, handling, rank } in described.into_iter().filter(|root| seen.insert(root.rust)) {
+        // A view keeps its own defaults and aliases, though another type has its name.
+        let find = |name: &str| own.get(&rust).copied().filter(|it| it.name == name).or(definitions.get(name)).cloned();
+        match Schema::gather(shape, find) {
+            Ok(schema) => entries.push(Entry::new(rust, schema, Some(handling), rank != Rank::Builtin)),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    problems.sort();
+    problems.dedup();
+    let mut errors: Vec<_> = problems.iter().map(|problem| Error::new(ErrorKind::Registration, problem)).collect();
+    errors.extend(strict::refusal(policy, &definitions));
+    (Catalog { definitions, entries }, errors)
+}
+
+/// An overridden type takes its name from its derive if it has one, and else from Rust.
+fn name_overridden_types(describer: &mut Describer<'_>, overrides: &[Override]) {
+    for chosen in overrides {
+        let derived = || inventory::iter::<LinkedType>.into_iter().find(|linked| (linked.root.rust)() == chosen.rust());
+        if (chosen.codec.subject)(describer).is_none()
+            && let Some(linked) = derived()
+        {
+            (linked.root.describe)(describer);
+        }
+    }
+    describer.settle();
+    for chosen in overrides {
+        describer.foreign(chosen.rust());
+    }
+}
+
+fn clashing_codecs(overrides: &[Override]) -> Vec<String> {
+    let mut first_for: HashMap<TypeId, &Override> = HashMap::new();
+    let mut problems = Vec::new();
+    for chosen in overrides {
+        let Override { rust_name, site, .. } = chosen;
+        let first = *first_for.entry(chosen.rust()).or_insert(chosen);
+        let (name, first_name) = ((chosen.codec.name)(), (first.codec.name)());
+        if chosen.codec.rust_name != first.codec.rust_name {
+            let first_site = &first.site;
+            problems.push(format!("`{rust_name}` has two codecs: `{first_name}` from {first_site}, and `{name}` from {site}; keep one"));
+        }
+        if chosen.has_lifetime() {
+            problems.push(format!("`{rust_name}` has a lifetime, so `{name}` from {site} cannot be its codec; use an owned type"));
+        }
+    }
+    problems
+}
+
+fn local(definition: &Definition) -> &Local {
+    definition.local.as_ref().expect("a described type is in this binary")
+}
+
+fn place(definition: &Definition) -> String {
+    format!("`{}` ({})", local(definition).rust_name, local(definition).site)
+}
+
+/// Several Rust types may share a name if they are one generic type, or views of one owned type.
+fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
+    let mut sorted: Vec<_> = all.iter().collect();
+    sorted.sort_by_key(|it| (local(it).borrows, local(it).handling.is_none(), local(it).rust_name));
+    let mut definitions = Definitions::new();
+    for definition in sorted {
+        let first = definitions.entry(definition.name.clone()).or_insert_with(|| definition.clone());
+        let (ours, theirs) = (local(definition), local(first));
+        let generic = |local: &Local| crate::schema::head(local.rust_name);
+        let related = ours.rust == theirs.rust
+            || ours.borrows
+            || ours.builtin.is_some()
+            || (definition.opaque().is_none() && ours.site == theirs.site && generic(ours) == generic(theirs));
+        if !related || (definition.digest(), definition.id) != (first.digest(), first.id) {
+            problems.push(format!(
+                "two types are named `{}`: {} and {}; give one `#[codec(name = \"..\")]`, rename it with \
+                 `register_as::<T>(name)`, or leave its crate out with `linked_from`",
+                definition.name,
+                place(first),
+                place(definition),
+            ));
+        }
+    }
+    definitions
+}
+
+fn clashing_ids(definitions: &Definitions) -> Vec<String> {
+    let mut first_with = HashMap::new();
+    let clashes = definitions.values().filter(|definition| definition.standalone).filter_map(|definition| {
+        let first = first_with.insert(definition.id, definition)?;
+        Some(format!(
+            "two types have the ID {}: {} and {}; give one another `#[codec(id = N)]` or `#[codec(name = \"..\")]`, \
+             rename it with `register_as::<T>(name)`, or leave its crate out with `linked_from`",
+            definition.id,
+            place(first),
+            place(definition),
+        ))
+    });
+    clashes.collect()
+}

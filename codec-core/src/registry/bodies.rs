@@ -1,0 +1,129 @@
+//! A registry's codecs without headers, for the crates that frame values in their own way.
+
+use std::sync::Arc;
+
+use super::lookup::unregistered;
+use super::{Entry, Header, Registry};
+use crate::body::{read_body, write_body};
+use crate::schema::{Definition, Schema};
+use crate::wire::{Source, Writer};
+use crate::{Codec, Decode, Result, Value};
+
+/// The inside of a registry.
+#[derive(Clone, Copy)]
+pub struct Bodies<'r>(pub &'r Registry);
+
+impl<'r> Bodies<'r> {
+    /// The entry of `T`.
+    ///
+    /// # Errors
+    /// If `T` holds a type that is not registered.
+    #[inline]
+    pub fn entry<T: Codec + ?Sized>(self) -> Result<&'r Entry> {
+        self.0.entry::<T>().map(|entry| &**entry)
+    }
+
+    /// Reads a body that is known to have the schema of `T`.
+    ///
+    /// # Errors
+    /// If it is damaged.
+    #[inline(always)]
+    pub fn read<'de, T: Decode<'de>>(self, body: &'de [u8]) -> Result<T> {
+        read_body(body, body, self.0.rules())
+    }
+
+    /// Reads a body of the type with this header and name.
+    ///
+    /// # Errors
+    /// If it is damaged, or the type cannot be a `Value`.
+    pub fn read_any(self, header: Header, name: &str, body: &[u8]) -> Result<Value> {
+        self.0.read_dynamic(self.0.0.by_header.get(header).ok_or_else(|| unregistered(name))?, body, body)
+    }
+
+    /// The bytes that `write` produces under this registry's rules.
+    ///
+    /// # Errors
+    /// Those of `write`.
+    pub fn writing(self, write: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<Vec<u8>> {
+        let mut body = Vec::new();
+        Writer::append(&mut body, self.0.rules(), write).map(|()| body)
+    }
+
+    /// What `read` makes of all of `body` under this registry's rules.
+    ///
+    /// # Errors
+    /// Those of `read`, or if bytes are left over.
+    pub fn reading<'de, T>(self, body: &'de [u8], read: impl FnOnce(&mut Source<'de, '_>) -> Result<T>) -> Result<T> {
+        Source::rewritten(body, body, &[], self.0.rules()).whole(read).map_err(|error| error.measured_from(body))
+    }
+
+    /// The entries of the built-in and registered types, in the order of their names.
+    pub fn entries(self) -> Vec<&'r Entry> {
+        let mut entries: Vec<&Entry> = self.0.0.by_rust.values().map(|entry| &**entry).collect();
+        entries.retain(|entry| entry.handling.is_some());
+        entries.sort_by_key(|entry| entry.name);
+        entries
+    }
+
+    /// The schemas of what [`Registry::types`] lists.
+    pub fn schemas(self) -> Vec<Schema> {
+        self.0.types().into_iter().map(|info| info.schema).collect()
+    }
+
+    /// The definition of a registered name.
+    pub fn definition(self, name: &str) -> Option<&'r Arc<Definition>> {
+        self.0.0.definitions.get(name)
+    }
+}
+
+/// A typed value or a [`Value`]: what a tuple can hold.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no codec",
+    label = "tuplewire cannot send this type",
+    note = "there are three ways out:",
+    note = "1. put `#[derive(Codec)]` on the type",
+    note = "2. write a `CodecFor<{Self}>`, register it with `register_with`, and send `Value::new(x)`",
+    note = "3. declare `fallback!({Self})`, to use the slower serde fallback, and send `Value::new(x)`"
+)]
+pub trait TupleItem {
+    /// Appends the body, and says which type it has.
+    ///
+    /// # Errors
+    /// As [`Registry::encode`].
+    fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Codec> TupleItem for T {
+    #[inline(always)]
+    fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>> {
+        let entry = registry.entry::<T>()?;
+        write_body(self, buffer, registry.rules()).map(|()| entry)
+    }
+}
+
+impl TupleItem for Value {
+    fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>> {
+        let (entry, dynamic) = registry.entry_of(self)?;
+        registry.write_dynamic(entry, dynamic, self, buffer).map(|()| entry)
+    }
+}
+
+impl TupleItem for &Value {
+    fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>> {
+        Value::write_body(self, registry, buffer)
+    }
+}
+
+impl Entry {
+    /// Decodes a body and encodes the value again. `None` if the type was never registered.
+    pub fn recode(&self, registry: &Registry, body: &'static [u8]) -> Option<Result<Vec<u8>>> {
+        let bodies = Bodies(registry);
+        Some(match self.handling? {
+            crate::schema::Handling::Recode(recode) => bodies.writing(|out| bodies.reading(body, |input| recode(input, out))),
+            crate::schema::Handling::Dynamic(dynamic) => {
+                bodies.reading(body, dynamic.read).and_then(|value| bodies.writing(|out| (dynamic.write)(&*value, out)))
+            }
+        })
+    }
+}

@@ -1,0 +1,205 @@
+//! Choosing what a registry holds.
+
+use std::any::TypeId;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::panic::Location;
+use std::path::Path;
+
+use super::by_name::{Directory, Found, NotFound};
+use super::linked::{LinkedCodec, LinkedType, Root, crate_of};
+use super::overrides::Override;
+use super::{Policy, Registry, assemble};
+use crate::lock::Lock;
+use crate::schema::{Handling, check_name, nearest};
+use crate::{CodecFor, Decode, Error, ErrorKind, Limits, Result, warn_at_start};
+
+/// The runtime's own messages are no part of a user's registry or lock file.
+const RUNTIME_CRATE: &str = "tuplewire_topology";
+
+/// Says what a [`Registry`] holds. The order of the calls makes no difference.
+#[derive(Default)]
+#[must_use]
+pub struct RegistryBuilder {
+    roots: Vec<Root>,
+    overrides: Vec<Override>,
+    /// From `fallback!`. They give way to a codec that was chosen outright.
+    linked_overrides: Vec<Override>,
+    named: Vec<(String, Option<String>)>,
+    skip_missing: bool,
+    new_names: HashMap<TypeId, String>,
+    strict: bool,
+    excused: HashSet<TypeId>,
+    limits: Limits,
+    history: Vec<Lock>,
+    problems: Vec<Error>,
+}
+
+impl RegistryBuilder {
+    /// Registers every derived type without type parameters, and every `fallback!` type, in the binary.
+    ///
+    /// The linker drops a crate that nothing names: `use that_crate as _;` keeps it.
+    pub fn linked(self) -> Self {
+        self.linked_where(|krate| krate != RUNTIME_CRATE)
+    }
+
+    /// As [`linked`](Self::linked), for the types of these crates only.
+    pub fn linked_from(mut self, crates: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let types = inventory::iter::<LinkedType>.into_iter().map(|linked| linked.module);
+        let codecs = inventory::iter::<LinkedCodec>.into_iter().map(|linked| linked.module);
+        let known: HashSet<_> = types.chain(codecs).map(crate_of).collect();
+        for wanted in crates {
+            let wanted = wanted.as_ref().replace('-', "_");
+            if !known.contains(&*wanted) {
+                self = self.with_problem(format!(
+                    "no type of a crate `{wanted}` is linked into this binary; add `use {wanted} as _;`, \
+                     or check the name against the nearest: {}",
+                    nearest(&wanted, known.iter().copied().filter(|krate| *krate != RUNTIME_CRATE)),
+                ));
+            }
+            self = self.linked_where(|krate| krate == wanted);
+        }
+        self
+    }
+
+    fn linked_where(mut self, wanted: impl Fn(&str) -> bool) -> Self {
+        let types = inventory::iter::<LinkedType>.into_iter().filter(|linked| wanted(crate_of(linked.module)));
+        self.roots.extend(types.map(|linked| linked.root));
+        let codecs = inventory::iter::<LinkedCodec>.into_iter().filter(|linked| wanted(crate_of(linked.module)));
+        self.linked_overrides.extend(codecs.filter(|linked| linked.automatic).filter_map(LinkedCodec::to_override));
+        self
+    }
+
+    /// Registers `T` and the types nested in it.
+    pub fn register<T: Decode<'static> + Send + 'static>(mut self) -> Self {
+        self.roots.push(Root::of::<T>());
+        self
+    }
+
+    /// As [`register`](Self::register), for a type that is not `Send` and so cannot be a
+    /// [`Value`](crate::Value).
+    pub fn register_unsendable<T: Decode<'static> + 'static>(mut self) -> Self {
+        self.roots.push(Root::with::<T>(Handling::recode::<T>()));
+        self
+    }
+
+    /// Registers a derived `T` under another name, and the ID of that name, in this registry alone.
+    pub fn register_as<T: Decode<'static> + Send + 'static>(mut self, name: impl Into<String>) -> Self {
+        let name = name.into();
+        if let Err(problem) = check_name(&name) {
+            return self.with_problem(problem);
+        }
+        match self.new_names.insert(TypeId::of::<T>(), name.clone()) {
+            Some(other) if other != name => {
+                self.with_problem(format!("`{}` is registered as both `{other}` and `{name}`", std::any::type_name::<T>()))
+            }
+            _ => self.register::<T>(),
+        }
+    }
+
+    /// Registers `T` with the codec `C`, which then writes every `T`, wherever it is nested.
+    #[track_caller]
+    pub fn register_with<T: Send + 'static, C: CodecFor<T>>(mut self) -> Self {
+        let caller = Location::caller();
+        self.overrides.push(Override::new::<T, C>(format!("{}:{}", caller.file(), caller.line())));
+        self
+    }
+
+    /// Registers a linked type by name, with the linked codec of the name `codec` if one is given.
+    ///
+    /// A name is matched in full, or else by its last dotted segment.
+    pub fn register_named(mut self, type_name: &str, codec: Option<&str>) -> Self {
+        self.named.push((type_name.to_owned(), codec.map(str::to_owned)));
+        self
+    }
+
+    /// Makes an unknown name in [`register_named`](Self::register_named) a warning, not an error.
+    pub fn skip_missing(mut self) -> Self {
+        self.skip_missing = true;
+        self
+    }
+
+    /// Forbids the serde fallback: [`build`](Self::build) fails with every path that reaches it.
+    pub fn strict(mut self) -> Self {
+        self.strict = true;
+        self
+    }
+
+    /// Lets `T` use the serde fallback, in strict mode too, and without a warning.
+    pub fn allow_fallback<T: 'static>(mut self) -> Self {
+        self.excused.insert(TypeId::of::<T>());
+        self
+    }
+
+    /// Replaces the default limits.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Learns other versions of the types from the text of a lock file, to read their messages.
+    pub fn history(self, lock: &str) -> Self {
+        self.with_history(lock.parse())
+    }
+
+    /// As [`history`](Self::history), from a file that is read now. It may be newer than the binary.
+    pub fn history_file(self, path: impl AsRef<Path>) -> Self {
+        self.with_history(Lock::read(path.as_ref()))
+    }
+
+    fn with_history(mut self, lock: Result<Lock>) -> Self {
+        match lock {
+            Ok(lock) => self.history.push(lock),
+            Err(error) => self.problems.push(error),
+        }
+        self
+    }
+
+    fn with_problem(mut self, problem: String) -> Self {
+        self.problems.push(Error::new(ErrorKind::Registration, problem));
+        self
+    }
+
+    /// Builds the registry.
+    ///
+    /// # Errors
+    /// With all that is wrong at once: clashing names, IDs or codecs, unknown names, unreadable
+    /// history and, in strict mode, paths to the fallback.
+    pub fn build(mut self) -> Result<Registry> {
+        self = self.resolve_names();
+        let chosen: HashSet<_> = self.overrides.iter().map(Override::rust).collect();
+        self.overrides.extend(self.linked_overrides.drain(..).filter(|linked| !chosen.contains(&linked.rust())));
+        let policy = Policy::new(self.strict, self.excused, self.new_names, &self.overrides);
+        let (catalog, mut problems) = assemble::catalog(&policy, &self.roots, &self.overrides);
+        problems.append(&mut self.problems);
+        match &problems[..] {
+            [] => Ok(Registry::new(policy, self.limits, catalog, self.history, !self.overrides.is_empty())),
+            [first, ..] => {
+                let lines: Vec<_> = problems.iter().map(|problem| format!("\n- {problem}")).collect();
+                Err(Error::new(first.kind(), format_args!("the registry cannot be built:{}", lines.concat())))
+            }
+        }
+    }
+
+    fn resolve_names(mut self) -> Self {
+        if self.named.is_empty() {
+            return self;
+        }
+        let directory = Directory::new();
+        for (type_name, codec) in std::mem::take(&mut self.named) {
+            match directory.find(&type_name, codec.as_deref()) {
+                Ok(Found::Type(root)) => self.roots.push(root),
+                Ok(Found::Codec(codec)) => self.overrides.push(codec),
+                Err(NotFound::Missing(why)) if self.skip_missing => warn_at_start(format_args!("skipping a registration: {why}")),
+                Err(NotFound::Missing(why) | NotFound::Wrong(why)) => self = self.with_problem(why),
+            }
+        }
+        self
+    }
+}
+
+impl fmt::Debug for RegistryBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RegistryBuilder").field("strict", &self.strict).field("limits", &self.limits).finish_non_exhaustive()
+    }
+}

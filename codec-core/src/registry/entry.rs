@@ -1,0 +1,107 @@
+//! One Rust type as a registry sees it.
+
+use std::any::TypeId;
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::Header;
+use crate::evolve::Writers;
+use crate::schema::{Dynamic, Handling, Schema, Way, interned};
+
+/// A Rust type, its schema in one registry, and how to handle it without naming it.
+pub struct Entry {
+    /// The name of its shape.
+    pub name: &'static str,
+    /// Its schema.
+    pub schema: Schema,
+    /// What its messages start with.
+    pub header: Header,
+    /// Missing for a type that was met in a typed call and never registered.
+    pub handling: Option<Handling>,
+    /// Whether the user registered it, directly or as part of another.
+    pub registered: bool,
+    pub(super) rust: TypeId,
+    pub(super) header_bytes: [u8; Header::LENGTH],
+    pub(super) writers: OnceLock<Writers>,
+}
+
+impl Entry {
+    pub(super) fn new(rust: TypeId, schema: Schema, handling: Option<Handling>, registered: bool) -> Self {
+        let (name, header) = (interned(&schema.root.to_string()), schema.header());
+        Self { name, schema, header, handling, registered, rust, header_bytes: header.to_bytes(), writers: OnceLock::new() }
+    }
+
+    #[inline]
+    pub(super) fn dynamic(&self) -> Option<&Dynamic> {
+        match &self.handling {
+            Some(Handling::Dynamic(dynamic)) => Some(dynamic),
+            Some(Handling::Recode(_)) | None => None,
+        }
+    }
+}
+
+/// How a type gets onto the wire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// By tuplewire's own codecs for standard types, as for `Vec<Person>`.
+    BuiltIn,
+    /// Field by field, by `#[derive(Codec)]`.
+    Derived,
+    /// By a [`CodecFor`](crate::CodecFor).
+    HandWritten,
+    /// By serde.
+    Fallback,
+}
+
+/// A type in a registry. It displays as one line, or with `{:#}` as its whole schema.
+#[derive(Clone)]
+pub struct TypeInfo {
+    pub(super) name: &'static str,
+    pub(super) header: Header,
+    pub(super) schema: Schema,
+}
+
+impl TypeInfo {
+    pub(super) fn new(schema: Schema) -> Self {
+        Self { name: interned(&schema.root.to_string()), header: schema.header(), schema }
+    }
+
+    /// Its name, with any type arguments.
+    pub fn name(&self) -> &str {
+        self.name
+    }
+
+    /// Its type ID.
+    pub fn id(&self) -> u32 {
+        self.header.id
+    }
+
+    /// A 40-bit hash of its schema and of the schemas nested in it.
+    pub fn fingerprint(&self) -> u64 {
+        self.header.fingerprint
+    }
+
+    /// How it gets onto the wire.
+    pub fn encoding(&self) -> Encoding {
+        let definition = self.schema.root_definition().filter(|definition| definition.standalone);
+        match definition.map(|definition| definition.opaque().map(|opaque| opaque.way)) {
+            None => Encoding::BuiltIn,
+            Some(None) => Encoding::Derived,
+            Some(Some(Way::HandWritten { .. })) => Encoding::HandWritten,
+            Some(Some(Way::Fallback)) => Encoding::Fallback,
+        }
+    }
+}
+
+impl fmt::Display for TypeInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.alternate() { write!(f, "{}", self.schema) } else { write!(f, "{} ({})", self.name, self.header) }
+    }
+}
+
+impl fmt::Debug for TypeInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}")
+    }
+}

@@ -1,0 +1,85 @@
+//! From a Rust type or a `Value` to its entry.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Entry, Registry, strict};
+use crate::schema::{Definition, Describer, Dynamic, Schema, Shape, short_type_name};
+use crate::wire::{Source, Writer};
+use crate::{Codec, Error, ErrorKind, Result, Value};
+
+impl Registry {
+    #[inline(always)]
+    pub(super) fn entry<T: Codec + ?Sized>(&self) -> Result<&Arc<Entry>> {
+        match self.0.by_rust.get(typeid::of::<T>()) {
+            Some(entry) => Ok(entry),
+            None => self.admit(typeid::of::<T>(), |describer| describer.of::<T>()),
+        }
+    }
+
+    /// Adds a composition or view, if every named type in it is registered.
+    #[cold]
+    fn admit(&self, rust: TypeId, describe: fn(&mut Describer<'_>) -> Shape) -> Result<&Arc<Entry>> {
+        let mut describer = Describer::new(&self.0.policy);
+        let root = describe(&mut describer);
+        let (definitions, problems) = describer.finish();
+        if let Some(problem) = problems.first() {
+            return Err(Error::new(ErrorKind::Registration, problem));
+        }
+        definitions.iter().try_for_each(|definition| self.recognize(definition))?;
+        let definitions: BTreeMap<_, _> = definitions.into_iter().map(|it| (it.name.clone(), Arc::new(it))).collect();
+        let schema = Schema::gather(root, |name| definitions.get(name).cloned())
+            .map_err(|problem| Error::new(ErrorKind::Registration, problem))?;
+        Ok(self.0.by_rust.get_or_insert(rust, || Arc::new(Entry::new(rust, schema, None, false))))
+    }
+
+    fn recognize(&self, definition: &Definition) -> Result<()> {
+        let rust_name = short_type_name(definition.local.as_ref().map_or("", |local| local.rust_name));
+        match self.0.definitions.get(&definition.name) {
+            Some(known) if (known.digest(), known.id) == (definition.digest(), definition.id) => Ok(()),
+            Some(known) => Err(Error::new(
+                ErrorKind::UnknownType,
+                format_args!(
+                    "`{rust_name}` is not registered: its name belongs to `{known}`, and it is `{definition}`; \
+                     register it under another name with `register_as::<{rust_name}>(name)`"
+                ),
+            )),
+            None if definition.standalone || strict::is_forbidden(&self.0.policy, definition) => Err(unregistered(&rust_name)),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn entry_of(&self, value: &Value) -> Result<(&Arc<Entry>, &Dynamic)> {
+        let entry = self.0.by_rust.get(Any::type_id(value.as_any()));
+        entry.and_then(|entry| Some((entry, entry.dynamic()?))).ok_or_else(|| unregistered(value.type_name()))
+    }
+
+    #[inline(always)]
+    pub(super) fn write_dynamic(&self, entry: &Entry, dynamic: &Dynamic, value: &Value, buffer: &mut Vec<u8>) -> Result<()> {
+        Writer::append(buffer, self.rules(), |out| (dynamic.write)(value.as_any(), out)).map_err(|error| error.in_type(entry.name))
+    }
+
+    /// Reads `body`, counting offsets from the start of `message`, which ends with it.
+    #[inline(always)]
+    pub(super) fn read_dynamic(&self, entry: &Entry, message: &[u8], body: &[u8]) -> Result<Value> {
+        let dynamic = entry.dynamic().ok_or_else(|| unregistered(entry.name))?;
+        match Source::rewritten(body, &[], &[], self.rules()).whole(dynamic.read) {
+            Ok(value) => Ok(Value::decoded(value, entry.name)),
+            Err(error) => Err(error.measured_from(message).in_type(entry.name)),
+        }
+    }
+}
+
+#[cold]
+pub(super) fn unregistered(name: &str) -> Error {
+    Error::new(
+        ErrorKind::UnknownType,
+        format_args!(
+            "`{name}` is not registered; add `.register::<{name}>()` to the registry, or `.register_with` or \
+             `fallback!` if it does not derive `Codec`. `linked()` finds no generic type or composition, and no \
+             type in a crate that the linker dropped, which `use that_crate as _;` keeps"
+        ),
+    )
+}

@@ -1,0 +1,199 @@
+//! The registry: which types exist, under which IDs, with which codecs.
+
+mod assemble;
+mod bodies;
+mod builder;
+mod by_name;
+mod entry;
+mod header;
+mod linked;
+mod lookup;
+mod other_versions;
+mod overrides;
+mod policy;
+mod strict;
+mod table;
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+pub use bodies::{Bodies, TupleItem};
+pub use builder::RegistryBuilder;
+pub use entry::{Encoding, Entry, TypeInfo};
+pub use header::Header;
+pub(crate) use linked::Root;
+pub use linked::{LinkedCodec, LinkedType, Selectable};
+pub(crate) use policy::Policy;
+pub(crate) use table::Table;
+
+use self::assemble::{Catalog, Definitions};
+use crate::body::{read_body, write_body};
+use crate::evolve::{History, Losses};
+use crate::lock::Lock;
+use crate::schema::{Schema, Shape};
+use crate::wire::Rules;
+use crate::{Codec, Decode, Limits, Result, Value};
+
+/// Maps types to IDs and codecs, and turns values into messages that say what they hold.
+///
+/// A clone is cheap and shares the same registry.
+#[derive(Clone)]
+pub struct Registry(Arc<Shared>);
+
+struct Shared {
+    policy: Policy,
+    overridden: bool,
+    limits: Limits,
+    definitions: Definitions,
+    /// Grows by the compositions and views that typed calls meet.
+    by_rust: Table<TypeId, Arc<Entry>>,
+    /// What `decode_any` makes.
+    by_header: Table<Header, Arc<Entry>>,
+    /// What `decode_any` makes of other versions, as far as they have been met.
+    by_other_header: Table<Header, Arc<Entry>>,
+    history: History,
+    losses: Losses,
+}
+
+impl Registry {
+    /// Starts an empty registry, which knows only the built-in types.
+    pub fn builder() -> RegistryBuilder {
+        RegistryBuilder::default()
+    }
+
+    fn new(policy: Policy, limits: Limits, catalog: Catalog, locks: Vec<Lock>, overridden: bool) -> Self {
+        let Catalog { definitions, entries } = catalog;
+        let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
+        for entry in entries.into_iter().map(Arc::new) {
+            if entry.dynamic().is_some() {
+                by_header.get_or_insert(entry.header, || entry.clone());
+            }
+            by_rust.get_or_insert(entry.rust, || entry);
+        }
+        let (history, losses, by_other_header) = (History::new(locks), Losses::default(), Table::new(0));
+        Self(Arc::new(Shared { policy, overridden, limits, definitions, by_rust, by_header, by_other_header, history, losses }))
+    }
+
+    #[inline(always)]
+    fn rules(&self) -> Rules<'_> {
+        Rules { limits: self.0.limits, policy: Some(&self.0.policy), overridden: self.0.overridden }
+    }
+
+    /// Encodes a value as a message: a header, then its body.
+    ///
+    /// # Errors
+    /// If the type is not registered, or the value passes a limit, has no encoding, or is refused
+    /// by its codec.
+    pub fn encode<T: Codec + ?Sized>(&self, value: &T) -> Result<Vec<u8>> {
+        let mut message = Vec::with_capacity(FIRST_CAPACITY);
+        self.encode_into(value, &mut message)?;
+        Ok(message)
+    }
+
+    /// Appends a message to `buffer`.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode). The buffer then holds what it held before.
+    #[inline]
+    pub fn encode_into<T: Codec + ?Sized>(&self, value: &T, buffer: &mut Vec<u8>) -> Result<()> {
+        after_header(self.entry::<T>()?, buffer, |buffer| write_body(value, buffer, self.rules()))
+    }
+
+    /// Encodes a value of any registered type.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode).
+    pub fn encode_any(&self, value: &Value) -> Result<Vec<u8>> {
+        let mut message = Vec::with_capacity(FIRST_CAPACITY);
+        self.encode_any_into(value, &mut message)?;
+        Ok(message)
+    }
+
+    /// Appends a message to `buffer`.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode). The buffer then holds what it held before.
+    #[inline]
+    pub fn encode_any_into(&self, value: &Value, buffer: &mut Vec<u8>) -> Result<()> {
+        let (entry, dynamic) = self.entry_of(value)?;
+        after_header(entry, buffer, |buffer| self.write_dynamic(entry, dynamic, value, buffer))
+    }
+
+    /// Decodes a message as a `T`, which may borrow from it.
+    ///
+    /// # Errors
+    /// If the message is damaged, holds another type, or has another version of `T` that the
+    /// [history](RegistryBuilder::history) lacks or that cannot be read as this one.
+    #[inline]
+    pub fn decode<'de, T: Decode<'de>>(&self, message: &'de [u8]) -> Result<T> {
+        let entry = self.entry::<T>()?;
+        match message.strip_prefix(&entry.header_bytes) {
+            Some(body) => read_body(message, body, self.rules()),
+            None => self.decode_other_version(entry, message),
+        }
+    }
+
+    /// Decodes a message as whichever registered type it holds.
+    ///
+    /// # Errors
+    /// As [`decode`](Self::decode), or if the type is not registered.
+    #[inline]
+    pub fn decode_any(&self, message: &[u8]) -> Result<Value> {
+        let (header, body) = Header::split(message)?;
+        match self.0.by_header.get(header) {
+            Some(entry) => self.read_dynamic(entry, message, body),
+            None => self.decode_any_other_version(header, message),
+        }
+    }
+
+    /// The registered types, in the order of their names.
+    pub fn types(&self) -> Vec<TypeInfo> {
+        let named = self.0.definitions.values().filter(|definition| definition.standalone);
+        let roots = self.0.by_rust.values().filter(|entry| entry.registered).map(|entry| entry.schema.root.clone());
+        let shapes: BTreeMap<_, _> = (named.map(|definition| Shape::Named(definition.name.clone())).chain(roots))
+            .map(|shape| (shape.to_string(), shape))
+            .collect();
+        let schemas = shapes.into_values().filter_map(|shape| Schema::gather(shape, |name| self.0.definitions.get(name).cloned()).ok());
+        schemas.map(TypeInfo::new).collect()
+    }
+
+    /// How many values of each type this registry has encoded by the serde fallback.
+    pub fn fallback_uses(&self) -> BTreeMap<String, u64> {
+        self.0.policy.fallback_uses()
+    }
+
+    /// How often decoding another version has dropped each field, or replaced each unknown variant.
+    pub fn dropped_fields(&self) -> BTreeMap<String, u64> {
+        self.0.losses.counts()
+    }
+
+    /// The limits that its messages obey.
+    pub fn limits(&self) -> Limits {
+        self.0.limits
+    }
+}
+
+/// Enough for a small message to be written without growing.
+const FIRST_CAPACITY: usize = 128;
+
+#[inline(always)]
+fn after_header(entry: &Entry, buffer: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
+    let start = buffer.len();
+    buffer.extend_from_slice(&entry.header_bytes);
+    write(buffer).inspect_err(|_| buffer.truncate(start))
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.types()).finish()
+    }
+}
+
+/// One line for each registered type.
+impl fmt::Display for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.types().iter().try_for_each(|info| writeln!(f, "{info}: {:?}", info.encoding()))
+    }
+}

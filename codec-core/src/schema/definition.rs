@@ -1,0 +1,217 @@
+//! Named types: structs, enums, and bodies that only their own codec can read.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Local, Shape};
+use crate::{Result, Writer};
+
+/// A named type.
+#[derive(Debug)]
+pub struct Definition {
+    /// Its name, with any type arguments.
+    pub name: String,
+    /// Its type ID.
+    pub id: u32,
+    /// Its former names, without type arguments.
+    pub aliases: Vec<String>,
+    /// Whether it is a user's type. If not, it is built in or stands for one field's codec.
+    pub standalone: bool,
+    /// What this binary can do with it. A definition from a lock file has none.
+    pub local: Option<Local>,
+    body: Body,
+    uses: BTreeSet<String>,
+    digest: u64,
+}
+
+/// What a named type holds.
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// The fields in order.
+    Struct(Vec<Field>),
+    /// A variant's index, then its fields.
+    Enum(Vec<Variant>),
+    /// Framed bytes.
+    Opaque(Opaque),
+}
+
+/// A field of a struct or variant. Those of tuple structs are named by their position.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    pub shape: Shape,
+    /// Its former names.
+    pub aliases: Vec<String>,
+    /// Whether it has `#[codec(default)]`.
+    pub defaulted: bool,
+    /// Writes the default. Only a type in this binary has it.
+    pub fill: Option<fn(&mut Writer<'_>) -> Result<()>>,
+}
+
+/// A variant of an enum.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    /// Its name.
+    pub name: String,
+    /// Its former names.
+    pub aliases: Vec<String>,
+    /// Whether it stands in for variants that this version lacks.
+    pub other: bool,
+    /// Its fields.
+    pub fields: Vec<Field>,
+}
+
+/// A body written by a hand-written codec or by the serde fallback.
+#[derive(Clone, Debug)]
+pub struct Opaque {
+    /// The name of the type that is carried.
+    pub subject: String,
+    /// The name of the codec.
+    pub codec: String,
+    /// Which kind of codec it is.
+    pub way: Way,
+    /// The fields that a guarded codec says it carries.
+    pub carries: Option<Vec<Field>>,
+    /// The fields that a guarded codec leaves out.
+    pub omits: Vec<String>,
+}
+
+/// The two kinds of opaque body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    /// A version, then a frame.
+    HandWritten {
+        /// The version that the codec writes.
+        version: u32,
+    },
+    /// A frame.
+    Fallback,
+}
+
+impl Definition {
+    /// A user's type with the ID that its name gives.
+    pub fn new(name: String, body: Body) -> Self {
+        let uses = body.fields().flat_map(|(_, field)| field.shape.names()).map(str::to_owned).collect();
+        let id = super::id_of(&name);
+        let mut definition = Self { name, id, aliases: Vec::new(), standalone: true, local: None, body, uses, digest: 0 };
+        definition.digest = xxh3_64(definition.to_string().as_bytes());
+        definition
+    }
+
+    /// What it holds.
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// Its body, if that is opaque.
+    pub fn opaque(&self) -> Option<&Opaque> {
+        match &self.body {
+            Body::Opaque(opaque) => Some(opaque),
+            Body::Struct(_) | Body::Enum(_) => None,
+        }
+    }
+
+    /// The named types that its fields mention.
+    pub fn uses(&self) -> &BTreeSet<String> {
+        &self.uses
+    }
+
+    /// A hash of all that decides its bytes, apart from the types that it uses.
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+}
+
+impl Body {
+    /// Every field, with the variant that it belongs to.
+    pub fn fields(&self) -> impl Iterator<Item = (Option<&Variant>, &Field)> {
+        let (fields, variants): (&[Field], &[Variant]) = match self {
+            Self::Struct(fields) => (fields, &[]),
+            Self::Enum(variants) => (&[], variants),
+            Self::Opaque(opaque) => (opaque.carries.as_deref().unwrap_or(&[]), &[]),
+        };
+        let in_variants = variants.iter().flat_map(|variant| variant.fields.iter().map(move |field| (Some(variant), field)));
+        fields.iter().map(|field| (None, field)).chain(in_variants)
+    }
+}
+
+impl Field {
+    /// A field with no aliases and no default.
+    pub fn new(name: &str, shape: Shape) -> Self {
+        Self { name: name.to_owned(), shape, aliases: Vec::new(), defaulted: false, fill: None }
+    }
+
+    /// Adds a former name.
+    #[must_use]
+    pub fn alias(mut self, name: &str) -> Self {
+        self.aliases.push(name.to_owned());
+        self
+    }
+
+    /// Sets the default.
+    #[must_use]
+    pub fn filled_by(self, fill: fn(&mut Writer<'_>) -> Result<()>) -> Self {
+        Self { defaulted: true, fill: Some(fill), ..self }
+    }
+
+    /// Whether it is named by its position.
+    pub fn is_positional(&self) -> bool {
+        self.name.starts_with(|c: char| c.is_ascii_digit())
+    }
+
+    /// The step that leads to it in a path, such as `.age` or `::Circle.radius`.
+    pub fn step(&self, variant: Option<&Variant>) -> String {
+        match variant {
+            Some(variant) => format!("::{}.{}", variant.name, self.name),
+            None => format!(".{}", self.name),
+        }
+    }
+}
+
+impl Variant {
+    /// A variant from its parts.
+    pub fn new(name: &str, aliases: &[&str], other: bool, fields: Vec<Field>) -> Self {
+        Self { name: name.to_owned(), aliases: aliases.iter().map(|alias| (*alias).to_owned()).collect(), other, fields }
+    }
+}
+
+fn write_braced<T: fmt::Display>(f: &mut fmt::Formatter<'_>, items: &[T]) -> fmt::Result {
+    f.write_str(" {")?;
+    for (index, item) in items.iter().enumerate() {
+        write!(f, "{} {item}", if index == 0 { "" } else { "," })?;
+    }
+    f.write_str(" }")
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name, self.shape)
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        if self.fields.is_empty() { Ok(()) } else { write_braced(f, &self.fields) }
+    }
+}
+
+/// This text is part of the wire format: fingerprints are hashed from it.
+impl fmt::Display for Definition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.name;
+        match &self.body {
+            Body::Struct(fields) => write!(f, "struct {name}").and_then(|()| write_braced(f, fields)),
+            Body::Enum(variants) => write!(f, "enum {name}").and_then(|()| write_braced(f, variants)),
+            Body::Opaque(Opaque { codec, way: Way::Fallback, .. }) => write!(f, "fallback {name} by {codec}"),
+            Body::Opaque(Opaque { codec, way: Way::HandWritten { version }, carries, .. }) => {
+                write!(f, "hand-written {name} by {codec} version {version}")?;
+                carries.as_ref().map_or(Ok(()), |fields| write_braced(f, fields))
+            }
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Turns Rust types into shapes and definitions.
+
+use std::any::{TypeId, type_name};
+use std::collections::{HashMap, HashSet};
+
+use super::name::{MAX_NAME, escaped};
+use super::shape::MAX_NESTING;
+use super::{Body, Builtin, Definition, Field, Handling, Local, Opaque, Shape, short_type_name};
+use crate::Codec;
+use crate::custom::{CodecFor, Erased};
+use crate::registry::Policy;
+
+/// What a derive says about its type.
+#[derive(Clone, Copy, Debug)]
+pub struct Declaration {
+    /// Its name, without type arguments.
+    pub name: &'static str,
+    /// Its `id` attribute.
+    pub id: Option<u32>,
+    /// Its `alias` attributes.
+    pub aliases: &'static [&'static str],
+    /// Its file and line.
+    pub site: &'static str,
+    /// Whether it has a lifetime parameter.
+    pub borrows: bool,
+    /// Missing if it has type parameters.
+    pub handling: Option<Handling>,
+}
+
+impl Declaration {
+    fn of_the_library(name: &'static str) -> Self {
+        Self { name, id: None, aliases: &[], site: "tuplewire", borrows: false, handling: None }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Recipe {
+    Fields(fn(&mut Describer<'_>) -> Body),
+    Opaque(Erased),
+}
+
+/// A named type whose body is still to be described. Bodies wait so that the stack stays shallow.
+struct Pending {
+    name: String,
+    /// For one field's codec: the name of the type that it carries.
+    subject: Option<String>,
+    id: Option<u32>,
+    aliases: &'static [&'static str],
+    local: Local,
+    recipe: Recipe,
+}
+
+/// Collects the definitions that some types reach.
+pub struct Describer<'p> {
+    policy: &'p Policy,
+    names: HashMap<TypeId, String>,
+    pending: Vec<Pending>,
+    open_transparent: HashSet<TypeId>,
+    definitions: Vec<Definition>,
+    problems: Vec<String>,
+}
+
+impl<'p> Describer<'p> {
+    pub(crate) fn new(policy: &'p Policy) -> Self {
+        Self {
+            policy,
+            names: HashMap::new(),
+            pending: Vec::new(),
+            open_transparent: HashSet::new(),
+            definitions: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    /// The shape of `T`.
+    pub fn of<T: Codec + ?Sized>(&mut self) -> Shape {
+        let shape = T::describe(self);
+        self.vet(typeid::of::<T>(), shape)
+    }
+
+    fn vet(&mut self, rust: TypeId, shape: Shape) -> Shape {
+        if let Some(chosen) = self.policy.override_of(rust)
+            && !self.names.contains_key(&rust)
+        {
+            self.problems.push(format!(
+                "`{shape}` has two codecs: the one built into tuplewire, and `{}` from {}; \
+                 wrap it in a type of your own, or put `#[codec(with = ..)]` on the field",
+                (chosen.codec.name)(),
+                chosen.site,
+            ));
+        }
+        if shape.nesting() > MAX_NESTING {
+            self.problems.push(format!("`{shape}` is nested more than {MAX_NESTING} levels deep; name a part of it"));
+        }
+        shape
+    }
+
+    /// A field of type `T`.
+    pub fn field<T: Codec + ?Sized>(&mut self, name: &str) -> Field {
+        Field::new(name, self.of::<T>())
+    }
+
+    /// A derived struct or enum.
+    pub fn derived<T: ?Sized>(
+        &mut self,
+        declaration: &Declaration,
+        arguments: &[String],
+        body: fn(&mut Describer<'_>) -> Body,
+    ) -> Shape {
+        self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Fields(body))
+    }
+
+    /// A type with `#[codec(with = C)]`.
+    pub fn derived_with<T: 'static, C: CodecFor<T>>(&mut self, declaration: &Declaration, arguments: &[String]) -> Shape {
+        self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Opaque(Erased::of::<T, C>()))
+    }
+
+    /// A type with `#[codec(transparent)]`, which has a name only if its codec is overridden.
+    pub fn transparent<T: ?Sized>(
+        &mut self,
+        declaration: &Declaration,
+        arguments: &[String],
+        inner: fn(&mut Describer<'_>) -> Shape,
+    ) -> Shape {
+        let rust = typeid::of::<T>();
+        if let Some(chosen) = self.policy.override_of(rust) {
+            return self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Opaque(chosen.codec));
+        }
+        if !self.open_transparent.insert(rust) {
+            let Declaration { name, site, .. } = declaration;
+            self.problems.push(format!("`{name}` ({site}) contains itself, so it needs a name; remove `transparent`"));
+            return Shape::Unknown;
+        }
+        let shape = inner(self);
+        self.open_transparent.remove(&rust);
+        shape
+    }
+
+    /// A field of type `T` with `#[codec(with = C)]`.
+    pub fn field_with<T: 'static, C: CodecFor<T> + 'static>(&mut self) -> Shape {
+        let codec = Erased::of::<T, C>();
+        let subject = short_type_name(type_name::<T>());
+        let name = format!("{}<{subject}>", super::head(&(codec.name)()));
+        let local = Local { site: "a field".to_owned(), ..local_of::<T>(&Declaration::of_the_library("")) };
+        let pending = Pending { name, subject: Some(subject), id: None, aliases: &[], local, recipe: Recipe::Opaque(codec) };
+        self.enqueue(TypeId::of::<(T, C)>(), pending)
+    }
+
+    /// A named type that tuplewire itself gives a codec.
+    pub(crate) fn builtin<T: ?Sized>(
+        &mut self,
+        name: &'static str,
+        arguments: &[Shape],
+        builtin: Builtin,
+        body: fn(&mut Describer<'_>) -> Body,
+    ) -> Shape {
+        let arguments: Vec<_> = arguments.iter().map(Shape::to_string).collect();
+        let local = Local { builtin: Some(builtin), ..local_of::<T>(&Declaration::of_the_library(name)) };
+        let name = with_arguments(name, &arguments);
+        let pending = Pending { name, subject: None, id: None, aliases: &[], local, recipe: Recipe::Fields(body) };
+        // Not under `T` itself, which would say that `T` obeys overrides.
+        self.enqueue(typeid::of::<fn(&T)>(), pending)
+    }
+
+    /// An overridden type that no derive has named.
+    pub(crate) fn foreign(&mut self, rust: TypeId) -> Option<Shape> {
+        let chosen = self.policy.override_of(rust)?;
+        let declaration = Declaration::of_the_library(super::interned(&short_type_name(chosen.rust_name)));
+        let local = Local { rust, rust_name: chosen.rust_name, site: chosen.site.clone(), ..local_of::<()>(&declaration) };
+        Some(self.declare(local, &declaration, &[], Recipe::Opaque(chosen.codec)))
+    }
+
+    fn declare(&mut self, mut local: Local, declaration: &Declaration, arguments: &[String], mut recipe: Recipe) -> Shape {
+        if let Some(chosen) = self.policy.override_of(local.rust) {
+            recipe = Recipe::Opaque(chosen.codec);
+            local.handling = Some(chosen.handling);
+        }
+        let (name, id) = match self.policy.new_name_of(local.rust) {
+            Some(name) => (name.to_owned(), None),
+            None => (with_arguments(declaration.name, arguments), declaration.id),
+        };
+        self.enqueue(local.rust, Pending { name, subject: None, id, aliases: declaration.aliases, local, recipe })
+    }
+
+    fn enqueue(&mut self, key: TypeId, mut pending: Pending) -> Shape {
+        if let Some(name) = self.names.get(&key) {
+            return Shape::Named(name.clone());
+        }
+        if pending.name.len() > MAX_NAME {
+            self.problems.push(format!("the name `{}` is longer than {MAX_NAME} bytes", pending.name));
+        }
+        pending.name = escaped(pending.name);
+        self.names.insert(key, pending.name.clone());
+        let shape = Shape::Named(pending.name.clone());
+        self.pending.push(pending);
+        shape
+    }
+
+    /// Describes the bodies of all the types named so far, and of those that they name.
+    pub(crate) fn settle(&mut self) {
+        while let Some(Pending { name, subject, id, aliases, mut local, recipe }) = self.pending.pop() {
+            let standalone = local.builtin.is_none() && subject.is_none();
+            let body = match recipe {
+                Recipe::Fields(describe) => describe(self),
+                Recipe::Opaque(codec) => {
+                    local.opaque = Some(codec.hooks);
+                    Body::Opaque(Opaque {
+                        subject: subject.unwrap_or_else(|| name.clone()),
+                        codec: (codec.name)(),
+                        way: codec.way,
+                        carries: (codec.carries)(self),
+                        omits: codec.omits.iter().map(|field| (*field).to_owned()).collect(),
+                    })
+                }
+            };
+            let mut definition = Definition::new(name, body);
+            definition.id = id.unwrap_or(definition.id);
+            definition.aliases = aliases.iter().map(|alias| (*alias).to_owned()).collect();
+            definition.standalone = standalone;
+            definition.local = Some(local);
+            self.definitions.push(definition);
+        }
+    }
+
+    /// One definition for each Rust type, so names may repeat, and whatever was wrong.
+    pub(crate) fn finish(mut self) -> (Vec<Definition>, Vec<String>) {
+        self.settle();
+        (self.definitions, self.problems)
+    }
+}
+
+fn local_of<T: ?Sized>(declaration: &Declaration) -> Local {
+    Local {
+        rust: typeid::of::<T>(),
+        rust_name: type_name::<T>(),
+        site: declaration.site.to_owned(),
+        borrows: declaration.borrows,
+        handling: declaration.handling,
+        builtin: None,
+        opaque: None,
+    }
+}
+
+fn with_arguments(name: &str, arguments: &[String]) -> String {
+    if arguments.is_empty() { name.to_owned() } else { format!("{name}<{}>", arguments.join(", ")) }
+}

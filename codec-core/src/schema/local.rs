@@ -1,0 +1,97 @@
+//! What this binary can do with a type, as plain function pointers.
+
+use std::any::{Any, TypeId, type_name};
+
+use crate::wire::{Source, Writer};
+use crate::{Decode, Error, ErrorKind, Result};
+
+/// The Rust side of a definition.
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// The Rust type of the values.
+    pub rust: TypeId,
+    /// Its full Rust name.
+    pub rust_name: &'static str,
+    /// The file and line of its declaration or registration.
+    pub site: String,
+    /// Whether it has a lifetime, and so may be a view of an owned type with the same name.
+    pub borrows: bool,
+    /// Missing for a generic type that is only ever nested.
+    pub handling: Option<Handling>,
+    /// Set for built-in types.
+    pub builtin: Option<Builtin>,
+    /// Set for opaque bodies.
+    pub opaque: Option<OpaqueHooks>,
+}
+
+/// How to read and write a type without naming it.
+#[derive(Clone, Copy, Debug)]
+pub enum Handling {
+    /// It can be a [`Value`](crate::Value).
+    Dynamic(Dynamic),
+    /// It cannot, but it can be read and written again.
+    Recode(fn(&mut Source<'static, '_>, &mut Writer<'_>) -> Result<()>),
+}
+
+/// A type's codec, with the type erased.
+#[derive(Clone, Copy, Debug)]
+pub struct Dynamic {
+    pub(crate) write: fn(&dyn Any, &mut Writer<'_>) -> Result<()>,
+    pub(crate) read: fn(&mut Source<'static, '_>) -> Result<Box<dyn Any + Send>>,
+}
+
+impl Handling {
+    /// For a type that can be a [`Value`](crate::Value).
+    pub const fn dynamic<T: Decode<'static> + Send + 'static>() -> Self {
+        Self::Dynamic(Dynamic {
+            write: |value, out| downcast::<T>(value)?.write(out),
+            read: |input| Ok(Box::new(T::read(input)?)),
+        })
+    }
+
+    /// For any other.
+    pub const fn recode<T: Decode<'static>>() -> Self {
+        Self::Recode(|input, out| T::read(input)?.write(out))
+    }
+}
+
+/// What a built-in named type knows beyond its fields.
+#[derive(Clone, Copy, Debug)]
+pub struct Builtin {
+    /// Writes a valid value made from any number, if the fields alone allow invalid ones.
+    pub sample: Option<fn(u128, &mut Writer<'_>) -> Result<()>>,
+    /// Rewrites a value so that equal values have equal bytes, if they may not already.
+    pub canonical: Option<fn(&mut Source<'_, '_>, &mut Writer<'_>) -> Result<()>>,
+}
+
+impl Builtin {
+    pub(crate) const PLAIN: Self = Self { sample: None, canonical: None };
+
+    pub(crate) fn sample(self, sample: fn(u128, &mut Writer<'_>) -> Result<()>) -> Self {
+        Self { sample: Some(sample), ..self }
+    }
+
+    pub(crate) fn canonical(self, canonical: fn(&mut Source<'_, '_>, &mut Writer<'_>) -> Result<()>) -> Self {
+        Self { canonical: Some(canonical), ..self }
+    }
+}
+
+/// The codec of an opaque body, for the check.
+#[derive(Clone, Copy, Debug)]
+pub struct OpaqueHooks {
+    /// Writes a value, with its frame.
+    pub write: fn(&dyn Any, &mut Writer<'_>) -> Result<()>,
+    /// Reads a value, with its frame.
+    pub read: fn(&mut Source<'_, '_>) -> Result<Box<dyn Any>>,
+    /// Makes a value from the carried fields, each read by its own codec.
+    pub assemble: fn(&mut Source<'_, '_>) -> Option<Result<Box<dyn Any>>>,
+    /// Writes the carried fields, each by its own codec.
+    pub disassemble: fn(&dyn Any, &mut Writer<'_>) -> Option<Result<()>>,
+    /// What a fallback value tells serde about its layout.
+    pub serde_layout: fn(&dyn Any) -> Vec<String>,
+}
+
+#[inline(always)]
+pub(crate) fn downcast<T: 'static>(value: &dyn Any) -> Result<&T> {
+    value.downcast_ref().ok_or_else(|| Error::new(ErrorKind::TypeMismatch, format_args!("not a `{}`", type_name::<T>())))
+}

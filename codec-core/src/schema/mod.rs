@@ -1,0 +1,112 @@
+//! What a type looks like on the wire, as a plain value that can be compared and stored.
+
+mod datum;
+mod definition;
+mod describer;
+mod key;
+mod local;
+mod name;
+mod parse;
+mod reading;
+mod shape;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+pub use datum::Datum;
+pub(crate) use reading::Levels;
+pub use reading::Note;
+pub use definition::{Body, Definition, Field, Opaque, Variant, Way};
+pub use describer::{Declaration, Describer};
+pub use key::KeyHasher;
+pub(crate) use local::downcast;
+pub use local::{Builtin, Dynamic, Handling, Local, OpaqueHooks};
+pub(crate) use name::{MAX_NAME, check_name, interned};
+pub use name::{head, nearest, short_type_name};
+pub use shape::{Int, Shape};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::registry::Header;
+
+/// A shape and every named type that it reaches. References go by name, so recursion stays finite.
+#[derive(Clone, Debug)]
+pub struct Schema {
+    /// The type itself.
+    pub root: Shape,
+    definitions: BTreeMap<String, Arc<Definition>>,
+}
+
+/// The most named types that one type may reach.
+pub(crate) const MAX_DEFINITIONS: usize = 4096;
+
+impl Schema {
+    /// Gathers what `root` reaches.
+    ///
+    /// # Errors
+    /// If `find` lacks a name, or there are too many.
+    pub fn gather(root: Shape, mut find: impl FnMut(&str) -> Option<Arc<Definition>>) -> Result<Self, String> {
+        let mut definitions = BTreeMap::new();
+        let mut wanted: Vec<String> = root.names().into_iter().map(str::to_owned).collect();
+        while let Some(name) = wanted.pop() {
+            if definitions.contains_key(&name) {
+                continue;
+            }
+            if definitions.len() == MAX_DEFINITIONS {
+                return Err(format!("`{root}` reaches more than {MAX_DEFINITIONS} named types"));
+            }
+            let definition = find(&name).ok_or_else(|| format!("`{name}` is not defined"))?;
+            wanted.extend(definition.uses().iter().filter(|used| !definitions.contains_key(*used)).cloned());
+            definitions.insert(name, definition);
+        }
+        Ok(Self { root, definitions })
+    }
+
+    /// The schema of a shape that occurs in this one.
+    pub fn part(&self, shape: &Shape) -> Self {
+        Self::gather(shape.clone(), |name| self.definitions.get(name).cloned()).expect("a part reaches no more than the whole")
+    }
+
+    /// The definition of a name that occurs in this schema.
+    pub fn definition(&self, name: &str) -> &Arc<Definition> {
+        &self.definitions[name]
+    }
+
+    /// Every named type, in the order of their names.
+    pub fn definitions(&self) -> impl ExactSizeIterator<Item = &Arc<Definition>> {
+        self.definitions.values()
+    }
+
+    /// The root's definition, unless the root is a composition or a primitive.
+    pub fn root_definition(&self) -> Option<&Arc<Definition>> {
+        match &self.root {
+            Shape::Named(name) => Some(self.definition(name)),
+            _ => None,
+        }
+    }
+
+    /// The type ID and fingerprint that a message of this schema starts with.
+    pub fn header(&self) -> Header {
+        let mut text = self.root.to_string().into_bytes();
+        let id = self.root_definition().map_or_else(|| id_of(&text), |definition| definition.id);
+        text.push(b'\n');
+        text.extend(self.definitions().flat_map(|definition| definition.digest().to_be_bytes()));
+        Header::new(id, xxh3_64(&text))
+    }
+}
+
+/// The ID that a name has unless it is given one.
+pub(crate) fn id_of(name: impl AsRef<[u8]>) -> u32 {
+    xxh3_64(name.as_ref()) as u32
+}
+
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.root_definition() {
+            Some(definition) => write!(f, "{definition}")?,
+            None => write!(f, "{}", self.root)?,
+        }
+        let root = self.root_definition().map(|definition| &definition.name);
+        self.definitions().filter(|other| Some(&other.name) != root).try_for_each(|other| write!(f, "\n{other}"))
+    }
+}

@@ -1,0 +1,81 @@
+//! The names of types: how they are made, and what they may hold.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use super::Shape;
+
+/// The longest name in bytes, type arguments included.
+pub(crate) const MAX_NAME: usize = 1024;
+
+pub(super) fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '.' | '$' | '-') || !(c.is_ascii() || c.is_whitespace() || c.is_control())
+}
+
+/// Refuses a chosen name that could not be read back from a lock file.
+pub(crate) fn check_name(name: &str) -> Result<(), String> {
+    if name.is_empty() || name.len() > MAX_NAME || !name.chars().all(is_name_char) {
+        return Err(format!("{name:?} cannot name a type: use up to {MAX_NAME} letters, digits, `_`, `.`, `$` and `-`"));
+    }
+    Ok(())
+}
+
+/// Marks a name that would read as a built-in shape, such as a user's own `Map<K, V>`.
+pub(super) fn escaped(name: String) -> String {
+    [format!("r#{name}"), format!("r#<{name}>")]
+        .into_iter()
+        .fold(name, |name, fallback| if is_name(&name) { name } else { fallback })
+}
+
+fn is_name(text: &str) -> bool {
+    matches!(text.parse(), Ok(Shape::Named(name)) if name == text)
+}
+
+/// A name without its type arguments.
+pub fn head(name: &str) -> &str {
+    name.split('<').next().filter(|head| *head != "r#").unwrap_or(name)
+}
+
+/// `std::any::type_name` without module paths and lifetimes.
+pub fn short_type_name(type_name: &str) -> String {
+    let plain = type_name.replace("<'_>", "").replace("'_, ", "").replace("->", "to");
+    let pieces = plain.split_inclusive(|c: char| !(is_name_char(c) || matches!(c, ':' | '{' | '}')));
+    pieces.map(|piece| piece.rsplit("::").next().unwrap_or(piece)).collect()
+}
+
+/// Keeps a name for the life of the program, which has only so many types.
+pub(crate) fn interned(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    names.get(name).copied().unwrap_or_else(|| {
+        let kept = String::leak(name.to_owned());
+        names.insert(kept);
+        kept
+    })
+}
+
+/// Up to three of `known` that look most like `wanted`, quoted for a message.
+pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let simple = |name: &str| name.rsplit('.').next().unwrap_or(name).to_lowercase();
+    let distance = |name: &str| strsim::damerau_levenshtein(&simple(wanted), &simple(name));
+    let ranked: BTreeSet<_> = known.into_iter().map(|name| (distance(name), name)).collect();
+    let quoted: Vec<_> = ranked.iter().take(3).map(|(_, name)| format!("`{name}`")).collect();
+    if quoted.is_empty() { "none".to_owned() } else { quoted.join(", ") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_and_lifetimes_are_dropped() {
+        assert_eq!(short_type_name("a::b::Wrap<'_, (u8, alloc::string::String)>"), "Wrap<(u8, String)>");
+        assert_eq!(short_type_name("a::test::{{closure}}::View<'_>"), "View");
+    }
+
+    #[test]
+    fn a_name_never_reads_as_a_built_in_shape() {
+        let escape = |name: &str| escaped(name.to_owned());
+        assert_eq!([escape("Map"), escape("Map<u8, u8>"), escape("(A, B)")], ["Map", "r#Map<u8, u8>", "r#<(A, B)>"]);
+    }
+}

@@ -1,0 +1,155 @@
+//! Sequences, sets and maps.
+
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::hash::{BuildHasher, Hash};
+
+use crate::codec::cautious_capacity;
+use crate::schema::{Describer, Shape};
+use crate::wire::{Source, Writer, invalid};
+use crate::{Codec, Decode, Result};
+
+impl<T: Codec> Codec for [T] {
+    fn describe(describer: &mut Describer<'_>) -> Shape {
+        Shape::Seq(Box::new(describer.of::<T>()))
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+        out.count::<T>(self.len())?;
+        T::write_all(self, out)
+    }
+}
+
+impl<'de: 'a, 'a> Decode<'de> for &'a [u8] {
+    #[inline(always)]
+    fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+        input.borrowed_blob()
+    }
+}
+
+impl<T: Codec> Codec for Vec<T> {
+    fn describe(describer: &mut Describer<'_>) -> Shape {
+        <[T]>::describe(describer)
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+        self.as_slice().write(out)
+    }
+}
+
+impl<'de, T: Decode<'de>> Decode<'de> for Vec<T> {
+    #[inline(always)]
+    fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+        let count = input.count::<T>()?;
+        T::read_vec(input, count)
+    }
+}
+
+macro_rules! sequence_codecs {
+    ($($sequence:ident [$($bounds:tt)*]),*) => {$(
+        impl<T: Codec> Codec for $sequence<T> {
+            fn describe(describer: &mut Describer<'_>) -> Shape {
+                <[T]>::describe(describer)
+            }
+
+            #[inline]
+            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+                out.count::<T>(self.len())?;
+                out.each(self)
+            }
+        }
+
+        impl<'de, T: Decode<'de> + $($bounds)*> Decode<'de> for $sequence<T> {
+            #[inline]
+            fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                Vec::read(input).map(Self::from_iter)
+            }
+        }
+    )*};
+}
+sequence_codecs!(VecDeque [], LinkedList [], BinaryHeap [Ord]);
+
+#[inline(always)]
+pub(crate) fn write_pairs<'a, K: Codec + 'a, V: Codec + 'a>(
+    pairs: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
+    out: &mut Writer<'_>,
+) -> Result<()> {
+    out.count::<(K, V)>(pairs.len())?;
+    for (index, (key, value)) in pairs.enumerate() {
+        key.write(out).and_then(|()| value.write(out)).map_err(|error| error.within_item(index))?;
+    }
+    Ok(())
+}
+
+/// Fills a map or set. `insert` says whether the key was new: a second one would be lost in silence.
+#[inline(always)]
+pub(crate) fn read_unique<'de, K: Decode<'de>, V: Decode<'de>, C>(
+    input: &mut Source<'de, '_>,
+    with_capacity: impl FnOnce(usize) -> C,
+    insert: impl Fn(&mut C, K, V) -> bool,
+) -> Result<C> {
+    let count = input.count::<(K, V)>()?;
+    let mut collection = with_capacity(cautious_capacity::<(K, V)>(count));
+    for index in 0..count {
+        let at = input.rest;
+        if !insert(&mut collection, input.item(index)?, input.item(index)?) {
+            return Err(invalid(at, "the same key occurs twice").within_item(index));
+        }
+    }
+    Ok(collection)
+}
+
+macro_rules! set_codec {
+    ($set:ident<T $(, $hasher:ident)?>, [$($bounds:tt)*], $with_capacity:expr) => {
+        impl<T: Codec $(, $hasher)?> Codec for $set<T $(, $hasher)?> {
+            fn describe(describer: &mut Describer<'_>) -> Shape {
+                Shape::Set(Box::new(describer.of::<T>()))
+            }
+
+            #[inline]
+            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+                write_pairs(self.iter().map(|item| (item, &())), out)
+            }
+        }
+
+        impl<'de, T: Decode<'de> + $($bounds)* $(, $hasher: BuildHasher + Default)?> Decode<'de> for $set<T $(, $hasher)?> {
+            #[inline]
+            fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                read_unique(input, $with_capacity, |set: &mut Self, item, ()| set.insert(item))
+            }
+        }
+    };
+}
+
+macro_rules! map_codec {
+    ($map:ident<K, V $(, $hasher:ident)?>, [$($bounds:tt)*], $with_capacity:expr) => {
+        impl<K: Codec, V: Codec $(, $hasher)?> Codec for $map<K, V $(, $hasher)?> {
+            fn describe(describer: &mut Describer<'_>) -> Shape {
+                Shape::Map(Box::new(describer.of::<K>()), Box::new(describer.of::<V>()))
+            }
+
+            #[inline]
+            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+                write_pairs(self.iter(), out)
+            }
+        }
+
+        impl<'de, K: Decode<'de> + $($bounds)*, V: Decode<'de> $(, $hasher: BuildHasher + Default)?> Decode<'de>
+            for $map<K, V $(, $hasher)?>
+        {
+            #[inline]
+            fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                read_unique(input, $with_capacity, |map: &mut Self, key, value| map.insert(key, value).is_none())
+            }
+        }
+    };
+}
+
+#[cfg(feature = "indexmap")]
+pub(crate) use {map_codec, set_codec};
+
+set_codec!(BTreeSet<T>, [Ord], |_| Self::new());
+set_codec!(HashSet<T, S>, [Hash + Eq], |count| Self::with_capacity_and_hasher(count, S::default()));
+map_codec!(BTreeMap<K, V>, [Ord], |_| Self::new());
+map_codec!(HashMap<K, V, S>, [Hash + Eq], |count| Self::with_capacity_and_hasher(count, S::default()));

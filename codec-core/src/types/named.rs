@@ -1,0 +1,98 @@
+//! Macros for built-in types that have a name and fields in the schema.
+
+use crate::{Error, ErrorKind};
+
+/// A type that travels as a struct of plain fields.
+///
+/// `split` gives the fields, or why the value has none; `join` gives the value, if they make one.
+/// `sample` makes a valid value of any number. `canonical` picks one of several equal values.
+macro_rules! struct_codec {
+    (
+        $rust:ty as $name:literal { $($field:ident: $wire:ty),* }
+        split: $split:expr,
+        join: $join:expr,
+        $(sample: $sample:expr,)?
+        $(canonical: $canonical:expr,)?
+    ) => {
+        impl $crate::Codec for $rust {
+            fn describe(describer: &mut $crate::schema::Describer<'_>) -> $crate::schema::Shape {
+                let builtin = $crate::schema::Builtin::PLAIN
+                    $(.sample(|seed, out| {
+                        let sample: fn(u128) -> Self = $sample;
+                        sample(seed).write(out)
+                    }))?
+                    $(.canonical(|input, out| {
+                        let canonical: fn(Self) -> Self = $canonical;
+                        canonical($crate::Decode::read(input)?).write(out)
+                    }))?;
+                describer.builtin::<Self>($name, &[], builtin, |describer| {
+                    $crate::schema::Body::Struct(vec![$(describer.field::<$wire>(stringify!($field))),*])
+                })
+            }
+
+            #[inline]
+            fn write(&self, out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
+                let split: fn(&Self) -> Result<($($wire,)*), &'static str> = $split;
+                let ($($field,)*) = split(self).map_err($crate::types::named::unencodable)?;
+                $($crate::generated::put(out, &$field, concat!(".", stringify!($field)))?;)*
+                Ok(())
+            }
+        }
+
+        impl<'de> $crate::Decode<'de> for $rust {
+            #[inline]
+            fn read(input: &mut $crate::wire::Source<'de, '_>) -> $crate::Result<Self> {
+                let at = input.rest;
+                $(let $field: $wire = $crate::generated::get(input, concat!(".", stringify!($field)))?;)*
+                let join: fn($($wire),*) -> Option<Self> = $join;
+                join($($field),*).ok_or_else(|| $crate::wire::invalid(at, concat!("not a valid `", $name, "`")))
+            }
+        }
+    };
+}
+pub(crate) use struct_codec;
+
+/// An enum whose variants each hold one value.
+macro_rules! enum_codec {
+    ($rust:ident $(<$($parameter:ident),*>)? as $name:literal { $($index:literal $variant:ident($wire:ty)),* }) => {
+        impl$(<$($parameter: Codec),*>)? Codec for $rust$(<$($parameter),*>)? {
+            fn describe(describer: &mut Describer<'_>) -> Shape {
+                let arguments = [$($(describer.of::<$parameter>()),*)?];
+                describer.builtin::<Self>($name, &arguments, Builtin::PLAIN, |describer| {
+                    Body::Enum(vec![$(Variant::new(stringify!($variant), &[], false, vec![describer.field::<$wire>("0")])),*])
+                })
+            }
+
+            #[inline]
+            fn write(&self, out: &mut Writer<'_>) -> crate::Result<()> {
+                match self {
+                    $(Self::$variant(value) => {
+                        out.varint($index)?;
+                        put(out, value, concat!("::", stringify!($variant), ".0"))
+                    })*
+                }
+            }
+        }
+
+        impl<'de $($(, $parameter: Decode<'de>)*)?> Decode<'de> for $rust$(<$($parameter),*>)? {
+            #[inline]
+            fn read(input: &mut Source<'de, '_>) -> crate::Result<Self> {
+                match input.variant([$($index),*].len())? {
+                    $($index => get(input, concat!("::", stringify!($variant), ".0")).map(Self::$variant),)*
+                    _ => unreachable!("the index was checked"),
+                }
+            }
+        }
+    };
+}
+pub(super) use enum_codec;
+
+#[cold]
+pub(crate) fn unencodable(reason: &'static str) -> Error {
+    Error::new(ErrorKind::Invalid, reason)
+}
+
+/// The nanoseconds within a second that a sample's seed stands for.
+pub(crate) fn sample_nanos(seed: u128) -> u32 {
+    (seed % 1_000_000_000) as u32
+}

@@ -1,0 +1,118 @@
+//! References, smart pointers and wrappers, all of which travel as what they hold.
+
+use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
+use std::marker::PhantomData;
+use std::num::{Saturating, Wrapping};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::schema::{Describer, Shape};
+use crate::wire::{Source, Writer};
+use crate::{Codec, Decode, Error, ErrorKind, Result};
+
+macro_rules! travels_as_content {
+    ($([$($bounds:tt)*] $wrapper:ty, |$this:ident, $out:ident| $write:expr;)*) => {$(
+        impl<T: Codec + $($bounds)*> Codec for $wrapper {
+            const EMPTY: bool = T::EMPTY;
+
+            fn describe(describer: &mut Describer<'_>) -> Shape {
+                describer.of::<T>()
+            }
+
+            #[inline(always)]
+            fn write(&self, $out: &mut Writer<'_>) -> Result<()> {
+                let $this = self;
+                $write
+            }
+        }
+    )*};
+}
+
+travels_as_content! {
+    [?Sized] &T, |this, out| T::write(this, out);
+    [?Sized] &mut T, |this, out| T::write(this, out);
+    [?Sized] Box<T>, |this, out| write_boxed::<T>(this, out);
+    [?Sized] Rc<T>, |this, out| write_boxed::<T>(this, out);
+    [?Sized] Arc<T>, |this, out| write_boxed::<T>(this, out);
+    [Copy] Cell<T>, |this, out| this.get().write(out);
+    [?Sized] RefCell<T>, |this, out| this.try_borrow().map_err(|busy| Error::new(ErrorKind::Invalid, busy))?.write(out);
+    [] Reverse<T>, |this, out| this.0.write(out);
+    [] Wrapping<T>, |this, out| this.0.write(out);
+    [] Saturating<T>, |this, out| this.0.write(out);
+}
+
+/// Charges the box as its reader will. A slice or string, behind a wide pointer, pays for itself.
+#[inline(always)]
+fn write_boxed<T: Codec + ?Sized>(content: &T, out: &mut Writer<'_>) -> Result<()> {
+    if size_of::<&T>() == size_of::<usize>() {
+        out.budget.charge(1, size_of_val(content))?;
+    }
+    content.write(out)
+}
+
+macro_rules! decode_pointers {
+    ($($pointer:ident)*) => {$(
+        impl<'de, T: Decode<'de>> Decode<'de> for $pointer<T> {
+            #[inline]
+            fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                input.budget.charge(1, size_of::<T>())?;
+                T::read(input).map(Self::new)
+            }
+        }
+
+        impl<'de, T: Decode<'de>> Decode<'de> for $pointer<[T]> {
+            #[inline]
+            fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                Vec::read(input).map(Self::from)
+            }
+        }
+
+        impl<'de> Decode<'de> for $pointer<str> {
+            #[inline]
+            fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                input.text().map(Self::from)
+            }
+        }
+    )*};
+}
+decode_pointers!(Box Rc Arc);
+
+macro_rules! decode_wrappers {
+    ($([$($bounds:tt)*] $wrapper:ty, $wrap:expr;)*) => {$(
+        impl<'de, T: Decode<'de> + $($bounds)*> Decode<'de> for $wrapper {
+            #[inline(always)]
+            fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                T::read(input).map($wrap)
+            }
+        }
+    )*};
+}
+
+decode_wrappers! {
+    [Copy] Cell<T>, Cell::new;
+    [] RefCell<T>, RefCell::new;
+    [] Reverse<T>, Reverse;
+    [] Wrapping<T>, Wrapping;
+    [] Saturating<T>, Saturating;
+}
+
+impl<T: ?Sized> Codec for PhantomData<T> {
+    const EMPTY: bool = true;
+
+    fn describe(describer: &mut Describer<'_>) -> Shape {
+        describer.of::<()>()
+    }
+
+    #[inline(always)]
+    fn write(&self, _: &mut Writer<'_>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<'de, T: ?Sized> Decode<'de> for PhantomData<T> {
+    #[inline(always)]
+    fn read(_: &mut Source<'de, '_>) -> Result<Self> {
+        Ok(PhantomData)
+    }
+}

@@ -1,0 +1,32 @@
+//! Bytes in and out: varints, text, and the bookkeeping of limits.
+
+mod bulk;
+mod int;
+mod raw;
+mod source;
+pub(crate) mod varint;
+mod writer;
+
+pub(crate) use raw::Plain;
+pub(crate) use source::{Moved, invalid, truncated};
+pub use source::Source;
+pub use writer::Writer;
+
+use crate::Limits;
+use crate::registry::Policy;
+
+/// What governs one message: the limits and, if there is a registry, its choices.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<'r> {
+    pub limits: Limits,
+    pub policy: Option<&'r Policy>,
+    /// Whether the policy has overrides: the one branch that a derived type pays.
+    pub overridden: bool,
+}
+
+impl Rules<'_> {
+    #[inline(always)]
+    pub const fn bare(limits: Limits) -> Self {
+        Self { limits, policy: None, overridden: false }
+    }
+}

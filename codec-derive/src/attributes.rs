@@ -1,0 +1,169 @@
+//! Parses `#[codec(..)]`.
+
+use proc_macro2::Span;
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parse;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Attribute, ExprPath, LitInt, LitStr, Path, Token, Type, WherePredicate};
+
+use crate::errors::Errors;
+
+/// An attribute's value, and where its key is.
+pub struct Given<T> {
+    pub span: Span,
+    pub value: T,
+}
+
+/// A codec other than the type's own.
+pub enum Via {
+    With(Box<Type>),
+    Serde { self_describing: bool },
+    Fixed,
+}
+
+#[derive(Default)]
+pub struct TypeAttributes {
+    pub name: Option<Given<String>>,
+    pub id: Option<Given<u32>>,
+    pub aliases: Vec<Given<String>>,
+    pub via: Option<Given<Via>>,
+    pub transparent: Option<Given<()>>,
+    pub bound: Option<Given<Vec<WherePredicate>>>,
+    pub krate: Option<Given<Path>>,
+}
+
+#[derive(Default)]
+pub struct FieldAttributes {
+    pub skip: Option<Given<()>>,
+    pub default: Option<Given<Option<ExprPath>>>,
+    pub aliases: Vec<Given<String>>,
+    pub via: Option<Given<Via>>,
+}
+
+#[derive(Default)]
+pub struct VariantAttributes {
+    pub aliases: Vec<Given<String>>,
+    pub other: Option<Given<()>>,
+}
+
+impl TypeAttributes {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut parsed = Self::default();
+        each_key(attributes, errors, |key, meta| match key {
+            "name" => set(&mut parsed.name, meta, name(meta)?),
+            "id" => set(&mut parsed.id, meta, meta.value()?.parse::<LitInt>()?.base10_parse()?),
+            "alias" => push_alias(&mut parsed.aliases, meta),
+            "with" | "serde" => set_via(&mut parsed.via, key, meta),
+            "transparent" => set(&mut parsed.transparent, meta, ()),
+            "bound" => {
+                let text: LitStr = meta.value()?.parse()?;
+                let predicates = text.parse_with(Punctuated::<_, Token![,]>::parse_terminated)?;
+                set(&mut parsed.bound, meta, predicates.into_iter().collect())
+            }
+            "crate" => set(&mut parsed.krate, meta, bare_or_quoted(meta)?),
+            _ => Err(unknown(meta, "a type", "`name`, `id`, `alias`, `with`, `serde`, `transparent`, `bound` and `crate`")),
+        });
+        parsed
+    }
+}
+
+impl FieldAttributes {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut parsed = Self::default();
+        each_key(attributes, errors, |key, meta| match key {
+            "skip" => set(&mut parsed.skip, meta, ()),
+            "default" => set(&mut parsed.default, meta, meta.input.peek(Token![=]).then(|| bare_or_quoted(meta)).transpose()?),
+            "alias" => push_alias(&mut parsed.aliases, meta),
+            "with" | "serde" | "fixed" => set_via(&mut parsed.via, key, meta),
+            _ => Err(unknown(meta, "a field", "`skip`, `default`, `alias`, `with`, `serde` and `fixed`")),
+        });
+        parsed
+    }
+
+    /// Where one of them is, if there is any.
+    pub fn any(&self) -> Option<Span> {
+        let spans = [span_of(&self.skip), span_of(&self.default), span_of(&self.via), self.aliases.first().map(|alias| alias.span)];
+        spans.into_iter().flatten().next()
+    }
+}
+
+impl VariantAttributes {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut parsed = Self::default();
+        each_key(attributes, errors, |key, meta| match key {
+            "alias" => push_alias(&mut parsed.aliases, meta),
+            "other" => set(&mut parsed.other, meta, ()),
+            _ => Err(unknown(meta, "a variant", "`alias` and `other`")),
+        });
+        parsed
+    }
+}
+
+pub fn span_of<T>(given: &Option<Given<T>>) -> Option<Span> {
+    given.as_ref().map(|given| given.span)
+}
+
+fn each_key(attributes: &[Attribute], errors: &mut Errors, mut parse: impl FnMut(&str, &ParseNestedMeta) -> syn::Result<()>) {
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("codec")) {
+        if let Err(error) = attribute.parse_nested_meta(|meta| parse(&key(&meta), &meta)) {
+            errors.push(error);
+        }
+    }
+}
+
+pub fn key(meta: &ParseNestedMeta) -> String {
+    meta.path.get_ident().map(ToString::to_string).unwrap_or_default()
+}
+
+pub fn unknown(meta: &ParseNestedMeta, place: &str, known: &str) -> syn::Error {
+    syn::Error::new(meta.path.span(), format!("unknown attribute for {place}; there are {known}"))
+}
+
+pub fn set<T>(slot: &mut Option<Given<T>>, meta: &ParseNestedMeta, value: T) -> syn::Result<()> {
+    match slot.replace(Given { span: meta.path.span(), value }) {
+        Some(_) => Err(syn::Error::new(meta.path.span(), format!("`{}` is given twice", key(meta)))),
+        None => Ok(()),
+    }
+}
+
+fn set_via(slot: &mut Option<Given<Via>>, key: &str, meta: &ParseNestedMeta) -> syn::Result<()> {
+    if slot.is_some() {
+        return Err(syn::Error::new(meta.path.span(), "only one of `with`, `serde` and `fixed` can choose the codec"));
+    }
+    let via = match key {
+        "with" => Via::With(bare_or_quoted(meta)?),
+        "fixed" => Via::Fixed,
+        _ if meta.input.peek(syn::token::Paren) => {
+            let only_option = |inner: ParseNestedMeta| match inner.path.is_ident("self_describing") {
+                true => Ok(()),
+                false => Err(inner.error("the only option of `serde` is `self_describing`")),
+            };
+            meta.parse_nested_meta(only_option)?;
+            Via::Serde { self_describing: true }
+        }
+        _ => Via::Serde { self_describing: false },
+    };
+    set(slot, meta, via)
+}
+
+fn push_alias(aliases: &mut Vec<Given<String>>, meta: &ParseNestedMeta) -> syn::Result<()> {
+    aliases.push(Given { span: meta.path.span(), value: name(meta)? });
+    Ok(())
+}
+
+/// A name that a lock file can hold.
+pub fn name(meta: &ParseNestedMeta) -> syn::Result<String> {
+    let literal: LitStr = meta.value()?.parse()?;
+    let name = literal.value();
+    if name.is_empty() || name.len() > 255 || !name.chars().all(|c| c.is_alphanumeric() || "_.$-".contains(c)) {
+        return Err(syn::Error::new(literal.span(), "a name has up to 255 letters, digits, `_`, `.`, `$` and `-`"));
+    }
+    Ok(name)
+}
+
+/// `key = value`, or `key = "value"` as serde's users write it.
+pub fn bare_or_quoted<T: Parse>(meta: &ParseNestedMeta) -> syn::Result<T> {
+    let value = meta.value()?;
+    if value.peek(LitStr) { value.parse::<LitStr>()?.parse() } else { value.parse() }
+}

@@ -1,0 +1,83 @@
+//! The rules that span several attributes.
+
+use std::collections::HashSet;
+
+use crate::attributes::{Given, span_of};
+use crate::errors::Errors;
+use crate::model::{Body, Field, Model};
+
+pub fn all(model: &Model, errors: &mut Errors) {
+    id_needs_one_type(model, errors);
+    transparent_needs_one_field_and_no_identity(model, errors);
+    type_codec_leaves_nothing_to_members(model, errors);
+    other_is_one_unit_variant(model, errors);
+    for fields in model.field_lists() {
+        fields.iter().for_each(|field| skipped_field_has_no_wire_form(field, errors));
+        let written = fields.iter().filter(|field| field.is_written());
+        aliases_are_free(written.map(|field| (field.name.clone(), &field.attributes.aliases)), errors);
+    }
+    if let Body::Enum(variants) = &model.body {
+        aliases_are_free(variants.iter().map(|variant| (variant.name(), &variant.attributes.aliases)), errors);
+    }
+}
+
+fn id_needs_one_type(model: &Model, errors: &mut Errors) {
+    if let Some(span) = span_of(&model.attributes.id).filter(|_| model.is_generic()) {
+        errors.at(span, "a generic type cannot have one `id`: each of its instances gets an ID from its own name");
+    }
+}
+
+fn transparent_needs_one_field_and_no_identity(model: &Model, errors: &mut Errors) {
+    let attributes = &model.attributes;
+    let Some(span) = span_of(&attributes.transparent) else { return };
+    if matches!(model.body, Body::Enum(_)) || model.fields().filter(|field| field.is_written()).count() != 1 {
+        errors.at(span, "`transparent` needs a struct with exactly one field that is not skipped");
+    }
+    let alias = attributes.aliases.first().map(|alias| alias.span);
+    for span in [span_of(&attributes.name), span_of(&attributes.id), span_of(&attributes.via), alias].into_iter().flatten() {
+        errors.at(span, "a `transparent` type travels as its field, so it has no name, ID or codec of its own");
+    }
+}
+
+fn type_codec_leaves_nothing_to_members(model: &Model, errors: &mut Errors) {
+    let Some(span) = span_of(&model.attributes.via) else { return };
+    if model.generics.lifetimes().next().is_some() {
+        errors.at(span, "a type with a lifetime cannot use `with` or `serde`, which decode to owned values");
+    }
+    let mut spans: Vec<_> = model.fields().filter_map(|field| field.attributes.any()).collect();
+    if let Body::Enum(variants) = &model.body {
+        let attributes = variants.iter().map(|variant| &variant.attributes);
+        spans.extend(attributes.filter_map(|it| span_of(&it.other).or(it.aliases.first().map(|alias| alias.span))));
+    }
+    for span in spans {
+        errors.at(span, "this has no effect: the type's `with` or `serde` writes all of it");
+    }
+}
+
+fn other_is_one_unit_variant(model: &Model, errors: &mut Errors) {
+    let Body::Enum(variants) = &model.body else { return };
+    let others = variants.iter().filter_map(|variant| Some((variant, span_of(&variant.attributes.other)?)));
+    for (index, (variant, span)) in others.enumerate() {
+        if index > 0 {
+            errors.at(span, "only one variant can be `other`");
+        } else if !variant.fields.is_empty() {
+            errors.at(span, "the `other` variant cannot have fields: an unknown variant has nothing to fill them with");
+        }
+    }
+}
+
+fn skipped_field_has_no_wire_form(field: &Field, errors: &mut Errors) {
+    let alias = field.attributes.aliases.first().map(|alias| alias.span);
+    if let Some(span) = span_of(&field.attributes.via).or(alias).filter(|_| !field.is_written()) {
+        errors.at(span, "this has no effect on a field with `skip`");
+    }
+}
+
+fn aliases_are_free<'a>(members: impl Iterator<Item = (String, &'a Vec<Given<String>>)>, errors: &mut Errors) {
+    let (mut taken, aliases): (HashSet<_>, Vec<_>) = members.unzip();
+    for alias in aliases.into_iter().flatten() {
+        if !taken.insert(alias.value.clone()) {
+            errors.at(alias.span, format!("`{}` is already a name or an alias here, so old data would have two places to go", alias.value));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The macros of tuplewire. Depend on the `tuplewire` crate, which re-exports and documents them.
+//!
+//! The derive works in stages: `attributes` parses, `model` gathers, `check` refuses, and `bounds`
+//! and `expand` generate. Mistakes pile up, so that one build reports them all.
+
+mod attributes;
+mod bounds;
+mod check;
+mod errors;
+mod expand;
+mod guard;
+mod model;
+
+use proc_macro::TokenStream;
+use proc_macro_crate::{FoundCrate, crate_name};
+
+/// Derives `Codec` and `Decode`.
+#[proc_macro_derive(Codec, attributes(codec))]
+pub fn derive_codec(input: TokenStream) -> TokenStream {
+    let input = syn::parse_macro_input!(input as syn::DeriveInput);
+    let mut errors = errors::Errors::default();
+    let model = model::Model::new(&input, &mut errors);
+    check::all(&model, &mut errors);
+    errors.finish().map_or_else(syn::Error::into_compile_error, |()| expand::codec(&model)).into()
+}
+
+/// Guards an `impl CodecFor<T>` and makes it nameable.
+#[proc_macro_attribute]
+pub fn codec(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let item = syn::parse_macro_input!(item as syn::ItemImpl);
+    // On a mistake the impl stays, so that its users do not fail too.
+    let failed = |error: syn::Error| {
+        let error = error.into_compile_error();
+        quote::quote!(#error #item)
+    };
+    guard::expand(arguments.into(), item.clone()).unwrap_or_else(failed).into()
+}
+
+/// The path of the module that generated code calls, under whatever name the user has the crate.
+fn runtime(chosen: Option<&syn::Path>) -> proc_macro2::TokenStream {
+    if let Some(path) = chosen {
+        return quote::quote!(#path::generated);
+    }
+    let name = match crate_name("tuplewire").or_else(|_| crate_name("tuplewire-core")) {
+        Ok(FoundCrate::Name(name)) => name,
+        Ok(FoundCrate::Itself) | Err(_) => "tuplewire".to_owned(),
+    };
+    let name = quote::format_ident!("{name}");
+    quote::quote!(::#name::generated)
+}

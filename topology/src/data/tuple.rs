@@ -1,0 +1,155 @@
+//! A received tuple. Its values stay encoded until they are asked for.
+
+use std::fmt;
+
+use tuplewire_core::internal::{Bodies, short_type_name};
+use tuplewire_core::{Decode, Registry, Value};
+
+use super::{Layout, Row, field_bodies};
+use crate::graph::{Component, Stream};
+use crate::{Error, ErrorKind, TaskId};
+
+/// A tuple: named values, and where they came from.
+#[derive(Clone, Copy)]
+pub struct Tuple<'a> {
+    pub(crate) registry: &'a Registry,
+    pub(crate) sender: &'a Component,
+    pub(crate) source: TaskId,
+    pub(crate) layout: &'a Layout,
+    pub(crate) record: &'a [u8],
+}
+
+/// A field's name (`&str`) or position (`usize`).
+pub trait FieldRef: fmt::Display + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {
+        fn position_in(&self, fields: &[String]) -> Option<usize>;
+    }
+}
+
+impl FieldRef for usize {}
+
+impl sealed::Sealed for usize {
+    #[inline]
+    fn position_in(&self, fields: &[String]) -> Option<usize> {
+        (*self < fields.len()).then_some(*self)
+    }
+}
+
+macro_rules! by_name {
+    ($($name:ty),*) => {$(
+        impl FieldRef for $name {}
+
+        impl sealed::Sealed for $name {
+            #[inline(always)]
+            fn position_in(&self, fields: &[String]) -> Option<usize> {
+                fields.iter().position(|field| field[..] == self[..])
+            }
+        }
+    )*};
+}
+by_name!(&str, &String);
+
+impl<'a> Tuple<'a> {
+    #[inline]
+    fn stream(&self) -> &'a Stream {
+        &self.sender.streams[self.layout.stream]
+    }
+
+    /// Decodes one value. `&str` and `&[u8]` borrow from the tuple.
+    ///
+    /// # Errors
+    /// If there is no such field, or its schema is not that of `T`. The error lists what the tuple holds.
+    #[inline(always)]
+    pub fn get<T: Decode<'a>>(&self, field: impl FieldRef) -> Result<T, Error> {
+        let (position, body) = self.body(&field)?;
+        let bodies = Bodies(self.registry);
+        let wanted = bodies.entry::<T>().map_err(|why| self.unreadable(position, &why))?;
+        if wanted.header != self.layout.types[position].header() {
+            return Err(self.wrong_type(position, std::any::type_name::<T>()));
+        }
+        bodies.read(body).map_err(|why| self.unreadable(position, &why))
+    }
+
+    /// Decodes one value as whichever registered type it has.
+    ///
+    /// # Errors
+    /// If there is no such field, or its type is a composition that is not registered.
+    pub fn value(&self, field: impl FieldRef) -> Result<Value, Error> {
+        let (position, body) = self.body(&field)?;
+        let held = &self.layout.types[position];
+        Bodies(self.registry).read_any(held.header(), &held.name, body).map_err(|why| self.unreadable(position, &why))
+    }
+
+    /// Decodes all the values, as [`value`](Self::value) does. They can be emitted as they are.
+    ///
+    /// # Errors
+    /// As [`value`](Self::value).
+    pub fn values(&self) -> Result<Vec<Value>, Error> {
+        (0..self.fields().len()).map(|position| self.value(position)).collect()
+    }
+
+    /// Decodes all the values, as a Rust tuple.
+    ///
+    /// # Errors
+    /// As [`get`](Self::get), or if the number of values differs.
+    pub fn row<R: Row<'a>>(&self) -> Result<R, Error> {
+        if R::LENGTH != self.fields().len() {
+            return Err(self.refuse(format_args!("{} values were asked for", R::LENGTH)));
+        }
+        R::read(self)
+    }
+
+    /// The names of its fields.
+    #[inline]
+    pub fn fields(&self) -> &'a [String] {
+        &self.stream().fields
+    }
+
+    /// The component that emitted it.
+    pub fn source_component(&self) -> &'a str {
+        &self.sender.name
+    }
+
+    /// The task that emitted it.
+    pub fn source_task(&self) -> TaskId {
+        self.source
+    }
+
+    /// The stream that it was emitted on.
+    pub fn source_stream(&self) -> &'a str {
+        &self.stream().id.stream
+    }
+
+    #[inline(always)]
+    fn body(&self, field: &impl FieldRef) -> Result<(usize, &'a [u8]), Error> {
+        let found = field.position_in(self.fields()).and_then(|position| Some((position, field_bodies(self.record).nth(position)?)));
+        found.ok_or_else(|| self.refuse(format_args!("there is no field `{field}`")))
+    }
+
+    #[cold]
+    fn refuse(&self, why: fmt::Arguments<'_>) -> Error {
+        Error::new(ErrorKind::Field, format_args!("{why}: the tuple is {self:?}"))
+    }
+
+    #[cold]
+    fn wrong_type(&self, position: usize, wanted: &str) -> Error {
+        let (field, held) = (&self.fields()[position], &self.layout.types[position].name);
+        self.refuse(format_args!("the field `{field}` holds `{held}`, not `{}`", short_type_name(wanted)))
+    }
+
+    #[cold]
+    fn unreadable(&self, position: usize, why: &tuplewire_core::Error) -> Error {
+        let (field, stream) = (&self.fields()[position], &self.stream().id);
+        Error::new(ErrorKind::Field, format_args!("the field `{field}` of `{stream}` cannot be read: {why}"))
+    }
+}
+
+/// Shows the names and types, as in ``(word: String, count: u64) from `count` ``.
+impl fmt::Debug for Tuple<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fields: Vec<_> = self.fields().iter().zip(&self.layout.types).map(|(field, held)| format!("{field}: {}", held.name)).collect();
+        write!(f, "({}) from `{}`", fields.join(", "), self.stream().id)
+    }
+}

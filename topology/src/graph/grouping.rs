@@ -1,0 +1,48 @@
+//! The ways to pick which of a bolt's tasks get a tuple.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Result, TaskId, Tuple};
+
+/// One sender's copy of a custom grouping.
+pub(crate) type Choose = Box<dyn FnMut(&Tuple<'_>, &[TaskId]) -> Result<Vec<TaskId>>>;
+
+#[derive(Clone)]
+pub(crate) enum Grouping {
+    Shuffle,
+    None,
+    LocalOrShuffle,
+    Fields(Vec<String>),
+    PartialKey(Vec<String>),
+    All,
+    Global,
+    Direct,
+    Custom(Arc<dyn Fn() -> Choose + Send + Sync>),
+}
+
+impl Grouping {
+    pub fn key(&self) -> Option<&[String]> {
+        match self {
+            Self::Fields(key) | Self::PartialKey(key) => Some(key),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Grouping {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Shuffle => "shuffle",
+            Self::None => "none",
+            Self::LocalOrShuffle => "local or shuffle",
+            Self::Fields(_) => "fields",
+            Self::PartialKey(_) => "partial key",
+            Self::All => "all",
+            Self::Global => "global",
+            Self::Direct => "direct",
+            Self::Custom(_) => "custom",
+        })?;
+        self.key().map_or(Ok(()), |key| write!(f, " ({})", key.join(", ")))
+    }
+}

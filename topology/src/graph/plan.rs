@@ -1,0 +1,62 @@
+//! A topology with its config: which worker and thread runs each task.
+
+use std::sync::Arc;
+
+use tuplewire_core::Registry;
+
+use super::Graph;
+use crate::config::invalid;
+use crate::{Config, Error, TaskId};
+
+pub(crate) struct Plan {
+    pub graph: Arc<Graph>,
+    pub config: Config,
+    pub registry: Registry,
+    /// For each task, its executor. Executors are dealt to the workers in turn.
+    executors: Vec<usize>,
+}
+
+impl Plan {
+    pub fn new(graph: Arc<Graph>, config: Config) -> Result<Self, Error> {
+        config.check()?;
+        let registry = match &config.registry {
+            Some(registry) => registry.clone(),
+            None => config.settings.registry().and_then(|builder| builder.build()).map_err(invalid)?,
+        };
+        let mut executors = Vec::with_capacity(graph.task_count());
+        let mut first = 0;
+        for component in &graph.components {
+            if component.is_sink() {
+                first = usize::next_multiple_of(first, config.worker_count());
+            }
+            executors.extend((0..component.tasks.len()).map(|index| first + index % component.executors));
+            first += component.executors;
+        }
+        Ok(Self { graph, config, registry, executors })
+    }
+
+    pub fn workers(&self) -> usize {
+        self.config.worker_count()
+    }
+
+    pub fn worker_of(&self, task: TaskId) -> usize {
+        self.executors[task.position()] % self.workers()
+    }
+
+    /// The tasks of each of a worker's threads.
+    pub fn threads_of(&self, worker: usize) -> Vec<Vec<TaskId>> {
+        let mut threads = Vec::new();
+        for task in (0..self.executors.len()).map(TaskId::at).filter(|&task| self.worker_of(task) == worker) {
+            let thread = self.executors[task.position()] / self.workers() % self.config.threads.unwrap_or(usize::MAX);
+            threads.resize(threads.len().max(thread + 1), Vec::new());
+            threads[thread].push(task);
+        }
+        threads.retain(|tasks| !tasks.is_empty());
+        threads
+    }
+
+    /// The most bytes in one tuple.
+    pub fn max_record(&self) -> usize {
+        self.registry.limits().size().saturating_add(1024)
+    }
+}

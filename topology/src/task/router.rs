@@ -1,0 +1,119 @@
+//! One sender's state for one subscription: it picks the receivers of each tuple.
+
+use std::sync::Arc;
+
+use tuplewire_core::Limits;
+use tuplewire_core::internal::{Entry, KeyHasher};
+
+use crate::data::field_bodies;
+use crate::error::with_causes;
+use crate::graph::{Choose, Component, Grouping, Plan, Stream};
+use crate::{TaskId, Tuple};
+
+pub(super) struct Router {
+    subscriber: String,
+    tasks: Vec<TaskId>,
+    /// The outbox's link to the first of `tasks`. The others follow it.
+    first_link: usize,
+    key: Vec<(usize, String)>,
+    rule: Rule,
+}
+
+enum Rule {
+    InTurn { indexes: Vec<usize>, next: usize },
+    Fields,
+    PartialKey { sent: Vec<u64> },
+    All,
+    Direct,
+    Custom(Choose),
+}
+
+/// The position and hasher of each key field, for one layout.
+pub(super) type KeyHashers = Vec<(usize, KeyHasher)>;
+
+/// The receivers of one tuple, and the link to each.
+#[derive(Default)]
+pub(super) struct Targets {
+    pub tasks: Vec<TaskId>,
+    pub links: Vec<usize>,
+}
+
+impl Router {
+    pub fn new(plan: &Plan, sender: TaskId, stream: &Stream, subscriber: &Component, grouping: &Grouping, first_link: usize) -> Self {
+        let tasks = subscriber.tasks.clone();
+        // Senders start at different tasks, or their first tuples would all go to one.
+        let in_turn = |indexes: Vec<usize>| Rule::InTurn { next: sender.position() % indexes.len(), indexes };
+        let local: Vec<_> = (0..tasks.len()).filter(|&index| plan.worker_of(tasks[index]) == plan.worker_of(sender)).collect();
+        let rule = match grouping {
+            Grouping::LocalOrShuffle if !local.is_empty() => in_turn(local),
+            Grouping::Shuffle | Grouping::None | Grouping::LocalOrShuffle => in_turn((0..tasks.len()).collect()),
+            Grouping::Global => in_turn(vec![0]),
+            Grouping::Fields(_) => Rule::Fields,
+            Grouping::PartialKey(_) => Rule::PartialKey { sent: vec![0; tasks.len()] },
+            Grouping::All => Rule::All,
+            Grouping::Direct => Rule::Direct,
+            Grouping::Custom(make) => Rule::Custom(make()),
+        };
+        let position = |name: &String| Some((stream.fields.iter().position(|field| field == name)?, name.clone()));
+        let key = grouping.key().into_iter().flatten().filter_map(position).collect();
+        Self { subscriber: subscriber.name.clone(), tasks, first_link, key, rule }
+    }
+
+    pub fn key_hashers(&self, types: &[Arc<Entry>], limits: Limits) -> Result<KeyHashers, String> {
+        let hashers = self.key.iter().map(|(position, field)| match KeyHasher::new(&types[*position].schema, limits) {
+            Ok(hasher) => Ok((*position, hasher)),
+            Err(opaque) => Err(format!(
+                "`{}` groups by `{field}`, which holds `{opaque}`: equal values of a hand-written or fallback type may \
+                 differ in their bytes; group by a derived type, or use a `custom` grouping",
+                self.subscriber,
+            )),
+        });
+        hashers.collect()
+    }
+
+    #[inline(always)]
+    pub fn route(&mut self, tuple: &Tuple<'_>, key: &KeyHashers, direct: Option<TaskId>, targets: &mut Targets) -> Result<(), String> {
+        let mut add = |index: usize| {
+            targets.tasks.push(self.tasks[index]);
+            targets.links.push(self.first_link + index);
+        };
+        let count = self.tasks.len();
+        match &mut self.rule {
+            Rule::InTurn { indexes, next } => {
+                add(indexes[*next]);
+                *next = if *next + 1 == indexes.len() { 0 } else { *next + 1 };
+            }
+            Rule::Fields => add(scale(hash(tuple.record, key)?, count)),
+            Rule::PartialKey { sent } => {
+                let hash = hash(tuple.record, key)?;
+                let first = scale(hash, count);
+                let second = (first + 1 + scale(hash.rotate_left(32), count - 1)) % count;
+                let lighter = if sent[second] < sent[first] { second } else { first };
+                sent[lighter] += 1;
+                add(lighter);
+            }
+            Rule::All => (0..count).for_each(add),
+            Rule::Direct => direct.and_then(|task| self.tasks.binary_search(&task).ok()).into_iter().for_each(add),
+            Rule::Custom(choose) => {
+                let failed = |why: &str| format!("the custom grouping of `{}` {why}", self.subscriber);
+                for task in choose(tuple, &self.tasks).map_err(|why| failed(&format!("failed: {}", with_causes(&*why))))? {
+                    add(self.tasks.binary_search(&task).map_err(|_| failed(&format!("chose task {task}, which is not one of its own")))?);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn hash(record: &[u8], key: &KeyHashers) -> Result<u64, String> {
+    key.iter().try_fold(0, |seed, (position, hasher)| {
+        hasher.hash(field_bodies(record).nth(*position).unwrap_or_default(), seed).map_err(|why| why.to_string())
+    })
+}
+
+/// Maps a hash evenly onto `0..count`.
+#[inline(always)]
+fn scale(hash: u64, count: usize) -> usize {
+    ((u128::from(hash) * count as u128) >> 64) as usize
+}
