@@ -144,7 +144,8 @@ fn name_of<T, C: CodecFor<T>>() -> String {
 
 #[cold]
 fn unknown_version(codec: &str, written: u32, own: u32) -> Error {
-    let message = format!("`{codec}` reads versions 1 to {own}, and these bytes have version {written}; upgrade this reader");
+    let message =
+        format!("`{codec}` reads versions 1 to {own}, and these bytes have version {written}; upgrade this reader");
     Error::new(ErrorKind::Incompatible, message)
 }
 
@@ -160,7 +161,8 @@ fn blame(error: Error, codec: &str) -> Error {
 
 #[cold]
 fn left_unread(codec: &str, rest: &[u8]) -> Error {
-    let message = format!("`{codec}` left {} of its bytes unread; its `decode` must read all that `encode` writes", rest.len());
+    let message =
+        format!("`{codec}` left {} of its bytes unread; its `decode` must read all that `encode` writes", rest.len());
     Error::new(ErrorKind::Custom, message).at(rest)
 }
 
@@ -185,7 +187,15 @@ impl Erased {
             disassemble: |value, out| C::disassemble(value.downcast_ref()?, out),
             serde_layout: |value| value.downcast_ref().map(C::serde_layout).unwrap_or_default(),
         };
-        Self { name: name_of::<T, C>, rust_name: type_name::<C>(), way: C::WAY, subject: C::subject, carries: C::carries, omits: C::OMITS, hooks }
+        Self {
+            name: name_of::<T, C>,
+            rust_name: type_name::<C>(),
+            way: C::WAY,
+            subject: C::subject,
+            carries: C::carries,
+            omits: C::OMITS,
+            hooks,
+        }
     }
 
     pub fn handling<T: Send + 'static, C: CodecFor<T>>() -> Handling {

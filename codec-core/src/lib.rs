@@ -30,6 +30,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use limits::Limits;
 pub use registry::{Encoding, Registry, RegistryBuilder, TypeInfo};
 pub use value::Value;
-pub use wire::Writer;
 #[doc(hidden)]
 pub use warning::{WORKER_MARKER, warn, warn_at_start};
+pub use wire::Writer;

@@ -62,7 +62,11 @@ impl TypeAttributes {
                 set(&mut parsed.bound, meta, predicates.into_iter().collect())
             }
             "crate" => set(&mut parsed.krate, meta, bare_or_quoted(meta)?),
-            _ => Err(unknown(meta, "a type", "`name`, `id`, `alias`, `with`, `serde`, `transparent`, `bound` and `crate`")),
+            _ => Err(unknown(
+                meta,
+                "a type",
+                "`name`, `id`, `alias`, `with`, `serde`, `transparent`, `bound` and `crate`",
+            )),
         });
         parsed
     }
@@ -73,7 +77,9 @@ impl FieldAttributes {
         let mut parsed = Self::default();
         each_key(attributes, errors, |key, meta| match key {
             "skip" => set(&mut parsed.skip, meta, ()),
-            "default" => set(&mut parsed.default, meta, meta.input.peek(Token![=]).then(|| bare_or_quoted(meta)).transpose()?),
+            "default" => {
+                set(&mut parsed.default, meta, meta.input.peek(Token![=]).then(|| bare_or_quoted(meta)).transpose()?)
+            }
             "alias" => push_alias(&mut parsed.aliases, meta),
             "with" | "serde" | "fixed" => set_via(&mut parsed.via, key, meta),
             _ => Err(unknown(meta, "a field", "`skip`, `default`, `alias`, `with`, `serde` and `fixed`")),
@@ -83,7 +89,12 @@ impl FieldAttributes {
 
     /// Where one of them is, if there is any.
     pub fn any(&self) -> Option<Span> {
-        let spans = [span_of(&self.skip), span_of(&self.default), span_of(&self.via), self.aliases.first().map(|alias| alias.span)];
+        let spans = [
+            span_of(&self.skip),
+            span_of(&self.default),
+            span_of(&self.via),
+            self.aliases.first().map(|alias| alias.span),
+        ];
         spans.into_iter().flatten().next()
     }
 }
@@ -104,7 +115,11 @@ pub fn span_of<T>(given: &Option<Given<T>>) -> Option<Span> {
     given.as_ref().map(|given| given.span)
 }
 
-fn each_key(attributes: &[Attribute], errors: &mut Errors, mut parse: impl FnMut(&str, &ParseNestedMeta) -> syn::Result<()>) {
+fn each_key(
+    attributes: &[Attribute],
+    errors: &mut Errors,
+    mut parse: impl FnMut(&str, &ParseNestedMeta) -> syn::Result<()>,
+) {
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("codec")) {
         if let Err(error) = attribute.parse_nested_meta(|meta| parse(&key(&meta), &meta)) {
             errors.push(error);

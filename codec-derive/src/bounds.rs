@@ -21,7 +21,8 @@ pub struct Bounds {
 impl Bounds {
     pub fn of(model: &Model) -> Self {
         let declared = model.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-        let mut bounds = Self { coded: Vec::new(), shared: declared.map(ToTokens::to_token_stream).collect(), decoding: Vec::new() };
+        let mut bounds =
+            Self { coded: Vec::new(), shared: declared.map(ToTokens::to_token_stream).collect(), decoding: Vec::new() };
         let parameters: Vec<_> = model.generics.type_params().map(|parameter| &parameter.ident).collect();
         if let Some(bound) = &model.attributes.bound {
             bounds.shared.extend(bound.value.iter().map(ToTokens::to_token_stream));
@@ -65,7 +66,8 @@ impl Bounds {
             let text = predicate.to_string();
             text.starts_with(&format!("{parameter} :")) && (text.contains("Codec") || text.contains("DecodeOwned"))
         };
-        self.coded.iter().any(|path| path.path.is_ident(parameter)) || (model.attributes.bound.is_some() && self.shared.iter().any(states_it))
+        self.coded.iter().any(|path| path.path.is_ident(parameter))
+            || (model.attributes.bound.is_some() && self.shared.iter().any(states_it))
     }
 }
 
@@ -85,7 +87,8 @@ impl Mentions<'_> {
 impl Visit<'_> for Mentions<'_> {
     fn visit_type_path(&mut self, ty: &TypePath) {
         let segments = &ty.path.segments;
-        let is_parameter = ty.qself.is_none() && segments.first().is_some_and(|first| self.parameters.contains(&&first.ident));
+        let is_parameter =
+            ty.qself.is_none() && segments.first().is_some_and(|first| self.parameters.contains(&&first.ident));
         let is_projection = ty.qself.as_ref().is_some_and(|owner| !Self::within(&owner.ty, self.parameters).is_empty());
         if is_parameter || is_projection {
             self.found.push(ty.clone());

@@ -34,7 +34,9 @@ fn transparent_needs_one_field_and_no_identity(model: &Model, errors: &mut Error
         errors.at(span, "`transparent` needs a struct with exactly one field that is not skipped");
     }
     let alias = attributes.aliases.first().map(|alias| alias.span);
-    for span in [span_of(&attributes.name), span_of(&attributes.id), span_of(&attributes.via), alias].into_iter().flatten() {
+    for span in
+        [span_of(&attributes.name), span_of(&attributes.id), span_of(&attributes.via), alias].into_iter().flatten()
+    {
         errors.at(span, "a `transparent` type travels as its field, so it has no name, ID or codec of its own");
     }
 }
@@ -77,7 +79,13 @@ fn aliases_are_free<'a>(members: impl Iterator<Item = (String, &'a Vec<Given<Str
     let (mut taken, aliases): (HashSet<_>, Vec<_>) = members.unzip();
     for alias in aliases.into_iter().flatten() {
         if !taken.insert(alias.value.clone()) {
-            errors.at(alias.span, format!("`{}` is already a name or an alias here, so old data would have two places to go", alias.value));
+            errors.at(
+                alias.span,
+                format!(
+                    "`{}` is already a name or an alias here, so old data would have two places to go",
+                    alias.value
+                ),
+            );
         }
     }
 }

@@ -125,11 +125,14 @@ fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
         }
         (None, Body::Enum(variants)) => {
             let variants = variants.iter().map(|variant| {
-                let (name, aliases, fields) = (variant.name(), texts(&variant.attributes.aliases), describe_fields(&variant.fields));
+                let (name, aliases, fields) =
+                    (variant.name(), texts(&variant.attributes.aliases), describe_fields(&variant.fields));
                 let other = variant.attributes.other.is_some();
                 quote!(__tuplewire::Variant::new(#name, &[#(#aliases),*], #other, #fields))
             });
-            quote!(derived::<Self>(&__declaration, &__arguments, |__describer| __tuplewire::Body::Enum(::std::vec![#(#variants),*])))
+            quote!(derived::<Self>(&__declaration, &__arguments, |__describer| __tuplewire::Body::Enum(
+                ::std::vec![#(#variants),*]
+            )))
         }
     };
     quote! {
@@ -178,7 +181,9 @@ fn write_field(field: &Field, value: &TokenStream, step: &str) -> TokenStream {
     match way(field) {
         Way::Own => quote!(__tuplewire::put::<#ty>(__out, #value, #step)),
         Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::write(#value, __out), #step)),
-        Way::With(codec) => quote_spanned!(ty.span()=> __tuplewire::within(__tuplewire::write_with::<#ty, #codec>(#value, __out), #step)),
+        Way::With(codec) => {
+            quote_spanned!(ty.span()=> __tuplewire::within(__tuplewire::write_with::<#ty, #codec>(#value, __out), #step))
+        }
     }
 }
 
@@ -188,7 +193,9 @@ fn read_field(field: &Field, step: &str) -> TokenStream {
         _ if !field.is_written() => default_value(field),
         Way::Own => quote!(__tuplewire::get::<#ty>(__input, #step)?),
         Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::read(__input), #step)?),
-        Way::With(codec) => quote_spanned!(ty.span()=> __tuplewire::within(__tuplewire::read_with::<#ty, #codec>(__input), #step)?),
+        Way::With(codec) => {
+            quote_spanned!(ty.span()=> __tuplewire::within(__tuplewire::read_with::<#ty, #codec>(__input), #step)?)
+        }
     }
 }
 

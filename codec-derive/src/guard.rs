@@ -39,7 +39,8 @@ pub fn expand(arguments: TokenStream, mut item: ItemImpl) -> syn::Result<TokenSt
         }
     };
     if arguments.carries.is_some() || arguments.omits.is_some() {
-        let [carries, omits] = [&arguments.carries, &arguments.omits].map(|list| list.as_ref().map_or(&[][..], |list| &list.value));
+        let [carries, omits] =
+            [&arguments.carries, &arguments.omits].map(|list| list.as_ref().map_or(&[][..], |list| &list.value));
         no_field_twice(carries.iter().chain(omits))?;
         added.extend(guarded(&runtime, &probing, &subject, carries, omits)?);
     }
@@ -62,7 +63,13 @@ pub fn expand(arguments: TokenStream, mut item: ItemImpl) -> syn::Result<TokenSt
     Ok(quote!(#item #linked))
 }
 
-fn guarded(runtime: &TokenStream, probing: &TokenStream, subject: &Type, carries: &[Member], omits: &[Member]) -> syn::Result<TokenStream> {
+fn guarded(
+    runtime: &TokenStream,
+    probing: &TokenStream,
+    subject: &Type,
+    carries: &[Member],
+    omits: &[Member],
+) -> syn::Result<TokenStream> {
     let constructor = constructor(subject)?;
     let probes = |members: &[Member]| -> Vec<_> {
         members.iter().map(|member| quote!(#runtime::Probe::field(|__value: &#subject| &__value.#member))).collect()
@@ -138,7 +145,10 @@ fn member_name(member: &Member) -> String {
 fn no_field_twice<'a>(members: impl IntoIterator<Item = &'a Member>) -> syn::Result<()> {
     let mut seen = HashSet::new();
     match members.into_iter().find(|member| !seen.insert(member_name(member))) {
-        Some(twice) => Err(syn::Error::new(twice.span(), format!("`{}` is listed twice; a field is carried or omitted", member_name(twice)))),
+        Some(twice) => Err(syn::Error::new(
+            twice.span(),
+            format!("`{}` is listed twice; a field is carried or omitted", member_name(twice)),
+        )),
         None => Ok(()),
     }
 }
@@ -163,6 +173,9 @@ fn constructor(subject: &Type) -> syn::Result<TokenStream> {
             path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
             Ok(path.into_token_stream())
         }
-        _ => Err(syn::Error::new(subject.span(), "`carries` and `omits` need a struct; leave them out for any other type")),
+        _ => Err(syn::Error::new(
+            subject.span(),
+            "`carries` and `omits` need a struct; leave them out for any other type",
+        )),
     }
 }

@@ -47,7 +47,10 @@ impl<'a> Model<'a> {
             }
             Data::Union(data) => {
                 if attributes.via.is_none() {
-                    errors.at(data.union_token.span, "a union does not say which field it holds; use an enum, or `#[codec(with = ..)]`");
+                    errors.at(
+                        data.union_token.span,
+                        "a union does not say which field it holds; use an enum, or `#[codec(with = ..)]`",
+                    );
                 }
                 Body::Struct(Vec::new())
             }

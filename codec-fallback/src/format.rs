@@ -39,8 +39,12 @@ impl Format {
         })?;
         match outcome {
             Ok((Guarded(value), [])) => Ok(value),
-            Ok((_, rest)) => Err(Error::new(ErrorKind::TrailingBytes, format_args!("serde left {} bytes unread", rest.len()))),
-            Err::<_, String>(why) => Err(Error::new(ErrorKind::Invalid, format_args!("serde refused the bytes: {why}"))),
+            Ok((_, rest)) => {
+                Err(Error::new(ErrorKind::TrailingBytes, format_args!("serde left {} bytes unread", rest.len())))
+            }
+            Err::<_, String>(why) => {
+                Err(Error::new(ErrorKind::Invalid, format_args!("serde refused the bytes: {why}")))
+            }
         }
     }
 }

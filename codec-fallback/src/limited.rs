@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
 use tuplewire_core::Error;
 use tuplewire_core::internal::{Budget, EMPTY_ITEM_COST};
 
@@ -24,7 +26,8 @@ thread_local! {
 
 /// Runs `read`, in which every [`Guarded`] value is paid for from `budget`.
 pub fn within_limits<T>(budget: &mut Budget, bytes: usize, read: impl FnOnce() -> T) -> Result<T, Error> {
-    let outer = STATE.replace(Some(State { budget: *budget, free_items: bytes.saturating_mul(ITEMS_PER_BYTE), refusal: None }));
+    let outer =
+        STATE.replace(Some(State { budget: *budget, free_items: bytes.saturating_mul(ITEMS_PER_BYTE), refusal: None }));
     let value = read();
     let state = STATE.replace(outer).expect("it was set above");
     *budget = state.budget;

@@ -48,7 +48,10 @@ impl Told {
     fn gather_layout(&self, lines: &mut BTreeSet<String>, seen: &mut BTreeSet<Label>) {
         let Self::Compound(label, parts) = self else { return };
         if !matches!(label, Label::Plain(_)) && seen.insert(*label) {
-            let fields: Vec<_> = parts.iter().map(|(name, part)| format!("{name}: {}", part.kind()).trim_start_matches(": ").to_owned()).collect();
+            let fields: Vec<_> = parts
+                .iter()
+                .map(|(name, part)| format!("{name}: {}", part.kind()).trim_start_matches(": ").to_owned())
+                .collect();
             let index = if let Label::Variant(_, index, _) = label { format!("{index} ") } else { String::new() };
             lines.insert(format!("{label} = {index}({})", fields.join(", ")).escape_debug().to_string());
         }
@@ -58,7 +61,8 @@ impl Told {
     /// What is the same for every value of the type.
     fn kind(&self) -> &'static str {
         match self {
-            Self::Scalar(kind, _) | Self::Compound(Label::Plain(kind) | Label::Struct(kind) | Label::Variant(kind, ..), _) => kind,
+            Self::Scalar(kind, _)
+            | Self::Compound(Label::Plain(kind) | Label::Struct(kind) | Label::Variant(kind, ..), _) => kind,
             Self::Text(_) => "text",
             Self::Bytes(_) => "bytes",
         }

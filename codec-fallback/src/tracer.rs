@@ -176,7 +176,13 @@ impl Serializer for Tracer {
         self.open(Label::Struct(name), false)
     }
 
-    fn serialize_tuple_variant(self, name: &'static str, index: u32, variant: &'static str, _: usize) -> Result<Open, Failure> {
+    fn serialize_tuple_variant(
+        self,
+        name: &'static str,
+        index: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Result<Open, Failure> {
         self.open(Label::Variant(name, index, variant), false)
     }
 
@@ -188,7 +194,13 @@ impl Serializer for Tracer {
         self.open(Label::Struct(name), false)
     }
 
-    fn serialize_struct_variant(self, name: &'static str, index: u32, variant: &'static str, _: usize) -> Result<Open, Failure> {
+    fn serialize_struct_variant(
+        self,
+        name: &'static str,
+        index: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Result<Open, Failure> {
         self.open(Label::Variant(name, index, variant), false)
     }
 }

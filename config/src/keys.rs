@@ -47,7 +47,9 @@ pub fn classify(key: &str) -> Result<Key, String> {
     let own = key.strip_prefix(PREFIX).map(|name| name.replace('-', "_"));
     match KEYS.iter().find(|(name, storm)| own.as_deref() == Some(name) || *storm == Some(&key)) {
         Some((name, _)) => Ok(Key::Ours(format!("{PREFIX}{name}"))),
-        None if let Some(own) = own => Err(format!("there is no setting {key:?}; the nearest: {}", nearest(&own, names()))),
+        None if let Some(own) = own => {
+            Err(format!("there is no setting {key:?}; the nearest: {}", nearest(&own, names())))
+        }
         None if key.split_once('.').is_some_and(|(family, _)| STORM_FAMILIES.contains(&family)) => Ok(Key::Ignored),
         None => Ok(Key::Other),
     }

@@ -40,7 +40,9 @@ fn registrations(list: &Value) -> Result<Vec<(&str, Option<&str>)>> {
     let items = match list {
         Value::Array(items) => items,
         Value::String(text) => {
-            return Ok(split(text).map(|item| item.split_once('=').map_or((item, None), |(name, codec)| (name, Some(codec)))).collect());
+            return Ok(split(text)
+                .map(|item| item.split_once('=').map_or((item, None), |(name, codec)| (name, Some(codec))))
+                .collect());
         }
         _ => return Err(malformed("it is not a list")),
     };
@@ -50,7 +52,9 @@ fn registrations(list: &Value) -> Result<Vec<(&str, Option<&str>)>> {
             Value::String(name) => registrations.push((name.as_str(), None)),
             Value::Object(pairs) => {
                 for (name, codec) in pairs {
-                    let codec = codec.as_str().ok_or_else(|| malformed(&format!("{name:?} has no codec's name after its colon")))?;
+                    let codec = codec
+                        .as_str()
+                        .ok_or_else(|| malformed(&format!("{name:?} has no codec's name after its colon")))?;
                     registrations.push((name, Some(codec)));
                 }
             }

@@ -101,7 +101,12 @@ impl Settings {
         }
         let (files, values): (Vec<_>, Vec<_>) = given.into_iter().partition(|(name, _)| name == "config");
         let from_file = files.last().map_or_else(|| Ok(Self::new()), |(_, path)| Self::from_file(path))?;
-        Ok((values.iter().try_fold(from_file, |settings, (name, value)| settings.set(&format!("{PREFIX}{name}"), value))?, rest))
+        Ok((
+            values
+                .iter()
+                .try_fold(from_file, |settings, (name, value)| settings.set(&format!("{PREFIX}{name}"), value))?,
+            rest,
+        ))
     }
 }
 
@@ -128,7 +133,8 @@ mod tests {
             _ => None,
         };
         let arguments = "a --tuplewire-workers 3 --tuplewire-hosts=x:1,y:2 -- --tuplewire-index=9";
-        let (settings, rest) = Settings::from_sources(arguments.split(' ').map(str::to_owned).collect(), variable).unwrap();
+        let (settings, rest) =
+            Settings::from_sources(arguments.split(' ').map(str::to_owned).collect(), variable).unwrap();
         let number = |key| settings.get::<u32>(key).unwrap().unwrap();
         assert_eq!([number("tuplewire.threads"), number("tuplewire.index"), number("topology.workers")], [1, 2, 3]);
         assert_eq!(settings.list("tuplewire.hosts").unwrap(), ["x:1", "y:2"]);

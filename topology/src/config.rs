@@ -174,13 +174,16 @@ impl Config {
         self.connect_timeout = seconds("tuplewire.connect_timeout_secs")?.unwrap_or(self.connect_timeout);
         self.peer_timeout = seconds("tuplewire.peer_timeout_secs")?.unwrap_or(self.peer_timeout);
         if let Some(path) = settings.get::<String>("tuplewire.secret_file")? {
-            let text = std::fs::read_to_string(&path).map_err(|why| format!("cannot read the secret file {path}: {why}"))?;
+            let text =
+                std::fs::read_to_string(&path).map_err(|why| format!("cannot read the secret file {path}: {why}"))?;
             self.secret = Some(Secret(text.trim_start_matches('\u{feff}').trim().into()));
         }
         match (settings.list("tuplewire.hosts")?, settings.get("tuplewire.index")?) {
             (hosts, None) if hosts.is_empty() => {}
             (hosts, Some(index)) if !hosts.is_empty() => self.cluster = Some(Cluster { hosts, index }),
-            _ => return Err("a cluster needs both `tuplewire.hosts` and this host's `tuplewire.index` among them".into()),
+            _ => {
+                return Err("a cluster needs both `tuplewire.hosts` and this host's `tuplewire.index` among them".into());
+            }
         }
         Ok(())
     }
@@ -193,18 +196,28 @@ impl Config {
         let workers = self.worker_count();
         let durations = [self.message_timeout, self.tick, Some(self.connect_timeout), Some(self.peer_timeout)];
         let require = |holds: bool, rule: &dyn fmt::Display| holds.then_some(()).ok_or_else(|| invalid(rule));
-        require((1..=MAX_WORKERS).contains(&workers), &format_args!("there must be 1 to {MAX_WORKERS} workers, not {workers}"))?;
+        require(
+            (1..=MAX_WORKERS).contains(&workers),
+            &format_args!("there must be 1 to {MAX_WORKERS} workers, not {workers}"),
+        )?;
         require(self.max_pending > 0 && self.threads != Some(0), &"`max_pending` and `threads` must be at least 1")?;
         let is_sane = |duration: &Duration| !duration.is_zero() && *duration <= LONGEST;
-        require(durations.iter().flatten().all(is_sane), &"timeouts and tick intervals must be above zero and under ten years")?;
+        require(
+            durations.iter().flatten().all(is_sane),
+            &"timeouts and tick intervals must be above zero and under ten years",
+        )?;
         require(self.secret.as_ref().is_none_or(|secret| !secret.0.is_empty()), &"the secret is empty")?;
         let Some(Cluster { hosts, index }) = &self.cluster else {
             return require(self.listen.is_none(), &"`listen` is for a cluster; give the hosts too");
         };
         require(*index < workers, &format_args!("the index {index} is not among {workers} hosts, which count from 0"))?;
-        require(self.workers.is_none_or(|wanted| wanted == workers), &format_args!("`workers` must equal the {workers} hosts, or be left out"))?;
+        require(
+            self.workers.is_none_or(|wanted| wanted == workers),
+            &format_args!("`workers` must equal the {workers} hosts, or be left out"),
+        )?;
         hosts.iter().enumerate().try_for_each(|(position, host)| {
-            let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok_and(|port| port > 0));
+            let has_port =
+                host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok_and(|port| port > 0));
             require(has_port, &format_args!("the host {host:?} must be written as `host:port`"))?;
             require(!hosts[..position].contains(host), &format_args!("the host {host:?} is listed twice"))
         })

@@ -2,7 +2,9 @@
 //! `tuplewire::topology`.
 
 #[cfg(not(unix))]
-compile_error!("tuplewire's `topology` feature needs a Unix system; turn off the default features for the codecs alone");
+compile_error!(
+    "tuplewire's `topology` feature needs a Unix system; turn off the default features for the codecs alone"
+);
 
 mod component;
 mod config;
@@ -23,5 +25,5 @@ pub use graph::{BoltBuilder, DEFAULT_STREAM, SpoutBuilder, StreamRef, Topology, 
 pub use launch::{Running, is_worker};
 #[doc(hidden)]
 pub use net::fuzzing;
-pub use observe::{ComponentCounters, Report, Traffic};
+pub use observe::{Counters, Report, Traffic};
 pub use task::{Collector, Emit, Held, SpoutCollector, SpoutEmit};

@@ -37,6 +37,10 @@ impl History {
         self.names.get(&header).map(String::as_str)
     }
 
+    pub(crate) fn headers(&self) -> impl Iterator<Item = Header> {
+        self.names.keys().copied()
+    }
+
     fn versions_of<'a>(&'a self, reader: &'a Definition) -> impl Iterator<Item = &'a Arc<Schema>> {
         let versions = known_as(reader).filter_map(|name| self.by_name.get(name)).flatten();
         versions.filter(move |schema| schema.root_definition().is_some_and(|writer| is_same_type(writer, reader)))
@@ -63,12 +67,14 @@ impl History {
             });
             combinations = extended.take(MAX_COMBINATIONS).collect();
         }
-        let schemas = combinations.into_iter().map(|(shape, chosen)| Schema::gather(shape, |name| chosen.get(name).cloned()));
+        let schemas =
+            combinations.into_iter().map(|(shape, chosen)| Schema::gather(shape, |name| chosen.get(name).cloned()));
         schemas.flatten().collect()
     }
 
     pub(crate) fn writers_for(&self, reader: &Schema) -> Writers {
-        let schemas = self.schemas_for(&reader.root, |name| Some(Arc::new(reader.part(&Shape::Named(name.to_owned())))));
+        let schemas =
+            self.schemas_for(&reader.root, |name| Some(Arc::new(reader.part(&Shape::Named(name.to_owned())))));
         let writers = Table::new(schemas.len());
         for schema in schemas {
             writers.get_or_insert(schema.header(), || (schema, OnceLock::new()));
@@ -103,7 +109,11 @@ fn compile(writer: &Schema, reader: &Schema, losses: &Losses) -> Result<Plan, St
     if Class::of(&changes) != Class::Breaking {
         return Ok(plan);
     }
-    let lines: Vec<_> = changes.iter().filter(|change| change.class != Class::Compatible).map(|change| format!("\n- {change}")).collect();
+    let lines: Vec<_> = changes
+        .iter()
+        .filter(|change| change.class != Class::Compatible)
+        .map(|change| format!("\n- {change}"))
+        .collect();
     Err(format!(
         "the message has the fingerprint {:010x}, a version of `{}` that this binary ({:010x}) cannot read. From that version to this:{}",
         writer.header().fingerprint,

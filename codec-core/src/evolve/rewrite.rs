@@ -32,7 +32,8 @@ pub(crate) fn with_rewritten<T>(
 ) -> Result<T> {
     let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
     let outcome = scratch.fill(plan, body, rules).and_then(|()| {
-        read(&scratch.body, &scratch.moved).map_err(|error| error.relocated(|address| origin_of(address, body, &scratch.moved)))
+        read(&scratch.body, &scratch.moved)
+            .map_err(|error| error.relocated(|address| origin_of(address, body, &scratch.moved)))
     });
     if scratch.body.capacity() <= KEPT_BYTES {
         let _ = SCRATCH.try_with(|slot| slot.set(Some(scratch)));
@@ -55,7 +56,8 @@ impl Scratch {
         starts.clear();
         Writer::append(rewritten, rules, |out| {
             Source::new(body, rules).whole(|input| {
-                let mut run = Run { plan, body, input, out, copied: 0, moved, starts, levels: Levels::new(rules.limits) };
+                let mut run =
+                    Run { plan, body, input, out, copied: 0, moved, starts, levels: Levels::new(rules.limits) };
                 run.step(&plan.root)?;
                 run.flush()
             })

@@ -16,13 +16,16 @@ pub fn changes(writer: &Schema, reader: &Schema) -> Vec<Change> {
 
 /// Whether two definitions are versions of one type: by name, or by either one's alias.
 pub fn is_same_type(a: &Definition, b: &Definition) -> bool {
-    let name = |definition: &'_ Definition| head(definition.opaque().map_or(&definition.name, |opaque| &opaque.subject)).to_owned();
+    let name = |definition: &'_ Definition| {
+        head(definition.opaque().map_or(&definition.name, |opaque| &opaque.subject)).to_owned()
+    };
     name(a) == name(b) || a.aliases.contains(&name(b)) || b.aliases.contains(&name(a))
 }
 
 /// The plan may be run only if no change is breaking.
 pub(super) fn resolve(writer: &Schema, reader: &Schema, losses: &Losses) -> (Plan, Vec<Change>) {
-    let mut resolver = Resolver { writer, reader, losses, indexes: HashMap::new(), pairs: Vec::new(), changes: Vec::new() };
+    let mut resolver =
+        Resolver { writer, reader, losses, indexes: HashMap::new(), pairs: Vec::new(), changes: Vec::new() };
     let name = reader.root.to_string();
     let root = resolver.value(&writer.root, &reader.root, &Place { owner: name.clone(), path: name });
     let mut named = Vec::new();
@@ -86,7 +89,11 @@ impl<'s> Resolver<'s> {
         let what = || format!("was `{old}`, is `{new}`");
         match &step {
             None if matches!((old, new), (Shape::Named(_), Shape::Named(_))) => {
-                self.breaking(place, what(), &format!("if the type was renamed, give it `#[codec(alias = \"{old}\")]`"));
+                self.breaking(
+                    place,
+                    what(),
+                    &format!("if the type was renamed, give it `#[codec(alias = \"{old}\")]`"),
+                );
             }
             None => self.breaking(place, what(), "restore the type, and add a field of another name for the new one"),
             Some(_) if old != new => self.compatible(place, what()),
@@ -106,13 +113,15 @@ impl<'s> Resolver<'s> {
             (Shape::Map(old_key, old), Shape::Map(new_key, new)) => {
                 Step::Counted(Box::new(Step::All(vec![*inner(old_key, new_key)?, *inner(old, new)?])))
             }
-            (Shape::Array(old, length), Shape::Seq(new)) => Step::Repeat { item: inner(old, new)?, length: *length, write_count: true },
+            (Shape::Array(old, length), Shape::Seq(new)) => {
+                Step::Repeat { item: inner(old, new)?, length: *length, write_count: true }
+            }
             (Shape::Array(old, length), Shape::Array(new, same)) if length == same => {
                 Step::Repeat { item: inner(old, new)?, length: *length, write_count: false }
             }
-            (Shape::Tuple(old), Shape::Tuple(new)) if old.len() == new.len() => {
-                Step::All(old.iter().zip(new).map(|(old, new)| inner(old, new).map(|step| *step)).collect::<Option<_>>()?)
-            }
+            (Shape::Tuple(old), Shape::Tuple(new)) if old.len() == new.len() => Step::All(
+                old.iter().zip(new).map(|(old, new)| inner(old, new).map(|step| *step)).collect::<Option<_>>()?,
+            ),
             (Shape::Named(old), Shape::Named(new)) => {
                 let (old, new) = (self.writer.definition(old), self.reader.definition(new));
                 if !is_same_type(old, new) || self.pairs.len() > MAX_PAIRS {
@@ -154,7 +163,10 @@ impl<'s> Resolver<'s> {
         sources.iter().flatten().for_each(|&position| kept[position] = true);
         let in_order = sources.iter().flatten().is_sorted();
         if !in_order {
-            self.compatible(&place.then(&variant.map_or(String::new(), |it| format!("::{}", it.name))), "fields reordered".to_owned());
+            self.compatible(
+                &place.then(&variant.map_or(String::new(), |it| format!("::{}", it.name))),
+                "fields reordered".to_owned(),
+            );
         }
         let mut dropped = (0..old.len()).filter(|&position| !kept[position]).peekable();
         let mut moves = Vec::new();
@@ -170,7 +182,11 @@ impl<'s> Resolver<'s> {
             if old[position].name != field.name {
                 self.compatible(&place.then(&label), format!("renamed from `{}`", old[position].name));
             }
-            moves.push(Move::Keep { position, step: self.value(&old[position].shape, &field.shape, &place.then(&label)), label });
+            moves.push(Move::Keep {
+                position,
+                step: self.value(&old[position].shape, &field.shape, &place.then(&label)),
+                label,
+            });
         }
         moves.extend(dropped.map(|position| self.removed(old, position, variant, place)));
         Fields { moves, survey: (!in_order).then(|| old.iter().map(|field| self.pass(&field.shape)).collect()) }
@@ -204,7 +220,9 @@ impl<'s> Resolver<'s> {
     fn variants(&mut self, old: &'s [Variant], new: &'s [Variant], place: &Place) -> Vec<VariantStep> {
         let at = |variant: &Variant| place.then(&format!("::{}", variant.name));
         let mut targets = vec![None; old.len()];
-        for (index, source) in match_names(old, new, |variant| (&variant.name, &variant.aliases)).into_iter().enumerate() {
+        for (index, source) in
+            match_names(old, new, |variant| (&variant.name, &variant.aliases)).into_iter().enumerate()
+        {
             match source {
                 Some(position) => targets[position] = Some(index),
                 None => self.compatible(&at(&new[index]), "added".to_owned()),
@@ -220,13 +238,23 @@ impl<'s> Resolver<'s> {
                 if target.name != variant.name {
                     self.compatible(&at(target), format!("renamed from `{}`", variant.name));
                 }
-                return VariantStep { new_index, fields: self.fields(&variant.fields, &target.fields, Some(target), place), loss: None };
+                return VariantStep {
+                    new_index,
+                    fields: self.fields(&variant.fields, &target.fields, Some(target), place),
+                    loss: None,
+                };
             }
             let alias = format!("give its new name `#[codec(alias = \"{}\")]`", variant.name);
             let loss = match other {
-                Some(other) => Some(self.lossy(&at(variant), format!("removed, so it reads as `{}`", new[other].name), &alias)),
+                Some(other) => {
+                    Some(self.lossy(&at(variant), format!("removed, so it reads as `{}`", new[other].name), &alias))
+                }
                 None => {
-                    self.breaking(&at(variant), "removed".to_owned(), &format!("restore it, {alias}, or add a `#[codec(other)]` variant"));
+                    self.breaking(
+                        &at(variant),
+                        "removed".to_owned(),
+                        &format!("restore it, {alias}, or add a `#[codec(other)]` variant"),
+                    );
                     None
                 }
             };
@@ -249,24 +277,38 @@ impl<'s> Resolver<'s> {
         }
         match (old.way, new.way) {
             (Way::Fallback, Way::Fallback) => {}
-            (Way::HandWritten { version: was }, Way::HandWritten { version: is }) if was <= is => self.carried(old, new, was < is, place),
-            _ => self.breaking(place, format!("`{}` is older than the version that wrote it", new.codec), "never lower a codec's `version`"),
+            (Way::HandWritten { version: was }, Way::HandWritten { version: is }) if was <= is => {
+                self.carried(old, new, was < is, place)
+            }
+            _ => self.breaking(
+                place,
+                format!("`{}` is older than the version that wrote it", new.codec),
+                "never lower a codec's `version`",
+            ),
         }
     }
 
     fn carried(&mut self, old: &Opaque, new: &Opaque, raised: bool, place: &Place) {
-        let raise = format!("raise the `version` of `{}`, and read the old form where `input.version()` is lower", new.codec);
+        let raise =
+            format!("raise the `version` of `{}`, and read the old form where `input.version()` is lower", new.codec);
         if raised {
             self.compatible(place, format!("`{}` has a higher version", new.codec));
         }
         let (Some(was), Some(is)) = (&old.carries, &new.carries) else { return };
-        let by_name = |fields: &'_ [Field]| fields.iter().map(|field| (field.name.clone(), field.shape.clone())).collect::<HashMap<_, _>>();
+        let by_name = |fields: &'_ [Field]| {
+            fields.iter().map(|field| (field.name.clone(), field.shape.clone())).collect::<HashMap<_, _>>()
+        };
         let (was, is) = (by_name(was), by_name(is));
         for (name, shape) in &was {
             let place = place.then(&format!(".{name}"));
             match is.get(name) {
                 None if raised => {
-                    self.note(&place, Class::Lossy, "no longer carried".to_owned(), Some("carry it again, unless it was only renamed"));
+                    self.note(
+                        &place,
+                        Class::Lossy,
+                        "no longer carried".to_owned(),
+                        Some("carry it again, unless it was only renamed"),
+                    );
                 }
                 None => self.breaking(&place, "no longer carried, with the same version".to_owned(), &raise),
                 Some(now) if !raised && self.writer.part(shape).header() != self.reader.part(now).header() => {
@@ -293,7 +335,9 @@ impl<'s> Resolver<'s> {
             Shape::Seq(item) | Shape::Set(item) => Step::Counted(Box::new(self.pass(item))),
             Shape::Map(key, value) => Step::Counted(Box::new(Step::All(vec![self.pass(key), self.pass(value)]))),
             Shape::Tuple(items) => Step::All(items.iter().map(|item| self.pass(item)).collect()),
-            Shape::Array(item, length) => Step::Repeat { item: Box::new(self.pass(item)), length: *length, write_count: false },
+            Shape::Array(item, length) => {
+                Step::Repeat { item: Box::new(self.pass(item)), length: *length, write_count: false }
+            }
             Shape::Named(name) => self.pair(self.writer.definition(name), None),
             Shape::Unknown => Step::Bytes(0),
         }
@@ -301,17 +345,27 @@ impl<'s> Resolver<'s> {
 
     fn pass_named(&mut self, definition: &'s Definition) -> NamedStep {
         let keep = |steps: Vec<(Step, String)>| {
-            let moves = steps.into_iter().enumerate().map(|(position, (step, label))| Move::Keep { position, step, label });
+            let moves =
+                steps.into_iter().enumerate().map(|(position, (step, label))| Move::Keep { position, step, label });
             Fields { moves: moves.collect(), survey: None }
         };
-        let mut pass = |variant, fields: &'s [Field]| keep(fields.iter().map(|field| (self.pass(&field.shape), field.step(variant))).collect());
+        let mut pass = |variant, fields: &'s [Field]| {
+            keep(fields.iter().map(|field| (self.pass(&field.shape), field.step(variant))).collect())
+        };
         match definition.body() {
             Body::Struct(fields) => NamedStep::Struct(pass(None, fields)),
             Body::Enum(variants) => NamedStep::Enum(
-                variants.iter().map(|it| VariantStep { new_index: None, fields: pass(Some(it), &it.fields), loss: None }).collect(),
+                variants
+                    .iter()
+                    .map(|it| VariantStep { new_index: None, fields: pass(Some(it), &it.fields), loss: None })
+                    .collect(),
             ),
-            Body::Opaque(Opaque { way: Way::Fallback, .. }) => NamedStep::Struct(keep(vec![(Step::Blob, String::new())])),
-            Body::Opaque(_) => NamedStep::Struct(keep(vec![(Step::Varint, String::new()), (Step::Blob, String::new())])),
+            Body::Opaque(Opaque { way: Way::Fallback, .. }) => {
+                NamedStep::Struct(keep(vec![(Step::Blob, String::new())]))
+            }
+            Body::Opaque(_) => {
+                NamedStep::Struct(keep(vec![(Step::Varint, String::new()), (Step::Blob, String::new())]))
+            }
         }
     }
 }
@@ -331,8 +385,11 @@ fn widens(old: &Shape, new: &Shape) -> bool {
 /// For each new item, the position of the old one that it continues. A name wins over an alias.
 fn match_names<T>(old: &[T], new: &[T], names: impl Fn(&T) -> (&String, &Vec<String>)) -> Vec<Option<usize>> {
     let by_name: HashMap<_, _> = old.iter().enumerate().map(|(position, item)| (names(item).0, position)).collect();
-    let by_alias: HashMap<_, _> =
-        old.iter().enumerate().flat_map(|(position, item)| names(item).1.iter().map(move |alias| (alias, position))).collect();
+    let by_alias: HashMap<_, _> = old
+        .iter()
+        .enumerate()
+        .flat_map(|(position, item)| names(item).1.iter().map(move |alias| (alias, position)))
+        .collect();
     let mut sources: Vec<_> = new.iter().map(|item| by_name.get(names(item).0).copied()).collect();
     let mut taken = vec![false; old.len()];
     sources.iter().flatten().for_each(|&position| taken[position] = true);

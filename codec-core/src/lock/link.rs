@@ -17,8 +17,13 @@ const RESTORE: &str = "the file was edited or badly merged, so restore it from v
 
 pub(super) fn lock(drafts: Vec<Draft>, compositions: BTreeSet<Shape>) -> Result<Lock, String> {
     let at = |draft: &Draft, why: String| format!("line {}: {why}", draft.line);
-    let definitions = drafts.iter().map(|draft| define(draft).map_err(|why| at(draft, why))).collect::<Result<Vec<_>, _>>()?;
-    let index = drafts.iter().enumerate().map(|(position, draft)| ((&*draft.name, draft.header.fingerprint), position)).collect();
+    let definitions =
+        drafts.iter().map(|draft| define(draft).map_err(|why| at(draft, why))).collect::<Result<Vec<_>, _>>()?;
+    let index = drafts
+        .iter()
+        .enumerate()
+        .map(|(position, draft)| ((&*draft.name, draft.header.fingerprint), position))
+        .collect();
     let mut linker = Linker { drafts: &drafts, definitions: &definitions, index, references: 0, name_bytes: 0 };
     let mut lock = Lock { compositions, ..Lock::default() };
     for (position, draft) in drafts.iter().enumerate() {
@@ -70,11 +75,16 @@ impl Linker<'_> {
             for (used, fingerprint) in &self.drafts[position].uses {
                 self.references += 1;
                 self.name_bytes += used.len();
-                if self.references > MAX_REFERENCES || self.name_bytes > MAX_NAME_BYTES || reached.len() > MAX_DEFINITIONS {
+                if self.references > MAX_REFERENCES
+                    || self.name_bytes > MAX_NAME_BYTES
+                    || reached.len() > MAX_DEFINITIONS
+                {
                     return Err("the types refer to one another more than any real ones do".to_owned());
                 }
                 if !reached.contains_key(used.as_str()) {
-                    let missing = || format!("`{name}` needs version {fingerprint:010x} of `{used}`, which is missing; {RESTORE}");
+                    let missing = || {
+                        format!("`{name}` needs version {fingerprint:010x} of `{used}`, which is missing; {RESTORE}")
+                    };
                     let found = *self.index.get(&(used.as_str(), *fingerprint)).ok_or_else(missing)?;
                     reached.insert(used, found);
                     open.push(found);

@@ -76,7 +76,9 @@ impl Lock {
         let mut text = String::new();
         let read = File::open(path).and_then(|file| file.take(MAX_SIZE as u64 + 1).read_to_string(&mut text));
         let lock = read.map_err(|error| error.to_string()).and_then(|_| parse::lock(&text));
-        lock.map_err(|why| Error::new(ErrorKind::Lock, format_args!("cannot read the lock file {}: {why}", path.display())))
+        lock.map_err(|why| {
+            Error::new(ErrorKind::Lock, format_args!("cannot read the lock file {}: {why}", path.display()))
+        })
     }
 
     /// Every version of every type.

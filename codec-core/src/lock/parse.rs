@@ -37,7 +37,9 @@ pub(super) fn lock(text: &str) -> Result<Lock, String> {
         return Err(format!("it is larger than {} MiB", MAX_SIZE >> 20));
     }
     let lines = || (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
-    if let Some((number, _)) = lines().find(|(_, line)| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark))) {
+    if let Some((number, _)) =
+        lines().find(|(_, line)| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark)))
+    {
         return Err(format!(
             "line {number} is a merge conflict marker; take the side that was released, then run the check with `TUPLEWIRE_LOCK=update`"
         ));
@@ -55,16 +57,24 @@ pub(super) fn lock(text: &str) -> Result<Lock, String> {
 impl Parser {
     fn line(&mut self, number: usize, line: &str) -> Result<(), String> {
         if line.contains(|c: char| c.is_control() && c != '\t') {
-            return Err("it has a control character; lines must end in LF or CRLF, and the file must be UTF-8".to_owned());
+            return Err(
+                "it has a control character; lines must end in LF or CRLF, and the file must be UTF-8".to_owned()
+            );
         }
         let (keyword, rest) = first_word(line);
         match (self.started, keyword) {
             (_, comment) if comment.starts_with('#') => {}
             (false, FIRST_WORD) if rest == FORMAT_VERSION => self.started = true,
-            (false, FIRST_WORD) => return Err(format!("its format is {}, and this is {FORMAT_VERSION}; upgrade tuplewire", quote(rest))),
-            (false, _) => return Err(format!("a lock file starts with `{FIRST_WORD} {FORMAT_VERSION}`, not {}", quote(line))),
+            (false, FIRST_WORD) => {
+                return Err(format!("its format is {}, and this is {FORMAT_VERSION}; upgrade tuplewire", quote(rest)));
+            }
+            (false, _) => {
+                return Err(format!("a lock file starts with `{FIRST_WORD} {FORMAT_VERSION}`, not {}", quote(line)));
+            }
             (true, "composition") => drop(self.compositions.insert(known_layout(rest.parse()?)?)),
-            (true, "type" | "part") => (self.open_type, self.open_version) = (Some((type_name(rest)?, keyword == "type")), false),
+            (true, "type" | "part") => {
+                (self.open_type, self.open_version) = (Some((type_name(rest)?, keyword == "type")), false)
+            }
             (true, "current" | "earlier") => self.version(number, keyword == "current", rest)?,
             (true, _) => self.fact(keyword, rest)?,
         }
@@ -73,8 +83,12 @@ impl Parser {
 
     fn version(&mut self, line: usize, current: bool, text: &str) -> Result<(), String> {
         let (name, standalone) = self.open_type.clone().ok_or("a version must follow a `type` line")?;
-        let opaque = |way, carries| Body::Opaque(Opaque { subject: name.clone(), codec: String::new(), way, carries, omits: Vec::new() });
-        let hand_written = |version: &str| version.parse().map(|version| Way::HandWritten { version }).map_err(|_| "bad codec version");
+        let opaque = |way, carries| {
+            Body::Opaque(Opaque { subject: name.clone(), codec: String::new(), way, carries, omits: Vec::new() })
+        };
+        let hand_written = |version: &str| {
+            version.parse().map(|version| Way::HandWritten { version }).map_err(|_| "bad codec version")
+        };
         let words: Vec<_> = text.split_whitespace().take(6).collect();
         let [fingerprint, "id", id, kind @ ..] = &words[..] else {
             return Err("expected a fingerprint, `id`, an ID and a kind".to_owned());
@@ -85,7 +99,11 @@ impl Parser {
             ["fallback"] => opaque(Way::Fallback, None),
             ["hand-written", version] => opaque(hand_written(version)?, Some(Vec::new())),
             ["unguarded", version] => opaque(hand_written(version)?, None),
-            _ => return Err("the kind must be `struct`, `enum`, `fallback`, `hand-written N` or `unguarded N`".to_owned()),
+            _ => {
+                return Err(
+                    "the kind must be `struct`, `enum`, `fallback`, `hand-written N` or `unguarded N`".to_owned()
+                );
+            }
         };
         let header = Header::new(hex_number(id, 8)? as u32, hex_number(fingerprint, 10)?);
         let (aliases, uses, samples, serde_layout) = Default::default();

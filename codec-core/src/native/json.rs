@@ -36,7 +36,9 @@ impl Codec for Number {
             (Some(unsigned), ..) if *self == unsigned.into() => put_variant(out, 0, &unsigned, ""),
             (_, Some(negative), _) if *self == negative.into() => put_variant(out, 1, &negative, ""),
             (.., Some(float)) if Self::from_f64(float).as_ref() == Some(self) => put_variant(out, 2, &float, ""),
-            _ => Err(unencodable("a JSON number that no `u64`, `i64` or `f64` equals has no encoding; send it as text")),
+            _ => {
+                Err(unencodable("a JSON number that no `u64`, `i64` or `f64` equals has no encoding; send it as text"))
+            }
         }
     }
 }

@@ -26,7 +26,8 @@ pub(crate) fn builtin_roots() -> Vec<Root> {
         ($($rust:ty),*) => { vec![$(Root::of::<$rust>()),*] };
     }
     let numbers = roots!((), bool, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64);
-    let others = roots!(char, String, &'static str, Vec<u8>, Duration, SystemTime, IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr);
+    let others =
+        roots!(char, String, &'static str, Vec<u8>, Duration, SystemTime, IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr);
     [numbers, others, crate::native::roots()].concat()
 }
 
@@ -49,7 +50,12 @@ pub(super) fn catalog(policy: &Policy, roots: &[Root], overrides: &[Override]) -
     let builtins = builtin_roots();
     let ranked = roots.iter().map(|root| (root, if root.transparent { Rank::Transparent } else { Rank::Chosen }));
     let mut described: Vec<_> = (builtins.iter().map(|root| (root, Rank::Builtin)).chain(ranked))
-        .map(|(root, rank)| Described { rust: (root.rust)(), shape: (root.describe)(&mut describer), handling: root.handling, rank })
+        .map(|(root, rank)| Described {
+            rust: (root.rust)(),
+            shape: (root.describe)(&mut describer),
+            handling: root.handling,
+            rank,
+        })
         .collect();
     name_overridden_types(&mut describer, overrides);
     let (all, mut problems) = describer.finish();
@@ -107,10 +113,14 @@ fn clashing_codecs(overrides: &[Override]) -> Vec<String> {
         let (name, first_name) = ((chosen.codec.name)(), (first.codec.name)());
         if chosen.codec.rust_name != first.codec.rust_name {
             let first_site = &first.site;
-            problems.push(format!("`{rust_name}` has two codecs: `{first_name}` from {first_site}, and `{name}` from {site}; keep one"));
+            problems.push(format!(
+                "`{rust_name}` has two codecs: `{first_name}` from {first_site}, and `{name}` from {site}; keep one"
+            ));
         }
         if chosen.has_lifetime() {
-            problems.push(format!("`{rust_name}` has a lifetime, so `{name}` from {site} cannot be its codec; use an owned type"));
+            problems.push(format!(
+                "`{rust_name}` has a lifetime, so `{name}` from {site} cannot be its codec; use an owned type"
+            ));
         }
     }
     problems

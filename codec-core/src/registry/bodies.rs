@@ -65,6 +65,15 @@ impl<'r> Bodies<'r> {
         entries
     }
 
+    /// The header of every type that can be a `Value`, and of every version in the history, in order.
+    pub fn headers(self) -> Vec<Header> {
+        let mut headers: Vec<_> =
+            self.0.0.by_header.values().map(|entry| entry.header).chain(self.0.0.history.headers()).collect();
+        headers.sort_unstable();
+        headers.dedup();
+        headers
+    }
+
     /// The schemas of what [`Registry::types`] lists.
     pub fn schemas(self) -> Vec<Schema> {
         self.0.types().into_iter().map(|info| info.schema).collect()
@@ -120,7 +129,9 @@ impl Entry {
     pub fn recode(&self, registry: &Registry, body: &'static [u8]) -> Option<Result<Vec<u8>>> {
         let bodies = Bodies(registry);
         Some(match self.handling? {
-            crate::schema::Handling::Recode(recode) => bodies.writing(|out| bodies.reading(body, |input| recode(input, out))),
+            crate::schema::Handling::Recode(recode) => {
+                bodies.writing(|out| bodies.reading(body, |input| recode(input, out)))
+            }
             crate::schema::Handling::Dynamic(dynamic) => {
                 bodies.reading(body, dynamic.read).and_then(|value| bodies.writing(|out| (dynamic.write)(&*value, out)))
             }

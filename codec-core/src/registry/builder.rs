@@ -90,9 +90,8 @@ impl RegistryBuilder {
             return self.with_problem(problem);
         }
         match self.new_names.insert(TypeId::of::<T>(), name.clone()) {
-            Some(other) if other != name => {
-                self.with_problem(format!("`{}` is registered as both `{other}` and `{name}`", std::any::type_name::<T>()))
-            }
+            Some(other) if other != name => self
+                .with_problem(format!("`{}` is registered as both `{other}` and `{name}`", std::any::type_name::<T>())),
             _ => self.register::<T>(),
         }
     }
@@ -190,7 +189,9 @@ impl RegistryBuilder {
             match directory.find(&type_name, codec.as_deref()) {
                 Ok(Found::Type(root)) => self.roots.push(root),
                 Ok(Found::Codec(codec)) => self.overrides.push(codec),
-                Err(NotFound::Missing(why)) if self.skip_missing => warn_at_start(format_args!("skipping a registration: {why}")),
+                Err(NotFound::Missing(why)) if self.skip_missing => {
+                    warn_at_start(format_args!("skipping a registration: {why}"))
+                }
                 Err(NotFound::Missing(why) | NotFound::Wrong(why)) => self = self.with_problem(why),
             }
         }
@@ -200,6 +201,9 @@ impl RegistryBuilder {
 
 impl fmt::Debug for RegistryBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RegistryBuilder").field("strict", &self.strict).field("limits", &self.limits).finish_non_exhaustive()
+        f.debug_struct("RegistryBuilder")
+            .field("strict", &self.strict)
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
     }
 }

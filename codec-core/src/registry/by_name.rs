@@ -50,7 +50,11 @@ impl Subject {
 impl Directory {
     pub fn new() -> Self {
         let derived = inventory::iter::<LinkedType>.into_iter().map(|linked| {
-            candidate(linked.name.to_owned(), &format!("{}.{}", linked.module, linked.name), Subject::Derived(linked.root))
+            candidate(
+                linked.name.to_owned(),
+                &format!("{}.{}", linked.module, linked.name),
+                Subject::Derived(linked.root),
+            )
         });
         let mut directory = Self { types: derived.collect(), codecs: Vec::new() };
         let mut codecs: Vec<_> = inventory::iter::<LinkedCodec>.into_iter().collect();
@@ -82,7 +86,9 @@ impl Directory {
         let other_type = codecs[0].item.rust_name;
         codecs.retain(|codec| codec.item.rust() == subject.rust());
         if codecs.is_empty() {
-            return Err(NotFound::Wrong(format!("`{codec_name}` is a codec for `{other_type}`, not for `{type_name}`")));
+            return Err(NotFound::Wrong(format!(
+                "`{codec_name}` is a codec for `{other_type}`, not for `{type_name}`"
+            )));
         }
         only("codec", codec_name, codecs).map(|codec| Found::Codec(codec.clone()))
     }
@@ -98,7 +104,9 @@ fn matching<'a, T>(known: &'a [Candidate<T>], kind: &str, wanted: &str) -> Resul
     }
     if found.is_empty() {
         let nearest = nearest(&dotted, known.iter().map(|candidate| candidate.names[0].as_str()));
-        return Err(NotFound::Missing(format!("no {kind} named {wanted:?} is linked into this binary; the nearest: {nearest}")));
+        return Err(NotFound::Missing(format!(
+            "no {kind} named {wanted:?} is linked into this binary; the nearest: {nearest}"
+        )));
     }
     Ok(found)
 }

@@ -28,7 +28,16 @@ pub struct Entry {
 impl Entry {
     pub(super) fn new(rust: TypeId, schema: Schema, handling: Option<Handling>, registered: bool) -> Self {
         let (name, header) = (interned(&schema.root.to_string()), schema.header());
-        Self { name, schema, header, handling, registered, rust, header_bytes: header.to_bytes(), writers: OnceLock::new() }
+        Self {
+            name,
+            schema,
+            header,
+            handling,
+            registered,
+            rust,
+            header_bytes: header.to_bytes(),
+            writers: OnceLock::new(),
+        }
     }
 
     #[inline]

@@ -66,7 +66,12 @@ impl Selectable {
 
 impl LinkedCodec {
     /// For the macros to submit.
-    pub const fn new(module: &'static str, site: &'static str, select: fn() -> Option<Selectable>, automatic: bool) -> Self {
+    pub const fn new(
+        module: &'static str,
+        site: &'static str,
+        select: fn() -> Option<Selectable>,
+        automatic: bool,
+    ) -> Self {
         Self { module, site, select, automatic }
     }
 

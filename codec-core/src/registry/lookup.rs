@@ -45,7 +45,9 @@ impl Registry {
                      register it under another name with `register_as::<{rust_name}>(name)`"
                 ),
             )),
-            None if definition.standalone || strict::is_forbidden(&self.0.policy, definition) => Err(unregistered(&rust_name)),
+            None if definition.standalone || strict::is_forbidden(&self.0.policy, definition) => {
+                Err(unregistered(&rust_name))
+            }
             None => Ok(()),
         }
     }
@@ -57,8 +59,15 @@ impl Registry {
     }
 
     #[inline(always)]
-    pub(super) fn write_dynamic(&self, entry: &Entry, dynamic: &Dynamic, value: &Value, buffer: &mut Vec<u8>) -> Result<()> {
-        Writer::append(buffer, self.rules(), |out| (dynamic.write)(value.as_any(), out)).map_err(|error| error.in_type(entry.name))
+    pub(super) fn write_dynamic(
+        &self,
+        entry: &Entry,
+        dynamic: &Dynamic,
+        value: &Value,
+        buffer: &mut Vec<u8>,
+    ) -> Result<()> {
+        Writer::append(buffer, self.rules(), |out| (dynamic.write)(value.as_any(), out))
+            .map_err(|error| error.in_type(entry.name))
     }
 
     /// Reads `body`, counting offsets from the start of `message`, which ends with it.

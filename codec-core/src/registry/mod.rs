@@ -73,7 +73,17 @@ impl Registry {
             by_rust.get_or_insert(entry.rust, || entry);
         }
         let (history, losses, by_other_header) = (History::new(locks), Losses::default(), Table::new(0));
-        Self(Arc::new(Shared { policy, overridden, limits, definitions, by_rust, by_header, by_other_header, history, losses }))
+        Self(Arc::new(Shared {
+            policy,
+            overridden,
+            limits,
+            definitions,
+            by_rust,
+            by_header,
+            by_other_header,
+            history,
+            losses,
+        }))
     }
 
     #[inline(always)]
@@ -155,7 +165,9 @@ impl Registry {
         let shapes: BTreeMap<_, _> = (named.map(|definition| Shape::Named(definition.name.clone())).chain(roots))
             .map(|shape| (shape.to_string(), shape))
             .collect();
-        let schemas = shapes.into_values().filter_map(|shape| Schema::gather(shape, |name| self.0.definitions.get(name).cloned()).ok());
+        let schemas = shapes
+            .into_values()
+            .filter_map(|shape| Schema::gather(shape, |name| self.0.definitions.get(name).cloned()).ok());
         schemas.map(TypeInfo::new).collect()
     }
 

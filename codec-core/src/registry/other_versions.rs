@@ -35,7 +35,9 @@ impl Registry {
 
     #[inline]
     fn plan<'a>(&self, entry: &'a Entry, header: Header) -> Result<&'a Plan> {
-        self.writers(entry).plan(header, &entry.schema, &self.0.losses).unwrap_or_else(|| Err(self.stranger(entry, header)))
+        self.writers(entry)
+            .plan(header, &entry.schema, &self.0.losses)
+            .unwrap_or_else(|| Err(self.stranger(entry, header)))
     }
 
     /// The registered type that another version's messages belong to: of several, the one with its ID.
@@ -43,8 +45,12 @@ impl Registry {
     fn find_reader(&self, header: Header) -> Result<&Entry> {
         let is_known = self.0.history.name_of(header).is_some();
         let readers = || self.0.by_header.values();
-        let candidates = readers().filter(|entry| (is_known || entry.schema.root_definition().is_none()) && self.writers(entry).knows(header));
-        if let Some(entry) = candidates.min_by_key(|entry| (entry.header.id != header.id, self.plan(entry, header).is_err(), entry.name)) {
+        let candidates = readers().filter(|entry| {
+            (is_known || entry.schema.root_definition().is_none()) && self.writers(entry).knows(header)
+        });
+        if let Some(entry) =
+            candidates.min_by_key(|entry| (entry.header.id != header.id, self.plan(entry, header).is_err(), entry.name))
+        {
             return Ok(self.0.by_other_header.get_or_insert(header, || entry.clone()));
         }
         Err(match (readers().find(|entry| entry.header.id == header.id), self.name_of(header)) {
@@ -79,7 +85,9 @@ impl Registry {
             return Error::new(ErrorKind::UnknownSchema, message);
         }
         let message = match self.name_of(header) {
-            Some(held) => format!("the message holds `{held}`, not `{name}`; if that type was renamed, give it an `alias`"),
+            Some(held) => {
+                format!("the message holds `{held}`, not `{name}`; if that type was renamed, give it an `alias`")
+            }
             None => format!("the message holds a type that is not registered ({header}), not `{name}`"),
         };
         Error::new(ErrorKind::TypeMismatch, message)

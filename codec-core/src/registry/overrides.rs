@@ -6,10 +6,10 @@
 
 use std::any::{TypeId, type_name};
 
+use crate::Result;
 use crate::custom::{CodecFor, Erased, read_with, write_with};
 use crate::schema::Handling;
 use crate::wire::{Source, Writer};
-use crate::Result;
 
 #[derive(Clone)]
 pub(crate) struct Override {

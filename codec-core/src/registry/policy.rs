@@ -18,7 +18,12 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    pub fn new(strict: bool, excused: HashSet<TypeId>, new_names: HashMap<TypeId, String>, chosen: &[Override]) -> Self {
+    pub fn new(
+        strict: bool,
+        excused: HashSet<TypeId>,
+        new_names: HashMap<TypeId, String>,
+        chosen: &[Override],
+    ) -> Self {
         let overrides = Table::new(chosen.len());
         for codec in chosen {
             overrides.get_or_insert(codec.rust(), || codec.clone());

@@ -27,7 +27,8 @@ pub(super) fn refusal(policy: &Policy, definitions: &Definitions) -> Option<Erro
             }
         }
     }
-    let mut search = Search { holders: &holders, on_path: HashSet::new(), paths: Vec::new(), tried: 0, cut_short: false };
+    let mut search =
+        Search { holders: &holders, on_path: HashSet::new(), paths: Vec::new(), tried: 0, cut_short: false };
     for definition in forbidden {
         let subject = definition.opaque().map_or("", |opaque| &opaque.subject);
         if definition.standalone {

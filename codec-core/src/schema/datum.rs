@@ -55,7 +55,9 @@ impl Datum {
             Self::F64(bits) => f64::from_bits(*bits).write(out),
             Self::Text(text) => text.write(out),
             Self::Bytes(bytes) => out.blob(bytes),
-            Self::Opaque(version, payload) => version.map_or(Ok(()), |version| version.write(out)).and_then(|()| out.blob(payload)),
+            Self::Opaque(version, payload) => {
+                version.map_or(Ok(()), |version| version.write(out)).and_then(|()| out.blob(payload))
+            }
             Self::Option(_) | Self::Items(_) | Self::Map(_) | Self::Variant(..) => {
                 match (self, shape) {
                     (Self::Option(item), _) => item.is_some().write(out)?,
@@ -64,7 +66,9 @@ impl Datum {
                     (Self::Variant(index, _), _) => index.write(out)?,
                     _ => {}
                 }
-                self.parts().zip(self.part_shapes(schema, shape)).try_for_each(|(part, shape)| part.write(schema, shape, out))
+                self.parts()
+                    .zip(self.part_shapes(schema, shape))
+                    .try_for_each(|(part, shape)| part.write(schema, shape, out))
             }
         }
     }
@@ -102,7 +106,9 @@ impl Datum {
         let Shape::Named(name) = shape else { return None };
         match (schema.definition(name).body(), self) {
             (Body::Struct(fields), _) => Some((None, fields)),
-            (Body::Enum(variants), Self::Variant(index, _)) => variants.get(*index).map(|variant| (Some(variant), &*variant.fields)),
+            (Body::Enum(variants), Self::Variant(index, _)) => {
+                variants.get(*index).map(|variant| (Some(variant), &*variant.fields))
+            }
             _ => None,
         }
     }

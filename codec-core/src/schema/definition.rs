@@ -97,7 +97,8 @@ impl Definition {
     pub fn new(name: String, body: Body) -> Self {
         let uses = body.fields().flat_map(|(_, field)| field.shape.names()).map(str::to_owned).collect();
         let id = super::id_of(&name);
-        let mut definition = Self { name, id, aliases: Vec::new(), standalone: true, local: None, body, uses, digest: 0 };
+        let mut definition =
+            Self { name, id, aliases: Vec::new(), standalone: true, local: None, body, uses, digest: 0 };
         definition.digest = xxh3_64(definition.to_string().as_bytes());
         definition
     }
@@ -134,7 +135,8 @@ impl Body {
             Self::Enum(variants) => (&[], variants),
             Self::Opaque(opaque) => (opaque.carries.as_deref().unwrap_or(&[]), &[]),
         };
-        let in_variants = variants.iter().flat_map(|variant| variant.fields.iter().map(move |field| (Some(variant), field)));
+        let in_variants =
+            variants.iter().flat_map(|variant| variant.fields.iter().map(move |field| (Some(variant), field)));
         fields.iter().map(|field| (None, field)).chain(in_variants)
     }
 }
@@ -175,7 +177,12 @@ impl Field {
 impl Variant {
     /// A variant from its parts.
     pub fn new(name: &str, aliases: &[&str], other: bool, fields: Vec<Field>) -> Self {
-        Self { name: name.to_owned(), aliases: aliases.iter().map(|alias| (*alias).to_owned()).collect(), other, fields }
+        Self {
+            name: name.to_owned(),
+            aliases: aliases.iter().map(|alias| (*alias).to_owned()).collect(),
+            other,
+            fields,
+        }
     }
 }
 

@@ -111,7 +111,11 @@ impl<'p> Describer<'p> {
     }
 
     /// A type with `#[codec(with = C)]`.
-    pub fn derived_with<T: 'static, C: CodecFor<T>>(&mut self, declaration: &Declaration, arguments: &[String]) -> Shape {
+    pub fn derived_with<T: 'static, C: CodecFor<T>>(
+        &mut self,
+        declaration: &Declaration,
+        arguments: &[String],
+    ) -> Shape {
         self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Opaque(Erased::of::<T, C>()))
     }
 
@@ -142,7 +146,8 @@ impl<'p> Describer<'p> {
         let subject = short_type_name(type_name::<T>());
         let name = format!("{}<{subject}>", super::head(&(codec.name)()));
         let local = Local { site: "a field".to_owned(), ..local_of::<T>(&Declaration::of_the_library("")) };
-        let pending = Pending { name, subject: Some(subject), id: None, aliases: &[], local, recipe: Recipe::Opaque(codec) };
+        let pending =
+            Pending { name, subject: Some(subject), id: None, aliases: &[], local, recipe: Recipe::Opaque(codec) };
         self.enqueue(TypeId::of::<(T, C)>(), pending)
     }
 
@@ -166,11 +171,18 @@ impl<'p> Describer<'p> {
     pub(crate) fn foreign(&mut self, rust: TypeId) -> Option<Shape> {
         let chosen = self.policy.override_of(rust)?;
         let declaration = Declaration::of_the_library(super::interned(&short_type_name(chosen.rust_name)));
-        let local = Local { rust, rust_name: chosen.rust_name, site: chosen.site.clone(), ..local_of::<()>(&declaration) };
+        let local =
+            Local { rust, rust_name: chosen.rust_name, site: chosen.site.clone(), ..local_of::<()>(&declaration) };
         Some(self.declare(local, &declaration, &[], Recipe::Opaque(chosen.codec)))
     }
 
-    fn declare(&mut self, mut local: Local, declaration: &Declaration, arguments: &[String], mut recipe: Recipe) -> Shape {
+    fn declare(
+        &mut self,
+        mut local: Local,
+        declaration: &Declaration,
+        arguments: &[String],
+        mut recipe: Recipe,
+    ) -> Shape {
         if let Some(chosen) = self.policy.override_of(local.rust) {
             recipe = Recipe::Opaque(chosen.codec);
             local.handling = Some(chosen.handling);

@@ -54,7 +54,9 @@ fn canonical_body(schema: &Schema, body: &[u8], limits: Limits) -> Result<Vec<u8
     let mut datum = Datum::decode(schema, body, 0, limits, None)?;
     datum.canonicalize(schema, &schema.root)?;
     let mut canonical = Vec::new();
-    Writer::append(&mut canonical, Rules::bare(limits.max_size(usize::MAX)), |out| datum.write(schema, &schema.root, out))?;
+    Writer::append(&mut canonical, Rules::bare(limits.max_size(usize::MAX)), |out| {
+        datum.write(schema, &schema.root, out)
+    })?;
     Ok(canonical)
 }
 

@@ -93,5 +93,7 @@ pub struct OpaqueHooks {
 
 #[inline(always)]
 pub(crate) fn downcast<T: 'static>(value: &dyn Any) -> Result<&T> {
-    value.downcast_ref().ok_or_else(|| Error::new(ErrorKind::TypeMismatch, format_args!("not a `{}`", type_name::<T>())))
+    value
+        .downcast_ref()
+        .ok_or_else(|| Error::new(ErrorKind::TypeMismatch, format_args!("not a `{}`", type_name::<T>())))
 }

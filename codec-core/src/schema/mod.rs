@@ -15,8 +15,6 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use datum::Datum;
-pub(crate) use reading::Levels;
-pub use reading::Note;
 pub use definition::{Body, Definition, Field, Opaque, Variant, Way};
 pub use describer::{Declaration, Describer};
 pub use key::KeyHasher;
@@ -24,6 +22,8 @@ pub(crate) use local::downcast;
 pub use local::{Builtin, Dynamic, Handling, Local, OpaqueHooks};
 pub(crate) use name::{MAX_NAME, check_name, interned};
 pub use name::{head, nearest, short_type_name};
+pub(crate) use reading::Levels;
+pub use reading::Note;
 pub use shape::{Int, Shape};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -64,7 +64,8 @@ impl Schema {
 
     /// The schema of a shape that occurs in this one.
     pub fn part(&self, shape: &Shape) -> Self {
-        Self::gather(shape.clone(), |name| self.definitions.get(name).cloned()).expect("a part reaches no more than the whole")
+        Self::gather(shape.clone(), |name| self.definitions.get(name).cloned())
+            .expect("a part reaches no more than the whole")
     }
 
     /// The definition of a name that occurs in this schema.

@@ -15,7 +15,9 @@ pub(super) fn is_name_char(c: char) -> bool {
 /// Refuses a chosen name that could not be read back from a lock file.
 pub(crate) fn check_name(name: &str) -> Result<(), String> {
     if name.is_empty() || name.len() > MAX_NAME || !name.chars().all(is_name_char) {
-        return Err(format!("{name:?} cannot name a type: use up to {MAX_NAME} letters, digits, `_`, `.`, `$` and `-`"));
+        return Err(format!(
+            "{name:?} cannot name a type: use up to {MAX_NAME} letters, digits, `_`, `.`, `$` and `-`"
+        ));
     }
     Ok(())
 }

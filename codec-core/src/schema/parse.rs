@@ -144,7 +144,8 @@ mod tests {
 
     #[test]
     fn a_shape_prints_as_it_was_read() {
-        let texts = ["()", "(u8,)", "Map<String, Vec<(i128, [f32; 4])>>", "Set<NonZero<u16>>", "a.B<Vec<u8>, 3>", "Map"];
+        let texts =
+            ["()", "(u8,)", "Map<String, Vec<(i128, [f32; 4])>>", "Set<NonZero<u16>>", "a.B<Vec<u8>, 3>", "Map"];
         for text in texts {
             assert_eq!(text.parse::<Shape>().unwrap().to_string(), text);
         }

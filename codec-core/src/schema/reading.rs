@@ -28,8 +28,15 @@ impl Datum {
     ///
     /// # Errors
     /// If the bytes are not exactly one value of the schema.
-    pub fn decode(schema: &Schema, message: &[u8], skip: usize, limits: Limits, notes: Option<&mut Vec<Note>>) -> Result<Self> {
-        let mut reading = Reading { schema, end: message.len(), levels: Levels::new(limits), path: String::new(), notes };
+    pub fn decode(
+        schema: &Schema,
+        message: &[u8],
+        skip: usize,
+        limits: Limits,
+        notes: Option<&mut Vec<Note>>,
+    ) -> Result<Self> {
+        let mut reading =
+            Reading { schema, end: message.len(), levels: Levels::new(limits), path: String::new(), notes };
         Source::new(&message[skip..], Rules::bare(limits))
             .whole(|input| reading.value(&schema.root, input))
             .map_err(|error| error.measured_from(message).in_type(&schema.root))
@@ -86,7 +93,9 @@ impl Reading<'_> {
         let datum = match shape {
             Shape::Bool => Datum::Bool(bool::read(input)?),
             Shape::Int(Int { signed, .. }) | Shape::Fixed(Int { signed, .. }) | Shape::NonZero(Int { signed, .. }) => {
-                input.int(shape).map(|bits| if *signed { Datum::Signed(bits as i128) } else { Datum::Unsigned(bits) })?
+                input
+                    .int(shape)
+                    .map(|bits| if *signed { Datum::Signed(bits as i128) } else { Datum::Unsigned(bits) })?
             }
             Shape::F32 => Datum::F32(f32::read(input)?.to_bits()),
             Shape::F64 => Datum::F64(f64::read(input)?.to_bits()),
@@ -146,7 +155,12 @@ impl Reading<'_> {
         Ok(datum)
     }
 
-    fn fields(&mut self, variant: Option<&Variant>, fields: &[Field], input: &mut Source<'_, '_>) -> Result<Vec<Datum>> {
+    fn fields(
+        &mut self,
+        variant: Option<&Variant>,
+        fields: &[Field],
+        input: &mut Source<'_, '_>,
+    ) -> Result<Vec<Datum>> {
         let mut values = Vec::with_capacity(fields.len());
         for field in fields {
             values.push(self.part(|| field.step(variant), &field.shape, input)?);
@@ -179,4 +193,3 @@ fn pairs(parts: Vec<Datum>) -> Vec<(Datum, Datum)> {
     let mut parts = parts.into_iter();
     std::iter::from_fn(|| parts.next().zip(parts.next())).collect()
 }
-

@@ -8,8 +8,8 @@ pub(crate) mod varint;
 mod writer;
 
 pub(crate) use raw::Plain;
-pub(crate) use source::{Moved, invalid, truncated};
 pub use source::Source;
+pub(crate) use source::{Moved, invalid, truncated};
 pub use writer::Writer;
 
 use crate::Limits;

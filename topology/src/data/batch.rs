@@ -118,7 +118,7 @@ pub(crate) fn pairs_of(bytes: &[u8]) -> impl Iterator<Item = (u64, u64)> {
 }
 
 /// Reads the batches of one sender.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct BatchReader {
     layouts: foldhash::HashMap<usize, Arc<Layout>>,
     current: Option<Arc<Layout>>,

@@ -124,7 +124,9 @@ impl<'a> Tuple<'a> {
 
     #[inline(always)]
     fn body(&self, field: &impl FieldRef) -> Result<(usize, &'a [u8]), Error> {
-        let found = field.position_in(self.fields()).and_then(|position| Some((position, field_bodies(self.record).nth(position)?)));
+        let found = field
+            .position_in(self.fields())
+            .and_then(|position| Some((position, field_bodies(self.record).nth(position)?)));
         found.ok_or_else(|| self.refuse(format_args!("there is no field `{field}`")))
     }
 
@@ -149,7 +151,12 @@ impl<'a> Tuple<'a> {
 /// Shows the names and types, as in ``(word: String, count: u64) from `count` ``.
 impl fmt::Debug for Tuple<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields: Vec<_> = self.fields().iter().zip(&self.layout.types).map(|(field, held)| format!("{field}: {}", held.name)).collect();
+        let fields: Vec<_> = self
+            .fields()
+            .iter()
+            .zip(&self.layout.types)
+            .map(|(field, held)| format!("{field}: {}", held.name))
+            .collect();
         write!(f, "({}) from `{}`", fields.join(", "), self.stream().id)
     }
 }

@@ -120,12 +120,20 @@ macro_rules! outputs {
             }
 
             /// Declares another stream.
-            pub fn emits_on(self, stream: impl Into<String>, fields: impl IntoIterator<Item = impl Into<String>>) -> Self {
+            pub fn emits_on(
+                self,
+                stream: impl Into<String>,
+                fields: impl IntoIterator<Item = impl Into<String>>,
+            ) -> Self {
                 self.stream(stream.into(), names(fields), false)
             }
 
             /// Declares a stream on which the sender names the task for each tuple.
-            pub fn emits_direct(self, stream: impl Into<String>, fields: impl IntoIterator<Item = impl Into<String>>) -> Self {
+            pub fn emits_direct(
+                self,
+                stream: impl Into<String>,
+                fields: impl IntoIterator<Item = impl Into<String>>,
+            ) -> Self {
                 self.stream(stream.into(), names(fields), true)
             }
 
@@ -136,7 +144,12 @@ macro_rules! outputs {
             }
 
             fn stream(self, stream: String, fields: Vec<String>, direct: bool) -> Self {
-                self.0.streams.push(Stream { id: (&self.0.name, stream).into(), fields, direct, subscribers: Vec::new() });
+                self.0.streams.push(Stream {
+                    id: (&self.0.name, stream).into(),
+                    fields,
+                    direct,
+                    subscribers: Vec::new(),
+                });
                 self
             }
         }

@@ -156,7 +156,8 @@ impl Component {
 
     /// The positions of the components that it feeds, in order and each once.
     pub fn fed(&self) -> Vec<usize> {
-        let mut fed: Vec<_> = self.streams.iter().flat_map(|stream| &stream.subscribers).map(|(position, _)| *position).collect();
+        let mut fed: Vec<_> =
+            self.streams.iter().flat_map(|stream| &stream.subscribers).map(|(position, _)| *position).collect();
         fed.sort_unstable();
         fed.dedup();
         fed

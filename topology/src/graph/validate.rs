@@ -24,7 +24,8 @@ pub(super) fn graph(builder: TopologyBuilder) -> Result<Graph, Error> {
     if components.iter().map(task_count).fold(0, usize::saturating_add) > MAX_TASKS {
         problems.push(format!("it has more than {MAX_TASKS} tasks"));
     }
-    let positions: HashMap<_, _> = components.iter().enumerate().map(|(position, it)| (it.name.clone(), position)).collect();
+    let positions: HashMap<_, _> =
+        components.iter().enumerate().map(|(position, it)| (it.name.clone(), position)).collect();
     if !collected.is_empty() {
         let inputs = collected.into_iter().map(|stream| (stream, Grouping::Global)).collect();
         components.push(Declared { inputs, ..Declared::new(SINK.to_owned(), Role::Sink, 1) });
@@ -32,14 +33,19 @@ pub(super) fn graph(builder: TopologyBuilder) -> Result<Graph, Error> {
     let feeders = subscribe(&mut components, &positions, &mut problems);
     let ranks = ranks(&feeders).unwrap_or_else(|cycle| {
         let names: Vec<_> = cycle.iter().map(|&position| format!("`{}`", components[position].name)).collect();
-        problems.push(format!("there is a cycle, on which full queues would wait for one another: {}", names.join(" -> ")));
+        problems
+            .push(format!("there is a cycle, on which full queues would wait for one another: {}", names.join(" -> ")));
         Vec::new()
     });
     if !problems.is_empty() {
         let lines: Vec<_> = problems.iter().map(|problem| format!("\n- {problem}")).collect();
-        return Err(Error::new(ErrorKind::Topology, format_args!("the topology {name:?} cannot be built:{}", lines.concat())));
+        return Err(Error::new(
+            ErrorKind::Topology,
+            format_args!("the topology {name:?} cannot be built:{}", lines.concat()),
+        ));
     }
-    let senders: Vec<usize> = feeders.iter().map(|feeders| feeders.iter().map(|&it| task_count(&components[it])).sum()).collect();
+    let senders: Vec<usize> =
+        feeders.iter().map(|feeders| feeders.iter().map(|&it| task_count(&components[it])).sum()).collect();
     let mut owners = Vec::new();
     let components = components.into_iter().enumerate().map(|(position, declared)| {
         let first = owners.len();
@@ -85,7 +91,11 @@ fn check_alone(component: &Declared, problems: &mut Vec<String>) {
 }
 
 /// Enters each input as its stream's subscriber, and returns the components that feed each one.
-fn subscribe(components: &mut [Declared], positions: &HashMap<String, usize>, problems: &mut Vec<String>) -> Vec<Vec<usize>> {
+fn subscribe(
+    components: &mut [Declared],
+    positions: &HashMap<String, usize>,
+    problems: &mut Vec<String>,
+) -> Vec<Vec<usize>> {
     let mut feeders = vec![Vec::new(); components.len()];
     for position in 0..components.len() {
         let name = components[position].name.clone();
@@ -134,8 +144,12 @@ fn check_subscription(stream: &Stream, subscriber: usize, grouping: &Grouping) -
     Err(match (stream.direct, matches!(grouping, Grouping::Direct)) {
         (true, false) => "the stream is direct, so only a `direct` grouping can take it",
         (false, true) => "a `direct` grouping needs a stream declared with `emits_direct`",
-        _ if grouping.key().is_some_and(<[_]>::is_empty) => "the key has no fields; `global` sends everything to one task",
-        _ if stream.subscribers.iter().any(|(position, _)| *position == subscriber) => "it subscribes to that stream twice",
+        _ if grouping.key().is_some_and(<[_]>::is_empty) => {
+            "the key has no fields; `global` sends everything to one task"
+        }
+        _ if stream.subscribers.iter().any(|(position, _)| *position == subscriber) => {
+            "it subscribes to that stream twice"
+        }
         _ => return Ok(()),
     }
     .to_owned())
@@ -144,7 +158,10 @@ fn check_subscription(stream: &Stream, subscriber: usize, grouping: &Grouping) -
 /// Each component's distance from the spouts, or else the members of one cycle in the order of flow.
 fn ranks(feeders: &[Vec<usize>]) -> Result<Vec<usize>, Vec<usize>> {
     let mut fed = vec![Vec::new(); feeders.len()];
-    feeders.iter().enumerate().for_each(|(position, feeders)| feeders.iter().for_each(|&feeder| fed[feeder].push(position)));
+    feeders
+        .iter()
+        .enumerate()
+        .for_each(|(position, feeders)| feeders.iter().for_each(|&feeder| fed[feeder].push(position)));
     let mut unranked_feeders: Vec<_> = feeders.iter().map(Vec::len).collect();
     let mut ready: Vec<_> = (0..feeders.len()).filter(|&position| feeders[position].is_empty()).collect();
     let mut ranks = vec![0; feeders.len()];

@@ -70,7 +70,8 @@ impl BoltRunner {
             board.tell_launcher(News::Rows { from: packet.from, batch: packet.bytes.to_vec() });
         }
         while !rest.is_empty() {
-            let Item { layout, record } = reader.next(&mut rest, sender, &mut out.input.anchor).ok_or("a batch is damaged")?;
+            let Item { layout, record } =
+                reader.next(&mut rest, sender, &mut out.input.anchor).ok_or("a batch is damaged")?;
             let tuple = Tuple { registry, sender, source: packet.from, layout, record };
             let outcome = bolt.as_mut().map_or(Ok(()), |bolt| bolt.execute(&tuple, out));
             if board.is_stopped() {
@@ -80,7 +81,9 @@ impl BoltRunner {
                 out.input.settle(outcome.is_ok(), &board, &mailbox);
                 match outcome {
                     Ok(()) => acked += 1,
-                    Err(cause) => mailbox.meter.note_failure(board.plan.graph.component_of(mailbox.task), with_causes(&*cause)),
+                    Err(cause) => {
+                        mailbox.meter.note_failure(board.plan.graph.component_of(mailbox.task), with_causes(&*cause))
+                    }
                 }
             } else {
                 outcome?;
@@ -90,7 +93,9 @@ impl BoltRunner {
             }
         }
         let elapsed = start.elapsed();
-        mailbox.meter.note_done(packet.count.into(), acked, elapsed);
+        mailbox.meter.executed.add(packet.count.into());
+        mailbox.meter.acked.add(acked);
+        *mailbox.meter.time.lock() += elapsed;
         // Small batches for a slow bolt keep its queue short in time, so that tuples do not expire in it.
         let suggested = self.batch_time.div_duration_f64(elapsed) * f64::from(packet.count);
         board.send(Packet { count: suggested as u32, ..Packet::bare(Kind::Credit, packet.to, packet.from) });
@@ -103,10 +108,14 @@ impl Runner for BoltRunner {
         match self.out.emitter.seat.mailbox.take() {
             Some(packet) if packet.kind == Kind::Tuples => self.execute(&packet)?,
             Some(packet) => self.open_senders -= usize::from(packet.kind == Kind::End),
-            None => match (&mut self.ticks, &mut self.bolt) {
-                (Some(ticks), Some(bolt)) if ticks.tick_if_due(&mut **bolt, &mut self.out)? => {}
-                (ticks, _) => return Ok(Turn::Idle(ticks.as_ref().map(|ticks| ticks.next))),
-            },
+            None => {
+                let Some((ticks, bolt)) = self.ticks.as_mut().zip(self.bolt.as_mut()) else {
+                    return Ok(Turn::Idle(None));
+                };
+                if !ticks.tick_if_due(&mut **bolt, &mut self.out)? {
+                    return Ok(Turn::Idle(Some(ticks.next)));
+                }
+            }
         }
         if self.open_senders > 0 {
             return Ok(Turn::Busy);

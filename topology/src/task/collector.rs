@@ -84,7 +84,10 @@ impl<'a> Emit<'a> {
     /// Sends the tuple, as [`Collector::emit`] does.
     pub fn emit(self, values: impl Values) -> Result<&'a [TaskId], Error> {
         if self.anchors.iter().map(|held| held.parent.anchor.edges.len()).sum::<usize>() > MAX_ROOTS {
-            return Err(Error::new(ErrorKind::Emit, format_args!("a tuple can be anchored to at most {MAX_ROOTS} spout tuples")));
+            return Err(Error::new(
+                ErrorKind::Emit,
+                format_args!("a tuple can be anchored to at most {MAX_ROOTS} spout tuples"),
+            ));
         }
         self.emitter.emit(self.to, &values, |random, child| {
             self.anchors.iter().for_each(|held| held.parent.adopt(random, child));

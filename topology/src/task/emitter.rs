@@ -67,12 +67,26 @@ impl Emitter {
         let default_stream = component.streams.iter().position(|stream| stream.id.stream == DEFAULT_STREAM);
         // From the system: two workers that drew the same numbers could cancel each other's tuples.
         let random = Edges(fastrand::Rng::with_seed(getrandom::u64()?));
-        Ok(Self { seat, random, emitted: 0, outlets, default_stream, layouts: Vec::new(), targets: Targets::default(), anchor: Anchor::default() })
+        Ok(Self {
+            seat,
+            random,
+            emitted: 0,
+            outlets,
+            default_stream,
+            layouts: Vec::new(),
+            targets: Targets::default(),
+            anchor: Anchor::default(),
+        })
     }
 
     /// Sends one tuple. For each receiver, `adopt` fills in the anchor of its copy.
     #[inline(always)]
-    pub fn emit(&mut self, to: Address<'_>, values: &impl Values, adopt: impl FnMut(&mut Edges, &mut Anchor)) -> Result<&[TaskId], Error> {
+    pub fn emit(
+        &mut self,
+        to: Address<'_>,
+        values: &impl Values,
+        adopt: impl FnMut(&mut Edges, &mut Anchor),
+    ) -> Result<&[TaskId], Error> {
         let position = match (to.stream, self.default_stream) {
             (None, Some(position)) => position,
             (name, _) => self.find_stream(name.unwrap_or(DEFAULT_STREAM))?,
@@ -88,14 +102,22 @@ impl Emitter {
     }
 
     #[inline]
-    fn dispatch(&mut self, position: usize, direct: Option<TaskId>, mut adopt: impl FnMut(&mut Edges, &mut Anchor)) -> Result<(), Error> {
+    fn dispatch(
+        &mut self,
+        position: usize,
+        direct: Option<TaskId>,
+        mut adopt: impl FnMut(&mut Edges, &mut Anchor),
+    ) -> Result<(), Error> {
         let Self { seat, random, outlets, layouts, targets, anchor, .. } = self;
         let (board, mailbox, outlet) = (&*seat.board, &*seat.mailbox, &mut outlets[position]);
         let plan = &*board.plan;
         let sender = plan.graph.component_of(mailbox.task);
         let stream = &sender.streams[position];
         let refuse = |why: &dyn Display| refusal(stream, why);
-        if outlet.record.count() != stream.fields.len() || direct.is_some() != stream.direct || outlet.record.bytes().len() > plan.max_record() {
+        if outlet.record.count() != stream.fields.len()
+            || direct.is_some() != stream.direct
+            || outlet.record.bytes().len() > plan.max_record()
+        {
             return Err(refuse(&misuse(stream, &outlet.record, direct)));
         }
         if outlet.record.take_types_changed() {
@@ -123,7 +145,8 @@ impl Emitter {
             anchor.edges.clear();
             adopt(random, anchor);
             let mut outbox = mailbox.outbox.lock();
-            let is_blocked = outbox.push(link, (number, &known.description), record, anchor, |packet| board.send(packet));
+            let is_blocked =
+                outbox.push(link, (number, &known.description), record, anchor, |packet| board.send(packet));
             let is_news = outbox.request_flush();
             drop(outbox);
             if is_news {
@@ -148,7 +171,9 @@ impl Emitter {
         let Component { name: component, streams, .. } = self.component();
         streams.iter().position(|stream| stream.id.stream == name).ok_or_else(|| {
             let declared = quoted(streams.iter().map(|stream| &stream.id.stream));
-            let message = format!("`{component}` has no stream `{name}`; declare it with `emits` or `emits_on`. It has: {declared}");
+            let message = format!(
+                "`{component}` has no stream `{name}`; declare it with `emits` or `emits_on`. It has: {declared}"
+            );
             Error::new(ErrorKind::Emit, message)
         })
     }
@@ -166,7 +191,11 @@ impl Outlet {
         let components = &plan.graph.components;
         let fed = plan.graph.component_of(task).fed();
         let routers = stream.subscribers.iter().map(|(subscriber, grouping)| {
-            let first_link = fed.iter().take_while(|&earlier| earlier < subscriber).map(|&earlier| components[earlier].tasks.len()).sum();
+            let first_link = fed
+                .iter()
+                .take_while(|&earlier| earlier < subscriber)
+                .map(|&earlier| components[earlier].tasks.len())
+                .sum();
             Router::new(plan, task, stream, &components[*subscriber], grouping, first_link)
         });
         Self { record: Record::default(), layout: None, layouts: Default::default(), routers: routers.collect() }
@@ -181,7 +210,11 @@ impl Outlet {
         }
         let limits = seat.board.plan.registry.limits();
         let keys = self.routers.iter().map(|router| router.key_hashers(entries, limits)).collect::<Result<_, _>>()?;
-        let types = entries.iter().map(|entry| ValueType { name: entry.name.to_owned(), id: entry.header.id, fingerprint: entry.header.fingerprint });
+        let types = entries.iter().map(|entry| ValueType {
+            name: entry.name.to_owned(),
+            id: entry.header.id,
+            fingerprint: entry.header.fingerprint,
+        });
         let layout = Layout { stream, types: types.collect() };
         let description = tuplewire_core::to_vec(&layout).map_err(|why| why.to_string())?;
         self.layouts.insert(headers, layouts.len());
@@ -207,7 +240,12 @@ fn refusal(stream: &Stream, why: &dyn Display) -> Error {
 fn misuse(stream: &Stream, record: &Record, direct: Option<TaskId>) -> String {
     match (stream.direct, direct) {
         _ if record.count() != stream.fields.len() => {
-            format!("it has {} fields ({}), and {} values were given", stream.fields.len(), quoted(&stream.fields), record.count())
+            format!(
+                "it has {} fields ({}), and {} values were given",
+                stream.fields.len(),
+                quoted(&stream.fields),
+                record.count()
+            )
         }
         (true, None) => "it is a direct stream; name the task with `emit_direct`".to_owned(),
         (false, Some(_)) => "it is not a direct stream; declare it with `emits_direct`".to_owned(),
@@ -218,7 +256,8 @@ fn misuse(stream: &Stream, record: &Record, direct: Option<TaskId>) -> String {
 #[cold]
 fn log(stream: &Stream, record: &Record, receivers: &[TaskId], plan: &Plan) {
     let values = record.types().iter().zip(field_bodies(record.bytes())).map(|(entry, body)| {
-        Datum::decode(&entry.schema, body, 0, plan.registry.limits(), None).map_or_else(|why| why.to_string(), |value| value.summary())
+        Datum::decode(&entry.schema, body, 0, plan.registry.limits(), None)
+            .map_or_else(|why| why.to_string(), |value| value.summary())
     });
     tracing::info!(target: "tuplewire", stream = %stream.id, ?receivers, "emit ({})", values.collect::<Vec<_>>().join(", "));
 }

@@ -39,11 +39,19 @@ pub(super) struct Targets {
 }
 
 impl Router {
-    pub fn new(plan: &Plan, sender: TaskId, stream: &Stream, subscriber: &Component, grouping: &Grouping, first_link: usize) -> Self {
+    pub fn new(
+        plan: &Plan,
+        sender: TaskId,
+        stream: &Stream,
+        subscriber: &Component,
+        grouping: &Grouping,
+        first_link: usize,
+    ) -> Self {
         let tasks = subscriber.tasks.clone();
         // Senders start at different tasks, or their first tuples would all go to one.
         let in_turn = |indexes: Vec<usize>| Rule::InTurn { next: sender.position() % indexes.len(), indexes };
-        let local: Vec<_> = (0..tasks.len()).filter(|&index| plan.worker_of(tasks[index]) == plan.worker_of(sender)).collect();
+        let local: Vec<_> =
+            (0..tasks.len()).filter(|&index| plan.worker_of(tasks[index]) == plan.worker_of(sender)).collect();
         let rule = match grouping {
             Grouping::LocalOrShuffle if !local.is_empty() => in_turn(local),
             Grouping::Shuffle | Grouping::None | Grouping::LocalOrShuffle => in_turn((0..tasks.len()).collect()),
@@ -72,7 +80,13 @@ impl Router {
     }
 
     #[inline(always)]
-    pub fn route(&mut self, tuple: &Tuple<'_>, key: &KeyHashers, direct: Option<TaskId>, targets: &mut Targets) -> Result<(), String> {
+    pub fn route(
+        &mut self,
+        tuple: &Tuple<'_>,
+        key: &KeyHashers,
+        direct: Option<TaskId>,
+        targets: &mut Targets,
+    ) -> Result<(), String> {
         let mut add = |index: usize| {
             targets.tasks.push(self.tasks[index]);
             targets.links.push(self.first_link + index);
@@ -96,8 +110,13 @@ impl Router {
             Rule::Direct => direct.and_then(|task| self.tasks.binary_search(&task).ok()).into_iter().for_each(add),
             Rule::Custom(choose) => {
                 let failed = |why: &str| format!("the custom grouping of `{}` {why}", self.subscriber);
-                for task in choose(tuple, &self.tasks).map_err(|why| failed(&format!("failed: {}", with_causes(&*why))))? {
-                    add(self.tasks.binary_search(&task).map_err(|_| failed(&format!("chose task {task}, which is not one of its own")))?);
+                for task in
+                    choose(tuple, &self.tasks).map_err(|why| failed(&format!("failed: {}", with_causes(&*why))))?
+                {
+                    add(self
+                        .tasks
+                        .binary_search(&task)
+                        .map_err(|_| failed(&format!("chose task {task}, which is not one of its own")))?);
                 }
             }
         }

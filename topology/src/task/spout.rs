@@ -44,13 +44,16 @@ impl SpoutRunner {
             pairs_of(&packet.bytes).for_each(|(root, sum)| roots.apply(root, sum, now));
         }
         roots.sweep(now);
-        let meter = &seat.mailbox.meter;
+        let (meter, mut time) = (&seat.mailbox.meter, Duration::ZERO);
         for (id, outcome) in roots.settled.drain(..) {
             if seat.board.plan.config.debug {
                 tracing::info!(target: "tuplewire", task = %seat.mailbox.task, id, ?outcome);
             }
             match outcome {
-                Outcome::Acked(latency) => meter.note_done(1, 1, latency),
+                Outcome::Acked(latency) => {
+                    meter.acked.add(1);
+                    time += latency;
+                }
                 Outcome::Failed => meter.failed.add_shared(1),
                 Outcome::TimedOut => meter.timed_out.add(1),
             }
@@ -59,6 +62,7 @@ impl SpoutRunner {
             self.state = State::Ready;
         }
         meter.pending.set(roots.len() as u64);
+        *meter.time.lock() += time;
         Ok(())
     }
 
@@ -100,7 +104,9 @@ impl Runner for SpoutRunner {
         match self.state {
             _ if is_over && self.out.roots.len() == 0 => self.spout.finish().map(|()| Turn::Finished),
             _ if is_over || !self.may_emit() => Ok(Turn::Idle(sweep)),
-            State::Idle { until, .. } if now < until => Ok(Turn::Idle(Some(sweep.map_or(until, |sweep| sweep.min(until))))),
+            State::Idle { until, .. } if now < until => {
+                Ok(Turn::Idle(Some(sweep.map_or(until, |sweep| sweep.min(until)))))
+            }
             _ => self.ask(now).map(|()| Turn::Busy),
         }
     }

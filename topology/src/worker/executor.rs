@@ -51,12 +51,19 @@ impl Seat {
 impl Executor {
     /// Runs the tasks until all have finished or the worker stops.
     pub fn run(board: Arc<Switchboard>, mailboxes: Vec<Arc<Mailbox>>) {
-        let slots = mailboxes.into_iter().map(|mailbox| {
-            Slot { rank: board.plan.graph.component_of(mailbox.task).rank, mailbox, runner: RefCell::new(None) }
+        let slots = mailboxes.into_iter().map(|mailbox| Slot {
+            rank: board.plan.graph.component_of(mailbox.task).rank,
+            mailbox,
+            runner: RefCell::new(None),
         });
         let executor = Rc::new(Self { slots: slots.collect(), board: board.clone() });
         for slot in executor.slots.iter().take_while(|_| !board.is_stopped()) {
-            let seat = Seat { board: board.clone(), mailbox: slot.mailbox.clone(), executor: Rc::downgrade(&executor), rank: slot.rank };
+            let seat = Seat {
+                board: board.clone(),
+                mailbox: slot.mailbox.clone(),
+                executor: Rc::downgrade(&executor),
+                rank: slot.rank,
+            };
             *slot.runner.borrow_mut() = executor.guard(slot, || task::open(seat));
         }
         while !board.is_stopped() && executor.slots.iter().any(|slot| slot.runner.borrow().is_some()) {
@@ -69,7 +76,9 @@ impl Executor {
     fn round(&self, lowest_rank: usize) {
         let (mut busy, mut wake_at) = (false, None::<Instant>);
         for slot in self.slots.iter().filter(|slot| slot.rank >= lowest_rank) {
-            let Some(turn) = slot.runner.borrow_mut().as_mut().map(|runner| self.guard(slot, || runner.turn())) else { continue };
+            let Some(turn) = slot.runner.borrow_mut().as_mut().map(|runner| self.guard(slot, || runner.turn())) else {
+                continue;
+            };
             match turn {
                 Some(Turn::Busy) => busy = true,
                 Some(Turn::Idle(until)) => {

@@ -38,10 +38,23 @@ pub(crate) enum Event {
     NetworkEnded,
 }
 
-pub(crate) fn run(plan: Arc<Plan>, index: usize, launcher: Launcher, (sender, events): (Sender<Event>, Receiver<Event>)) {
+pub(crate) fn run(
+    plan: Arc<Plan>,
+    index: usize,
+    launcher: Launcher,
+    (sender, events): (Sender<Event>, Receiver<Event>),
+) {
     let fallback_before = plan.registry.fallback_uses();
     let board = Arc::new(Switchboard::new(plan, index, launcher, sender));
-    let mut worker = Worker { board, events, network: None, executors: 0, peers: None, next_report: Instant::now(), fallback_before };
+    let mut worker = Worker {
+        board,
+        events,
+        network: None,
+        executors: 0,
+        peers: None,
+        next_report: Instant::now(),
+        fallback_before,
+    };
     let outcome = worker.start().and_then(|()| worker.supervise());
     worker.board.stop();
     worker.report();
@@ -74,7 +87,9 @@ impl Worker {
             }
         };
         if let Some((listener, _)) = listener {
-            let sockets = net::join(&board.plan, board.index, listener, &addresses, secret, |wait| self.handle_next(wait).map(drop))?;
+            let sockets = net::join(&board.plan, board.index, listener, &addresses, secret, |wait| {
+                self.handle_next(wait).map(drop)
+            })?;
             self.network = Some(Network::start(&board, sockets, &addresses)?);
         }
         tracing::debug!(target: "tuplewire", worker = board.index, "the worker has joined its peers");
@@ -85,7 +100,8 @@ impl Worker {
         spawn("tuplewire flush".to_owned(), move || flusher.flush_until_stopped())?;
         for tasks in board.plan.threads_of(board.index) {
             let component = board.plan.graph.component_of(tasks[0]);
-            let (board, mailboxes) = (board.clone(), tasks.iter().filter_map(|&task| board.mailbox(task).cloned()).collect());
+            let (board, mailboxes) =
+                (board.clone(), tasks.iter().filter_map(|&task| board.mailbox(task).cloned()).collect());
             spawn(format!("{} {}", component.name, component.index_of(tasks[0])), move || {
                 Executor::run(board.clone(), mailboxes);
                 board.report(Event::ExecutorEnded);
@@ -150,7 +166,10 @@ impl Worker {
     }
 }
 
-pub(crate) fn spawn(name: String, work: impl FnOnce() + Send + 'static) -> Result<std::thread::JoinHandle<()>, Error> {
+pub(crate) fn spawn<T: Send + 'static>(
+    name: String,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<std::thread::JoinHandle<T>, Error> {
     let spawned = std::thread::Builder::new().name(name).spawn(work);
     spawned.map_err(|why| Error::new(ErrorKind::Launch, format_args!("cannot start a thread: {why}")))
 }

@@ -64,7 +64,14 @@ impl Outbox {
 
     /// Adds a tuple. Returns whether its batch is now full and without credit, so that the sender must wait.
     #[inline]
-    pub fn push(&mut self, link: usize, layout: (usize, &[u8]), record: &[u8], anchor: &Anchor, send: impl FnMut(Packet)) -> bool {
+    pub fn push(
+        &mut self,
+        link: usize,
+        layout: (usize, &[u8]),
+        record: &[u8],
+        anchor: &Anchor,
+        send: impl FnMut(Packet),
+    ) -> bool {
         let link = &mut self.links[link];
         link.batch.push(layout, record, anchor);
         link.is_full() && link.overflow(self.from, !anchor.edges.is_empty(), send)
@@ -129,7 +136,10 @@ impl Outbox {
     pub fn flush_outcomes(&mut self, mut send: impl FnMut(Packet)) {
         for outcomes in self.outcomes.iter_mut().filter(|outcomes| outcomes.last.is_some()) {
             outcomes.close(None);
-            send(Packet { bytes: std::mem::take(&mut outcomes.bytes), ..Packet::bare(Kind::Outcomes, self.from, outcomes.spout) });
+            send(Packet {
+                bytes: std::mem::take(&mut outcomes.bytes),
+                ..Packet::bare(Kind::Outcomes, self.from, outcomes.spout)
+            });
         }
     }
 
@@ -198,7 +208,8 @@ mod tests {
         }
 
         fn push(&mut self) -> bool {
-            self.outbox.push(0, (0, &[]), &[1], &Anchor { edges: vec![(1, 1)] }, |packet| self.batches.push(packet.count))
+            self.outbox
+                .push(0, (0, &[]), &[1], &Anchor { edges: vec![(1, 1)] }, |packet| self.batches.push(packet.count))
         }
 
         fn fill(&mut self) -> usize {

@@ -52,7 +52,13 @@ impl Mailbox {
 
     /// The tuples that wait for the task.
     pub fn depth(&self) -> u64 {
-        self.inbox.lock().iter().flatten().map(|packet| u64::from(packet.count)).sum()
+        self.inbox
+            .lock()
+            .iter()
+            .flatten()
+            .filter(|packet| packet.kind == Kind::Tuples)
+            .map(|packet| u64::from(packet.count))
+            .sum()
     }
 }
 
@@ -66,7 +72,8 @@ impl Switchboard {
                 let fed = graph.component_of(task).fed().into_iter().map(|position| &graph.components[position]);
                 let outbox = Outbox::new(task, fed.flat_map(|fed| fed.tasks.iter().map(|&to| (to, fed.senders))));
                 let (inbox, meter) = (Mutex::new(Some(VecDeque::new())), TaskMeter::default());
-                mailboxes[task.position()] = Some(Arc::new(Mailbox { task, inbox, outbox: Mutex::new(outbox), bell: bell.clone(), meter }));
+                mailboxes[task.position()] =
+                    Some(Arc::new(Mailbox { task, inbox, outbox: Mutex::new(outbox), bell: bell.clone(), meter }));
             }
         }
         let (uplink, to_flush, flusher, draining, stopped) = Default::default();
@@ -84,7 +91,9 @@ impl Switchboard {
     /// Sends a packet to its task, here or in another worker. It never blocks.
     pub fn send(&self, packet: Packet) {
         match (self.mailbox(packet.to), self.uplink.get()) {
-            (None, Some(uplink)) if packet.to.position() < self.mailboxes.len() => uplink.send(self.plan.worker_of(packet.to), packet),
+            (None, Some(uplink)) if packet.to.position() < self.mailboxes.len() => {
+                uplink.send(self.plan.worker_of(packet.to), packet)
+            }
             _ => self.deliver(packet),
         }
     }

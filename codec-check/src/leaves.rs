@@ -1,0 +1,60 @@
+//! Numbers and text from one choice each. A smaller choice gives a simpler value, so shrinking the
+//! choice shrinks the value, and the top of the range holds the edge cases.
+
+use tuplewire_core::internal::{Datum, Int};
+
+/// Maps a choice evenly onto `0..count`.
+pub fn scale(choice: u64, count: usize) -> usize {
+    ((u128::from(choice) * count as u128) >> 64) as usize
+}
+
+/// Of every width equally often, then the largest.
+pub fn magnitude(choice: u64, bits: u32) -> u128 {
+    let widths = (bits + 1 + bits / 4) as usize;
+    let fraction = u128::from(choice.wrapping_mul(widths as u64));
+    match scale(choice, widths) as u32 {
+        0 => 0,
+        width if width <= bits => (1 << 127 | fraction << 63 | fraction >> 1) >> (128 - width),
+        _ => u128::MAX >> (128 - bits),
+    }
+}
+
+pub fn integer(choice: u64, int: Int, at_least: u128) -> Datum {
+    let magnitude = magnitude(choice, int.bits - u32::from(int.signed)).max(at_least);
+    match int.signed {
+        false => Datum::Unsigned(magnitude),
+        true if choice % 2 == 0 => Datum::Signed(magnitude as i128),
+        true => Datum::Signed(!(magnitude as i128)),
+    }
+}
+
+pub fn float(choice: u64) -> f64 {
+    const EDGES: [f64; 9] =
+        [0.0, 1.0, -0.0, 0.1, f64::MIN_POSITIVE, f64::MAX, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+    EDGES.get(scale(choice, 2 * EDGES.len())).copied().unwrap_or_else(|| f64::from(choice as i32) / 1000.0)
+}
+
+pub fn character(choice: u64) -> char {
+    const SOME: [char; 16] =
+        ['a', 'b', 'Z', '0', ' ', ',', '"', '\\', '\n', '\0', '\u{7f}', 'é', 'ß', '中', '🦀', char::MAX];
+    SOME[scale(choice, SOME.len())]
+}
+
+/// The lengths lie around those at which a length prefix grows.
+fn length(choice: u64) -> usize {
+    const LENGTHS: [usize; 12] = [0, 1, 1, 2, 3, 4, 7, 12, 17, 40, 128, 300];
+    LENGTHS[scale(choice, LENGTHS.len())]
+}
+
+fn noise(choice: u64) -> impl Iterator<Item = u64> {
+    (0..length(choice) as u64).map(move |index| xxhash_rust::xxh3::xxh3_64_with_seed(&choice.to_le_bytes(), index))
+}
+
+pub fn text(choice: u64) -> String {
+    let is_plain = choice % 2 == 0;
+    noise(choice).map(|noise| if is_plain { char::from(b'a' + (noise % 26) as u8) } else { character(noise) }).collect()
+}
+
+pub fn bytes(choice: u64) -> Vec<u8> {
+    noise(choice).map(|noise| noise as u8).collect()
+}

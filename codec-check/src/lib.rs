@@ -1,0 +1,117 @@
+//! The check of tuplewire. Depend on the `tuplewire` crate, which re-exports it as `tuplewire::check`.
+
+mod cases;
+mod compare;
+mod fuzz;
+mod generate;
+mod given;
+mod leaves;
+mod lock_file;
+mod mode;
+mod opaque;
+mod report;
+mod round_trip;
+mod stored;
+
+use std::any::TypeId;
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::{self, Debug};
+use std::path::Path;
+
+pub use fuzz::fuzz;
+#[doc(hidden)]
+pub use generate::generate_datum;
+use proptest::strategy::Strategy;
+pub use report::{Finding, FindingKind, Report};
+use tuplewire_core::Registry;
+
+use crate::given::Given;
+use crate::mode::Mode;
+
+/// Round-trips every registered type, and compares the schemas with the lock file at `lock`.
+///
+/// `TUPLEWIRE_LOCK=update` records compatible changes, and `TUPLEWIRE_LOCK=allow:Person` the others.
+///
+/// # Panics
+/// With every finding. [`Check`] takes samples, and can return the report instead.
+#[track_caller]
+pub fn assert_registry(registry: &Registry, lock: impl AsRef<Path>) {
+    Check::new(registry).assert(lock);
+}
+
+/// The check, with what it needs for types whose values it cannot generate.
+#[must_use = "nothing is checked until `assert` or `run`"]
+pub struct Check {
+    registry: Registry,
+    given: HashMap<TypeId, Given>,
+    excused: BTreeSet<String>,
+    mode: Option<String>,
+}
+
+impl Check {
+    /// Starts a check of all the types in `registry`.
+    pub fn new(registry: &Registry) -> Self {
+        Self { registry: registry.clone(), given: HashMap::new(), excused: BTreeSet::new(), mode: None }
+    }
+
+    /// Gives the values to try for a hand-written or fallback type, in place of generated ones.
+    ///
+    /// Give every field a value of its own: a lost field that holds its default goes unseen.
+    pub fn samples<T: PartialEq + Debug + 'static>(self, samples: impl IntoIterator<Item = T>) -> Self {
+        self.give::<T>(|given| given.add_comparable(samples))
+    }
+
+    /// As [`samples`](Self::samples), from a proptest strategy.
+    pub fn strategy<T: PartialEq + Debug + 'static>(self, strategy: impl Strategy<Value = T> + 'static) -> Self {
+        self.give::<T>(|given| given.set_strategy(strategy))
+    }
+
+    /// As [`samples`](Self::samples), for a fallback type without `PartialEq` or `Debug`. Its values
+    /// are compared by what they tell serde.
+    pub fn serde_samples<T: 'static>(self, samples: impl IntoIterator<Item = T>) -> Self {
+        self.give::<T>(|given| given.add(samples))
+    }
+
+    fn give<T: 'static>(mut self, add: impl FnOnce(&mut Given)) -> Self {
+        add(self.given.entry(TypeId::of::<T>()).or_insert_with(Given::new::<T>));
+        self
+    }
+
+    /// Lets the type of this name go without round trips. The lock file still guards its schema.
+    pub fn excuse(mut self, type_name: impl Into<String>) -> Self {
+        self.excused.insert(type_name.into());
+        self
+    }
+
+    /// Acts as if `TUPLEWIRE_LOCK` had this value. An empty one only compares.
+    pub fn lock_mode(self, mode: impl Into<String>) -> Self {
+        Self { mode: Some(mode.into()), ..self }
+    }
+
+    /// Runs the check, and returns all that it finds.
+    pub fn run(&self, lock: impl AsRef<Path>) -> Report {
+        let mut report = Report::default();
+        let evidence = round_trip::all(self, &mut report);
+        let mode = self.mode.clone().unwrap_or_else(|| std::env::var(mode::VARIABLE).unwrap_or_default());
+        let outcome =
+            Mode::parse(&mode).and_then(|mode| lock_file::guard(self, &evidence, lock.as_ref(), &mode, &mut report));
+        report.findings.extend(outcome.err().map(|why| Finding::new(FindingKind::Lock, "", "", why)));
+        report
+    }
+
+    /// Runs the check.
+    ///
+    /// # Panics
+    /// With every finding.
+    #[track_caller]
+    pub fn assert(&self, lock: impl AsRef<Path>) {
+        let report = self.run(lock);
+        assert!(report.is_ok(), "{report}");
+    }
+}
+
+impl Debug for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Check").field("excused", &self.excused).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,145 @@
+//! One hand-written or fallback codec under test.
+
+use std::any::Any;
+use std::collections::BTreeSet;
+
+use tuplewire_core::internal::{Bodies, Datum, Definition, Field, Opaque, OpaqueHooks, Sample, Schema, Shape, Way};
+use tuplewire_core::{Error, ErrorKind, Registry};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::cases::{self, Failure};
+use crate::compare::{changed, normalized, same, shortened};
+use crate::generate::{Generator, Pools};
+use crate::given::Given;
+
+pub struct Subject<'a> {
+    registry: &'a Registry,
+    pub opaque: &'a Opaque,
+    hooks: OpaqueHooks,
+    pub given: Option<&'a Given>,
+    /// The carried fields as a tuple, if each has a codec of its own.
+    carried: Option<(&'a [Field], Schema)>,
+}
+
+/// What the values that made the trip left behind.
+#[derive(Default)]
+pub struct Evidence {
+    pub samples: Vec<Sample>,
+    pub serde_layout: BTreeSet<String>,
+    /// The named types that its generated fields held.
+    pub reached: BTreeSet<String>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(check: &'a crate::Check, definition: &'a Definition, schema: &Schema) -> Option<Self> {
+        let (opaque, local) = (definition.opaque()?, definition.local.as_ref()?);
+        let known = opaque.carries.as_deref().filter(|fields| fields.iter().all(|field| field.shape != Shape::Unknown));
+        let carried = known.map(|fields| {
+            (fields, schema.part(&Shape::Tuple(fields.iter().map(|field| field.shape.clone()).collect())))
+        });
+        Some(Self {
+            registry: &check.registry,
+            opaque,
+            hooks: local.opaque?,
+            given: check.given.get(&local.rust),
+            carried,
+        })
+    }
+
+    /// Tries the user's values if there are any, and else generated ones.
+    pub fn try_values(&self, pools: &Pools) -> Result<Evidence, Failure> {
+        let mut evidence = Evidence::default();
+        if let Some(given) = self.given {
+            given.samples.iter().try_for_each(|value| cases::attempt(|| self.round_trip(&**value, &mut evidence)))?;
+            given
+                .strategy
+                .iter()
+                .try_for_each(|strategy| cases::run(strategy, |value| self.round_trip(&*value, &mut evidence)))?;
+        } else if let Some(generator) =
+            self.carried.as_ref().and_then(|(_, schema)| Generator::new(self.registry, schema, pools))
+        {
+            cases::run_generated(&generator, |datum, reached| {
+                let body = datum.encode(generator.schema).map_err(|_| Failure::Unfit)?;
+                // The fields are built by their own codecs: the one under test would lose them here too.
+                let unfit = || Err(Error::new(ErrorKind::Limit, "an omitted field has no default"));
+                let value =
+                    Bodies(self.registry).reading(&body, |input| (self.hooks.assemble)(input).unwrap_or_else(unfit));
+                evidence.reached.extend(reached.iter().map(|name| (*name).to_owned()));
+                self.round_trip(&*value.map_err(|error| Failure::of_generated(&error))?, &mut evidence)
+            })?;
+        }
+        if evidence.samples.is_empty() { Err(Failure::Unfit) } else { Ok(evidence) }
+    }
+
+    fn round_trip(&self, value: &dyn Any, evidence: &mut Evidence) -> Result<(), Failure> {
+        let refused = |side: &str, error: Error| match error.kind() {
+            ErrorKind::Limit if self.given.is_none() && side == "encode" => Failure::Unfit,
+            _ => Failure::wrong("", format!("{} fails to {side} ({error})", shortened(&self.show(value)))),
+        };
+        let bytes = self.write(value).map_err(|error| refused("encode", error))?;
+        self.compare(value, &*self.read(&bytes).map_err(|error| refused("decode", error))?)?;
+        evidence.serde_layout.extend((self.hooks.serde_layout)(value));
+        evidence.samples.push(Sample { bytes, value: self.digest(value) });
+        Ok(())
+    }
+
+    pub fn compare(&self, sent: &dyn Any, arrived: &dyn Any) -> Result<(), Failure> {
+        if let (Some((fields, schema)), Some(sent), Some(arrived)) =
+            (&self.carried, self.fields_of(sent), self.fields_of(arrived))
+        {
+            let mut pairs = fields.iter().zip(sent.parts().zip(arrived.parts()));
+            return pairs
+                .try_for_each(|(field, (sent, arrived))| same(sent, arrived, schema, &field.shape, &field.step(None)));
+        }
+        match self.given.and_then(|given| given.comparer) {
+            // A NaN is unequal to itself, and then the text decides.
+            Some(it)
+                if (it.equal)(sent, arrived) || (!(it.equal)(sent, sent) && (it.show)(sent) == (it.show)(arrived)) =>
+            {
+                Ok(())
+            }
+            Some(it) => Err(changed("", &(it.show)(sent), &(it.show)(arrived))),
+            // The sender has compared what both tell serde.
+            None if self.opaque.way == Way::Fallback => Ok(()),
+            None => Err(Failure::Unfit),
+        }
+    }
+
+    pub fn write(&self, value: &dyn Any) -> Result<Vec<u8>, Error> {
+        Bodies(self.registry).writing(|out| (self.hooks.write)(value, out))
+    }
+
+    pub fn read(&self, bytes: &[u8]) -> Result<Box<dyn Any>, Error> {
+        Bodies(self.registry).reading(bytes, self.hooks.read)
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        self.carried.is_some()
+    }
+
+    fn fields_of(&self, value: &dyn Any) -> Option<Datum> {
+        let (_, schema) = self.carried.as_ref()?;
+        let body = Bodies(self.registry).writing(|out| (self.hooks.disassemble)(value, out).unwrap_or(Ok(()))).ok()?;
+        Some(normalized(Datum::decode(schema, &body, 0, self.registry.limits(), None).ok()?, schema))
+    }
+
+    fn show(&self, value: &dyn Any) -> String {
+        let given = self.given.and_then(|given| given.comparer).map(|comparer| (comparer.show)(value));
+        given.or_else(|| Some(self.fields_of(value)?.summary())).unwrap_or_else(|| "a sample".to_owned())
+    }
+
+    /// Lock files hold this, so it must never change. Without carried fields it only tells a user's
+    /// samples apart, by text that is sorted because of hash containers.
+    pub fn digest(&self, value: &dyn Any) -> u32 {
+        let carried = self
+            .fields_of(value)
+            .zip(self.carried.as_ref())
+            .and_then(|(fields, (_, schema))| fields.encode(schema).ok());
+        xxh3_64(&carried.unwrap_or_else(|| sorted(self.show(value).into_bytes()))) as u32
+    }
+}
+
+pub fn sorted(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.sort_unstable();
+    bytes
+}

@@ -1,0 +1,205 @@
+//! Round trips for every type of a registry, and an account of those that had none.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use tuplewire_core::Registry;
+use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, Schema, Shape, Way, head, nearest};
+
+use crate::cases::{self, Failure};
+use crate::compare::{normalized, same};
+use crate::generate::{Generator, Pools};
+use crate::opaque::{Evidence, Subject};
+use crate::{Check, Finding, FindingKind, Report};
+
+/// A registry's named types, each with all that it reaches, and what the opaque ones left behind.
+pub struct Survey {
+    pub types: BTreeMap<String, (Arc<Definition>, Arc<Schema>)>,
+    pub compositions: BTreeSet<Shape>,
+    pub evidence: BTreeMap<String, Evidence>,
+}
+
+pub fn all(check: &Check, report: &mut Report) -> Survey {
+    let mut survey = Survey { types: BTreeMap::new(), compositions: BTreeSet::new(), evidence: BTreeMap::new() };
+    for schema in Bodies(&check.registry).schemas() {
+        survey.compositions.extend(schema.root_definition().is_none().then(|| schema.root.clone()));
+        for definition in schema.definitions() {
+            let own = || (definition.clone(), Arc::new(schema.part(&Shape::Named(definition.name.clone()))));
+            survey.types.entry(definition.name.clone()).or_insert_with(own);
+        }
+    }
+    let pools = opaque_types(check, &mut survey, report);
+    for entry in Bodies(&check.registry).entries().into_iter().filter(|entry| entry.registered) {
+        if entry.schema.root_definition().is_none_or(|root| root.opaque().is_none()) && !is_excused(check, entry.name) {
+            derived_type(&check.registry, entry, &pools, report);
+        }
+    }
+    let registered = check.registry.types();
+    report.checked.retain(|name| registered.iter().any(|info| info.name() == name) && !is_excused(check, name));
+    let unreached = registered
+        .iter()
+        .map(|info| info.name())
+        .filter(|name| !report.checked.contains(*name) && !is_excused(check, name));
+    let unchecked: Vec<_> = unreached.filter_map(|name| unchecked(name, &survey, report)).collect();
+    report.findings.extend(unchecked);
+    report.findings.extend(unused_arguments(check, &survey));
+    survey
+}
+
+fn is_excused(check: &Check, name: &str) -> bool {
+    check.excused.contains(name) || check.excused.contains(head(name))
+}
+
+fn opaque_types(check: &Check, survey: &mut Survey, report: &mut Report) -> Pools {
+    let subjects = survey
+        .types
+        .values()
+        .filter_map(|(definition, schema)| Some((Subject::new(check, definition, schema)?, definition, schema)));
+    let mut subjects: Vec<_> = subjects.filter(|(subject, ..)| !is_excused(check, &subject.opaque.subject)).collect();
+    // A type reaches more than those inside it, whose bodies it needs. Those in a cycle get a second pass.
+    subjects.sort_by_key(|(_, _, schema)| schema.definitions().len());
+    let (mut pools, mut failures) = (Pools::new(), BTreeMap::new());
+    for pass in 0..2 {
+        for (subject, definition, schema) in &subjects {
+            let name = &definition.name;
+            let is_in_cycle = || schema.definitions().any(|inner| inner.uses().contains(name));
+            if pass == 1 && (matches!(failures.get(name), Some((_, Failure::Wrong { .. }))) || !is_in_cycle()) {
+                continue;
+            }
+            match subject.try_values(&pools) {
+                Ok(evidence) => {
+                    let decode = |bytes: &[u8]| Datum::decode(schema, bytes, 0, check.registry.limits(), None).ok();
+                    pools.insert(
+                        name.clone(),
+                        evidence.samples.iter().filter_map(|sample| decode(&sample.bytes)).collect(),
+                    );
+                    report.checked.extend(evidence.reached.iter().chain([name]).cloned());
+                    survey.evidence.insert(name.clone(), evidence);
+                    failures.remove(name);
+                }
+                Err(failure) => {
+                    pools.remove(name);
+                    report.checked.remove(name);
+                    failures.insert(name, (subject.opaque, failure));
+                }
+            }
+        }
+    }
+    report.findings.extend(failures.into_values().map(|(opaque, failure)| opaque_finding(opaque, failure)));
+    pools
+}
+
+fn opaque_finding(opaque: &Opaque, failure: Failure) -> Finding {
+    let Opaque { subject, codec, way, carries, .. } = opaque;
+    let give = format!("give values with `Check::samples::<{subject}>` or `strategy`");
+    match failure {
+        Failure::Wrong { path, what } => {
+            let fix = match way {
+                Way::Fallback => "serde must write and read all that `PartialEq` compares".to_owned(),
+                Way::HandWritten { .. } => format!(
+                    "`{codec}` must write and read every carried field whole and in one order; if it refuses some values on purpose, {give}"
+                ),
+            };
+            Finding::new(FindingKind::RoundTrip, subject, &format!("{subject}{path}"), format!("{what}; {fix}"))
+        }
+        Failure::Unfit => {
+            let why = match (way, carries) {
+                (Way::Fallback, _) => "it uses the serde fallback".to_owned(),
+                (_, None) => format!("`{codec}` has no `carries(..)` list"),
+                (_, Some(_)) => {
+                    format!("a field that `{codec}` carries has no values, or one that it omits has no `Default`")
+                }
+            };
+            let message = format!("not checked, because {why}; {give}, or `excuse(\"{subject}\")`");
+            Finding::new(FindingKind::Unchecked, subject, subject, message)
+        }
+    }
+}
+
+fn derived_type(registry: &Registry, entry: &Entry, pools: &Pools, report: &mut Report) {
+    let schema = &entry.schema;
+    let Some(generator) = Generator::new(registry, schema, pools) else { return };
+    let mut seen = BTreeSet::from([entry.name.to_owned()]);
+    let outcome = cases::run_generated(&generator, |sent, reached| {
+        // A type that borrows is registered with the lifetime `'static`.
+        let body = sent.encode(schema).map_err(|_| Failure::Unfit)?.leak();
+        let again = entry.recode(registry, body).ok_or(Failure::Unfit)?;
+        let arrived = again.and_then(|again| Datum::decode(schema, &again, 0, registry.limits(), None));
+        let arrived = arrived.map_err(|error| Failure::of_generated(&error))?;
+        seen.extend(reached.iter().map(|name| (*name).to_owned()));
+        if sent == arrived {
+            Ok(())
+        } else {
+            same(&unordered(sent, schema), &unordered(arrived, schema), schema, &schema.root, "")
+        }
+    });
+    match outcome {
+        Ok(()) => report.checked.append(&mut seen),
+        Err(Failure::Unfit) => {}
+        Err(Failure::Wrong { path, what }) => {
+            report.findings.push(Finding::new(
+                FindingKind::RoundTrip,
+                entry.name,
+                &format!("{}{path}", entry.name),
+                what,
+            ));
+        }
+    }
+}
+
+/// A `BinaryHeap` is a sequence in the schema, and keeps no order.
+fn unordered(datum: Datum, schema: &Schema) -> Datum {
+    let mut datum = normalized(datum, schema);
+    datum.normalize(schema, &schema.root, &mut |part, shape| match (part, shape) {
+        (Datum::Items(items), Shape::Seq(_)) => items.sort(),
+        (Datum::Bytes(bytes), _) => bytes.sort_unstable(),
+        _ => {}
+    });
+    datum
+}
+
+/// `None` if a finding about the type, or about one inside it, already says what to do.
+fn unchecked(name: &str, survey: &Survey, report: &Report) -> Option<Finding> {
+    let inner = name.parse::<Shape>().ok()?;
+    let schemas = inner.names().into_iter().filter_map(|name| survey.types.get(name));
+    let opaques =
+        schemas.flat_map(|(_, schema)| schema.definitions()).filter(|inner| !survey.evidence.contains_key(&inner.name));
+    let blockers: Vec<_> = opaques.filter_map(|inner| Some(inner.opaque()?.subject.as_str())).collect();
+    if report.findings.iter().any(|finding| finding.type_name() == name || blockers.contains(&finding.type_name())) {
+        return None;
+    }
+    let why = match blockers.first() {
+        Some(blocker) => format!("it holds `{blocker}`, which has no values; give samples of that"),
+        None => "no value of it was reached within the limits; register it by itself".to_owned(),
+    };
+    Some(Finding::new(
+        FindingKind::Unchecked,
+        name,
+        name,
+        format!("not checked, because {why}, or `excuse(\"{name}\")`"),
+    ))
+}
+
+/// A sample or an excuse that applies to nothing is a mistake that would otherwise pass for a check.
+fn unused_arguments(check: &Check, survey: &Survey) -> Vec<Finding> {
+    let definitions = || survey.types.values().map(|(definition, _)| definition);
+    let compositions: Vec<_> = survey.compositions.iter().map(Shape::to_string).collect();
+    let names = || {
+        definitions()
+            .map(|it| it.opaque().map_or(&*it.name, |opaque| &opaque.subject))
+            .chain(compositions.iter().map(String::as_str))
+    };
+    let excuses =
+        check.excused.iter().filter(|excused| !names().any(|name| name == *excused || head(name) == *excused));
+    let excuses = excuses.map(|name| {
+        (name.as_str(), format!("excused, but not in the registry; the nearest: {}", nearest(name, names())))
+    });
+    let is_used = |rust| {
+        definitions().filter_map(|it| it.local.as_ref()).any(|local| local.opaque.is_some() && local.rust == rust)
+    };
+    let samples = check.given.iter().filter(|(rust, _)| !is_used(**rust));
+    let samples = samples.map(|(_, given)| {
+        (given.rust_name, "has samples, but no hand-written or fallback codec in the registry".to_owned())
+    });
+    excuses.chain(samples).map(|(name, message)| Finding::new(FindingKind::Unchecked, name, name, message)).collect()
+}

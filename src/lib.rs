@@ -1,0 +1,205 @@
+//! A serialization registry and codecs for stream processing. A value arrives equal, or somebody
+//! gets an error that names the type, the field and the fix.
+//!
+//! ```
+//! use tuplewire::{Codec, Registry};
+//!
+//! #[derive(Codec, Debug, PartialEq)]
+//! struct Person {
+//!     age: u32,
+//!     nicknames: Vec<String>,
+//! }
+//!
+//! let person = Person { age: 100, nicknames: vec!["xiaoxi".to_owned()] };
+//!
+//! // A body alone, when both sides know the type.
+//! let body = tuplewire::to_vec(&person)?;
+//! assert_eq!(tuplewire::from_slice::<Person>(&body)?, person);
+//!
+//! // A message, which says what it holds.
+//! let registry = Registry::builder().register::<Person>().strict().build()?;
+//! let message = registry.encode(&person)?;
+//! assert_eq!(registry.decode_any(&message)?.downcast_ref(), Some(&person));
+//! # Ok::<(), tuplewire::Error>(())
+//! ```
+//!
+//! | Feature | Default | What it adds |
+//! |---|---|---|
+//! | `fallback` | yes | `#[codec(serde)]` and `fallback!` |
+//! | `topology` | yes | The `topology` module: spouts, bolts and worker processes. Unix only |
+//! | `config` | with `topology` | `Settings`, from YAML, the environment or flags |
+//! | `check` | no | The `check` module: the one test that guards every type |
+//! | `kafka-serializers` | no | Java's serializers and partitioner in the `kafka` module, in pure Rust |
+//! | `kafka` | no | Those, and a producer and a consumer on librdkafka; with `topology`, a spout and a bolt |
+//! | `bytes`, `chrono`, `indexmap`, `jiff`, `rust_decimal`, `serde_json`, `smallvec`, `time`, `uuid` | no | Codecs for that crate's types |
+
+#[cfg(feature = "config")]
+pub use tuplewire_config::Settings;
+pub use tuplewire_core::{
+    Codec, CodecFor, Decode, DecodeOwned, Encoding, Error, ErrorKind, Limits, Reader, Registry, RegistryBuilder,
+    Result, TypeInfo, Value, Writer, encode_into, encode_into_with_limits, from_slice, from_slice_with_limits, to_vec,
+};
+/// Derives [`Codec`](trait@Codec) and [`Decode`] for a struct or an enum.
+///
+/// ```
+/// #[derive(tuplewire::Codec)]
+/// #[codec(name = "shop.Order", alias = "Purchase")]
+/// struct Order<'a> {
+///     #[codec(fixed)]
+///     id: u64,
+///     #[codec(alias = "buyer")]
+///     customer: &'a str,
+///     #[codec(default)]
+///     notes: Vec<String>,
+///     #[codec(skip)]
+///     cached_total: Option<u32>,
+/// }
+/// ```
+///
+/// | On | `#[codec(..)]` | Effect |
+/// |---|---|---|
+/// | a type | `name = ".."`, `id = N` | Its name and type ID. Default: its identifier, and a hash of the name |
+/// | | `transparent` | It travels as its one field |
+/// | | `bound = ".."`, `crate = path` | Replace the inferred bounds, and the path of this crate |
+/// | a type or field | `with = YourCodec` | A hand-written [`CodecFor`] writes it |
+/// | | `serde`, `serde(self_describing)` | The serde fallback writes it, as postcard or as CBOR |
+/// | a field | `skip` | It is not sent, and arrives as its default |
+/// | | `default`, `default = path` | Its value in a message that was written without it |
+/// | | `fixed` | Its integers have their full width, and are copied in bulk |
+/// | a variant | `other` | It stands for variants that only another version has |
+/// | any of them | `alias = ".."` | A former name |
+pub use tuplewire_derive::Codec;
+/// Ties a hand-written codec to the fields of its type, so that a new field is a compile error.
+///
+/// ```
+/// use tuplewire::{CodecFor, Reader, Registry, Result, Value, Writer};
+///
+/// #[derive(Default)]
+/// struct Visit {
+///     user: u64,
+///     page: String,
+///     cache: Vec<u8>,
+/// }
+///
+/// struct VisitCodec;
+///
+/// #[tuplewire::codec(carries(user, page), omits(cache))]
+/// impl CodecFor<Visit> for VisitCodec {
+///     fn encode(visit: &Visit, out: &mut Writer) -> Result<()> {
+///         out.put(&visit.user)?;
+///         out.put(&visit.page)
+///     }
+///
+///     fn decode(input: &mut Reader) -> Result<Visit> {
+///         Ok(Visit { user: input.get()?, page: input.get()?, ..Default::default() })
+///     }
+/// }
+///
+/// let registry = Registry::builder().register_with::<Visit, VisitCodec>().build()?;
+/// let message = registry.encode_any(&Value::new(Visit { user: 7, ..Default::default() }))?;
+/// assert_eq!(registry.decode_any(&message)?.downcast_ref::<Visit>().unwrap().user, 7);
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
+///
+/// It also takes `version = N` (default 1), `name = ".."` (default: the codec's identifier) and
+/// `crate = path`. Without the lists it only makes the codec nameable in a config file.
+pub use tuplewire_derive::codec;
+#[cfg(feature = "fallback")]
+pub use tuplewire_fallback::{SelfDescribing, Serde};
+
+/// One test that guards every type: generated round trips, and a lock file of the schemas.
+///
+/// ```no_run
+/// let registry = tuplewire::Registry::builder().linked().strict().build().unwrap();
+/// tuplewire::check::assert_registry(&registry, "codec.lock");
+/// ```
+#[cfg(feature = "check")]
+pub mod check {
+    pub use tuplewire_check::{Check, Finding, FindingKind, Report, assert_registry, fuzz};
+}
+
+/// Spouts and bolts, joined by groupings and run in worker processes.
+///
+/// ```
+/// use tuplewire::topology::{Bolt, Collector, Config, Result, Topology, Tuple};
+///
+/// struct Split;
+///
+/// impl Bolt for Split {
+///     fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
+///         for word in input.get::<&str>("line")?.split_whitespace() {
+///             out.emit((word,))?;
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// let mut topology = Topology::builder("words");
+/// topology.spout_of("lines", [("to be",)]).emits(["line"]);
+/// topology.bolt("split", 2, |_| Ok(Split)).shuffle("lines").emits(["word"]);
+/// topology.collect("split");
+/// let report = topology.build()?.run_local(Config::default().workers(2))?;
+/// assert_eq!(report.rows::<(&str,)>("split")?, [("to",), ("be",)]);
+/// # Ok::<(), tuplewire::topology::Error>(())
+/// ```
+#[cfg(feature = "topology")]
+pub mod topology {
+    pub use tuplewire_topology::{
+        Bolt, BoltBuilder, BoxError, Collector, Config, Counters, DEFAULT_STREAM, Emit, Error, ErrorKind, FieldRef,
+        Held, Next, Report, Result, Row, Running, Spout, SpoutBuilder, SpoutCollector, SpoutEmit, StreamRef, Task,
+        TaskId, Topology, TopologyBuilder, Traffic, Tuple, Values, is_worker,
+    };
+}
+
+/// Gives a foreign serde type an entry in every [`linked`](RegistryBuilder::linked) registry, so that
+/// it can travel as a [`Value`]. `fallback!(T, self_describing)` uses CBOR.
+///
+/// ```
+/// use tuplewire::{Registry, Value};
+///
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// struct Foreign(u8);
+///
+/// tuplewire::fallback!(Foreign);
+///
+/// let registry = Registry::builder().linked().build()?;
+/// let message = registry.encode_any(&Value::new(Foreign(7)))?;
+/// assert!(registry.decode_any(&message)?.is::<Foreign>());
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
+#[cfg(feature = "fallback")]
+#[macro_export]
+macro_rules! fallback {
+    (@with $subject:ty, $codec:ty) => {
+        $crate::generated::inventory::submit! {
+            $crate::generated::LinkedCodec::new(
+                ::core::module_path!(),
+                ::core::concat!(::core::file!(), ":", ::core::line!()),
+                || ::core::option::Option::Some($crate::generated::Selectable::new::<$subject, $codec>()),
+                true,
+            )
+        }
+    };
+    ($subject:ty, self_describing $(,)?) => {
+        $crate::fallback!(@with $subject, $crate::SelfDescribing);
+    };
+    ($subject:ty $(,)?) => {
+        $crate::fallback!(@with $subject, $crate::Serde);
+    };
+}
+
+/// What the macros' output calls. Not public API.
+#[doc(hidden)]
+pub mod generated {
+    pub use tuplewire_core::generated::*;
+
+    #[cfg(feature = "fallback")]
+    pub use crate::{SelfDescribing, Serde};
+
+    /// Without the feature it is a codec for nothing, and the compile error says why.
+    #[cfg(not(feature = "fallback"))]
+    pub enum Serde {}
+
+    #[cfg(not(feature = "fallback"))]
+    pub enum SelfDescribing {}
+}

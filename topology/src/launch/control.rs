@@ -1,0 +1,50 @@
+//! What a launcher and its workers tell one another.
+
+use std::io::{self, Read, Write};
+
+use tuplewire_core::{Codec, DecodeOwned, Limits};
+use tuplewire_derive::Codec;
+
+use crate::observe::Snapshot;
+use crate::{Error, TaskId};
+
+/// Takes a worker's news to its launcher.
+pub(crate) type Launcher = Box<dyn Fn(News) + Send + Sync>;
+
+#[derive(Codec)]
+pub(crate) enum News {
+    /// The address, which is empty for a lone worker.
+    Listening(String),
+    Rows {
+        from: TaskId,
+        batch: Vec<u8>,
+    },
+    Counters(Snapshot),
+    Failed(Error),
+    Ended,
+}
+
+#[derive(Clone, Codec)]
+pub(crate) enum Order {
+    Join { addresses: Vec<String>, secret: Vec<u8> },
+    Drain,
+    Abort,
+}
+
+/// Both ends are one program, and the tuples in a batch have met the user's own limits.
+const UNLIMITED: Limits = Limits::new().max_size(usize::MAX).max_allocation(usize::MAX);
+
+pub(super) fn send(mut socket: impl Write, message: &impl Codec) -> io::Result<()> {
+    let mut bytes = vec![0; 8];
+    tuplewire_core::encode_into_with_limits(message, &mut bytes, UNLIMITED).map_err(io::Error::other)?;
+    let length = (bytes.len() as u64 - 8).to_le_bytes();
+    bytes[..8].copy_from_slice(&length);
+    socket.write_all(&bytes)
+}
+
+pub(super) fn receive<T: DecodeOwned>(mut socket: impl Read) -> io::Result<T> {
+    let (mut length, mut body) = ([0; 8], Vec::new());
+    socket.read_exact(&mut length)?;
+    socket.take(u64::from_le_bytes(length)).read_to_end(&mut body)?;
+    tuplewire_core::from_slice_with_limits(&body, UNLIMITED).map_err(io::Error::other)
+}

@@ -1,0 +1,62 @@
+//! Ways into the private parsers, for the fuzz targets. Not public API.
+
+use std::io::{self, Read, Write};
+
+use super::frame::{Framer, Kind, check_messages};
+use super::handshake::{Identity, Side, read_manifest, shake};
+use super::{manifest, parcel};
+use crate::data::{Anchor, BatchReader};
+use crate::{Error, TaskId, Topology, Tuple};
+
+/// A peer that says these bytes, whatever it hears.
+struct Script<'a>(&'a [u8]);
+
+impl Read for Script<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Write for Script<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Takes `bytes` for a peer's side of the handshake, and for the manifest of a proven one.
+pub fn handshake(bytes: &[u8]) {
+    let me = Identity { index: 1, secret: b"secret".to_vec(), manifest: "topology\n".to_owned() };
+    for side in [Side::Dialer, Side::Acceptor] {
+        assert!(shake(&mut Script(bytes), side, &me).is_err(), "a peer without the secret got in");
+    }
+    if let Ok(theirs) = read_manifest(&mut Script(bytes)) {
+        assert_eq!(manifest::difference(("a", &me.manifest), ("b", &theirs)).is_empty(), theirs == me.manifest);
+    }
+}
+
+/// Takes `bytes` for a stream of frames, and for each layer inside one, which checksums would hide.
+pub fn frames(bytes: &[u8]) {
+    let (mut framer, mut rest, mut body) = (Framer::default(), bytes, Vec::new());
+    while framer.read(&mut rest, 1 << 20, &mut body).is_ok() {}
+    let framed = [&Framer::default().header(Kind::Messages, bytes), bytes].concat();
+    assert!(Framer::default().read(&mut &framed[..], bytes.len(), &mut body).is_ok() && body == bytes);
+    let _ = (check_messages(bytes, 0), tuplewire_core::from_slice::<Error>(bytes), parcel::unpack(bytes));
+    batch(bytes);
+}
+
+fn batch(mut bytes: &[u8]) {
+    static RIG: std::sync::LazyLock<(Topology, tuplewire_core::Registry)> = std::sync::LazyLock::new(|| {
+        let mut topology = Topology::builder("fuzz");
+        topology.spout_of("source", [()]).emits(["a"]).emits_on("two", ["a", "b"]).emits_on("none", [""; 0]);
+        (topology.build().expect("it is valid"), tuplewire_core::Registry::builder().build().expect("it is empty"))
+    });
+    let (sender, mut reader, mut anchor) = (&RIG.0.graph.components[0], BatchReader::default(), Anchor::default());
+    while let Some(item) = reader.next(&mut bytes, sender, &mut anchor) {
+        let tuple = Tuple { registry: &RIG.1, sender, source: TaskId(0), layout: item.layout, record: item.record };
+        let _ = (tuple.values(), tuple.get::<&str>("b"));
+    }
+}

@@ -1,0 +1,71 @@
+//! All that two workers must agree on, as lines that can be compared and shown.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+use tuplewire_core::internal::{Bodies, Body};
+
+use crate::graph::Plan;
+
+const MAX_LINES_SHOWN: usize = 40;
+
+pub(super) fn of(plan: &Plan) -> String {
+    let graph = &plan.graph;
+    let mut lines = vec![
+        format!("topology `{}` on {} workers", graph.name, plan.workers()),
+        format!("{:?}", plan.registry.limits()),
+    ];
+    for component in &graph.components {
+        lines.push(format!(
+            "`{}` has {} tasks on {} executors",
+            component.name,
+            component.tasks.len(),
+            component.executors
+        ));
+        for stream in &component.streams {
+            lines.push(format!("`{}` has the fields {:?}", stream.id, stream.fields));
+            let subscribers =
+                stream.subscribers.iter().map(|(position, grouping)| (&graph.components[*position].name, grouping));
+            lines.extend(subscribers.map(|(name, grouping)| format!("`{name}` takes `{}` by {grouping}", stream.id)));
+        }
+    }
+    let schemas = Bodies(&plan.registry).schemas();
+    lines.extend(
+        schemas.iter().filter(|schema| schema.root_definition().is_none()).map(|schema| schema.root.to_string()),
+    );
+    let definitions: BTreeMap<_, _> =
+        schemas.iter().flat_map(|schema| schema.definitions()).map(|it| (&it.name, it)).collect();
+    for (name, definition) in definitions {
+        let id = definition.id;
+        match definition.body() {
+            Body::Struct(_) => lines.push(format!("struct {name}, ID {id:08x}")),
+            Body::Enum(variants) => {
+                lines.push(format!("enum {name}, ID {id:08x}"));
+                lines.extend(variants.iter().map(|variant| format!("{name}::{}", variant.name)));
+            }
+            Body::Opaque(opaque) => lines.push(format!("{name} by {}, {:?}, ID {id:08x}", opaque.codec, opaque.way)),
+        }
+        lines.extend(
+            definition
+                .body()
+                .fields()
+                .map(|(variant, field)| format!("{name}{}: {}", field.step(variant), field.shape)),
+        );
+    }
+    lines.join("\n") + "\n"
+}
+
+/// The lines that only one side has, each on a new line after the side's name.
+pub(super) fn difference((our_name, ours): (&str, &str), (their_name, theirs): (&str, &str)) -> String {
+    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(ours, theirs);
+    let mut lines = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal).map(|change| {
+        let side = if change.tag() == ChangeTag::Delete { our_name } else { their_name };
+        format!("\n  only {side}: {}", change.value().trim_end().replace(char::is_control, " "))
+    });
+    let shown: String = lines.by_ref().take(MAX_LINES_SHOWN).collect();
+    match lines.count() {
+        0 => shown,
+        more => format!("{shown}\n  and {more} more lines"),
+    }
+}

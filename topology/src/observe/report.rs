@@ -1,0 +1,119 @@
+//! What a run leaves behind.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::rows::Rows;
+use super::{Counters, Snapshot, Traffic};
+use crate::graph::Plan;
+use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
+
+/// The collected tuples and the counters of a run, restarts included. It displays as a table.
+///
+/// In a cluster, each host has its own worker's counters, and the first has all the tuples.
+#[derive(Clone)]
+pub struct Report {
+    plan: Arc<Plan>,
+    rows: Rows,
+    pub(crate) totals: Snapshot,
+    pub(crate) elapsed: Duration,
+    pub(crate) restarts: u32,
+}
+
+impl Report {
+    pub(crate) fn new(plan: Arc<Plan>) -> Self {
+        let mut totals = Snapshot::default();
+        totals.components.extend(plan.graph.declared().map(|component| (component.name.clone(), Counters::default())));
+        Self { rows: Rows::new(&plan), plan, totals, elapsed: Duration::ZERO, restarts: 0 }
+    }
+
+    pub(crate) fn add_rows(&mut self, source: TaskId, batch: &[u8]) -> Result<(), Error> {
+        self.rows
+            .add(&self.plan, source, batch)
+            .ok_or_else(|| Error::new(ErrorKind::Damaged, "a batch of collected tuples is damaged"))
+    }
+
+    /// A collected stream, each tuple decoded as a Rust tuple. One task's are in the order of their emits.
+    ///
+    /// # Errors
+    /// If the stream is not collected, or a tuple has other types.
+    pub fn rows<'a, R: Row<'a>>(&'a self, stream: impl Into<StreamRef>) -> Result<Vec<R>, Error> {
+        self.rows.of(&self.plan, &stream.into())?.map(|tuple| tuple.row()).collect()
+    }
+
+    /// A collected stream, not yet decoded.
+    ///
+    /// # Errors
+    /// If the stream is not collected.
+    pub fn tuples<'a>(&'a self, stream: impl Into<StreamRef>) -> Result<Vec<Tuple<'a>>, Error> {
+        Ok(self.rows.of(&self.plan, &stream.into())?.collect())
+    }
+
+    pub(crate) fn row_count(&self, stream: &StreamRef) -> Result<usize, Error> {
+        Ok(self.rows.of(&self.plan, stream)?.len())
+    }
+
+    /// The counters of each component, by its name.
+    pub fn components(&self) -> &BTreeMap<String, Counters> {
+        &self.totals.components
+    }
+
+    /// The tuples and bytes of each stream, apart for each combination of types.
+    pub fn traffic(&self) -> Vec<Traffic> {
+        self.totals.traffic()
+    }
+
+    /// The bytes that went over TCP, with frames, acks and heartbeats.
+    pub fn bytes_between_workers(&self) -> u64 {
+        self.totals.bytes_sent
+    }
+
+    /// How many values of each type were encoded by the serde fallback.
+    pub fn fallback_uses(&self) -> &BTreeMap<String, u64> {
+        &self.totals.fallback_uses
+    }
+
+    /// The time since the first workers were started.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    /// How often the workers were started again.
+    pub fn restarts(&self) -> u32 {
+        self.restarts
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The name comes last, where neither its length nor its script can shift a column.
+        let mut line = |cells: [&dyn fmt::Display; 7], name: &str| {
+            cells.iter().try_for_each(|cell| write!(f, "{cell:>10} "))?;
+            writeln!(f, " {name}")
+        };
+        line([&"emitted", &"executed", &"acked", &"failed", &"timed out", &"waiting", &"latency"], "component")?;
+        for name in self.plan.graph.declared().map(|component| &component.name) {
+            let it = &self.components()[name];
+            let (waiting, latency) = (it.queued + it.pending, format!("{:.1?}", it.latency()));
+            line([&it.emitted, &it.executed, &it.acked, &it.failed, &it.timed_out, &waiting, &latency], name)?;
+        }
+        self.fallback_uses()
+            .iter()
+            .try_for_each(|(name, uses)| writeln!(f, "{uses} uses of the serde fallback by `{name}`"))?;
+        write!(
+            f,
+            "{} bytes between workers, {} restarts, {:.2?}",
+            self.bytes_between_workers(),
+            self.restarts,
+            self.elapsed
+        )
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Report").field("components", self.components()).finish_non_exhaustive()
+    }
+}

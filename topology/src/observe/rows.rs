@@ -1,0 +1,72 @@
+//! The collected tuples, kept encoded.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::data::{Anchor, BatchReader, Layout};
+use crate::graph::{Plan, quoted};
+use crate::{Error, ErrorKind, StreamRef, TaskId, Tuple};
+
+#[derive(Clone)]
+pub(super) struct Rows {
+    records: Vec<u8>,
+    streams: BTreeMap<StreamRef, Vec<Stored>>,
+    readers: HashMap<TaskId, BatchReader>,
+}
+
+#[derive(Clone)]
+struct Stored {
+    source: TaskId,
+    layout: Arc<Layout>,
+    record: Range<usize>,
+}
+
+impl Rows {
+    pub fn new(plan: &Plan) -> Self {
+        let components = &plan.graph.components;
+        let streams = components.iter().flat_map(|component| &component.streams);
+        let collected =
+            streams.filter(|stream| stream.subscribers.iter().any(|(position, _)| components[*position].is_sink()));
+        Self {
+            records: Vec::new(),
+            streams: collected.map(|stream| (stream.id.clone(), Vec::new())).collect(),
+            readers: HashMap::new(),
+        }
+    }
+
+    /// `None` if the batch makes no sense.
+    pub fn add(&mut self, plan: &Plan, source: TaskId, mut batch: &[u8]) -> Option<()> {
+        let sender = (source.position() < plan.graph.task_count()).then(|| plan.graph.component_of(source))?;
+        let (reader, mut anchor) = (self.readers.entry(source).or_default(), Anchor::default());
+        while !batch.is_empty() {
+            let item = reader.next(&mut batch, sender, &mut anchor)?;
+            let start = self.records.len();
+            self.records.extend_from_slice(item.record);
+            let stored = Stored { source, layout: item.layout.clone(), record: start..self.records.len() };
+            self.streams.get_mut(&sender.streams[item.layout.stream].id)?.push(stored);
+        }
+        Some(())
+    }
+
+    pub fn of<'a>(
+        &'a self,
+        plan: &'a Plan,
+        stream: &StreamRef,
+    ) -> Result<impl ExactSizeIterator<Item = Tuple<'a>> + use<'a>, Error> {
+        let rows = self.streams.get(stream).ok_or_else(|| {
+            let message = format!(
+                "`{stream}` is not collected; call `collect` for it. These are: {}",
+                quoted(self.streams.keys())
+            );
+            Error::new(ErrorKind::Topology, message)
+        })?;
+        Ok(rows.iter().map(|Stored { source, layout, record }| Tuple {
+            registry: &plan.registry,
+            sender: plan.graph.component_of(*source),
+            source: *source,
+            layout,
+            record: &self.records[record.clone()],
+        }))
+    }
+}
