@@ -151,6 +151,21 @@ pub mod topology {
     };
 }
 
+/// Kafka's serializers, byte for byte as Java's, and with the feature `kafka` its clients.
+///
+/// ```
+/// use tuplewire::kafka::{Headers, IntegerSerde, Serializer, partition};
+///
+/// let key = IntegerSerde.serialize("orders", &mut Headers::new(), Some(&7))?.unwrap();
+/// assert_eq!(key, [0, 0, 0, 7]);
+/// assert!(partition(&key, 12) < 12);
+/// # Ok::<(), tuplewire::kafka::Error>(())
+/// ```
+#[cfg(feature = "kafka-serializers")]
+pub mod kafka {
+    pub use tuplewire_kafka::*;
+}
+
 /// Gives a foreign serde type an entry in every [`linked`](RegistryBuilder::linked) registry, so that
 /// it can travel as a [`Value`]. `fallback!(T, self_describing)` uses CBOR.
 ///

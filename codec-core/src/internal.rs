@@ -1,6 +1,6 @@
 //! What tuplewire's other crates share. Not public API.
 
-pub use crate::evolve::{Change, Class, History, changes, is_same_type};
+pub use crate::evolve::{Change, Class, History, changes, evolve_body, is_same_type};
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
 pub use crate::lock::{Difference, Lock, Sample, Version, Versions};
 pub use crate::registry::{Bodies, Entry, Header, TupleItem};

@@ -182,7 +182,9 @@ impl Config {
             (hosts, None) if hosts.is_empty() => {}
             (hosts, Some(index)) if !hosts.is_empty() => self.cluster = Some(Cluster { hosts, index }),
             _ => {
-                return Err("a cluster needs both `tuplewire.hosts` and this host's `tuplewire.index` among them".into());
+                return Err(
+                    "a cluster needs both `tuplewire.hosts` and this host's `tuplewire.index` among them".into()
+                );
             }
         }
         Ok(())

@@ -104,6 +104,16 @@ impl Writers {
     }
 }
 
+/// What the decoder makes of a body before it reads it, for tests whose schemas have no Rust type.
+///
+/// # Errors
+/// If the change is breaking, or the body is damaged.
+pub fn evolve_body(writer: &Schema, reader: &Schema, body: &[u8], limits: crate::Limits) -> Result<Vec<u8>> {
+    let plan =
+        compile(writer, reader, &Losses::default()).map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal))?;
+    super::with_rewritten(&plan, body, crate::wire::Rules::bare(limits), |rewritten, _| Ok(rewritten.to_vec()))
+}
+
 fn compile(writer: &Schema, reader: &Schema, losses: &Losses) -> Result<Plan, String> {
     let (plan, changes) = rules::resolve(writer, reader, losses);
     if Class::of(&changes) != Class::Breaking {

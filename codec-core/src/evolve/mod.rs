@@ -11,8 +11,8 @@ mod rewrite;
 mod rules;
 
 pub use change::{Change, Class};
-pub use history::History;
 pub(crate) use history::Writers;
+pub use history::{History, evolve_body};
 pub(crate) use losses::Losses;
 pub(crate) use plan::Plan;
 pub(crate) use rewrite::with_rewritten;

@@ -8,6 +8,6 @@ mod values;
 
 pub(crate) use batch::{Anchor, BatchReader, BatchWriter, Item, Layout, MAX_ROOTS, ValueType, pair_to_bytes, pairs_of};
 pub(crate) use buffer::Buffer;
-pub(crate) use record::{Record, field_bodies};
+pub(crate) use record::{Record, field_body};
 pub use tuple::{FieldRef, Tuple};
 pub use values::{Row, Values};

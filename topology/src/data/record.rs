@@ -88,12 +88,22 @@ pub(super) fn put_varint(bytes: &mut Vec<u8>, mut value: usize) {
 
 #[inline(always)]
 pub(super) fn take_varint(rest: &mut &[u8]) -> Option<usize> {
+    let value;
+    (value, *rest) = match *rest {
+        [small @ 0..0x80, after @ ..] => (usize::from(*small), after),
+        _ => long_varint(rest)?,
+    };
+    Some(value)
+}
+
+#[inline(never)]
+fn long_varint(mut rest: &[u8]) -> Option<(usize, &[u8])> {
     let mut value = 0;
     for shift in (0..usize::BITS).step_by(7) {
         let byte = *rest.split_off_first()?;
         value |= usize::from(byte & 0x7f) << shift;
         if byte < 0x80 {
-            return Some(value);
+            return Some((value, rest));
         }
     }
     None
@@ -105,8 +115,11 @@ pub(super) fn take_body<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     rest.split_off(..length)
 }
 
-/// The body of each value in a record.
+/// The body of one value in a record.
 #[inline(always)]
-pub(crate) fn field_bodies(mut record: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || take_body(&mut record))
+pub(crate) fn field_body(mut record: &[u8], position: usize) -> Option<&[u8]> {
+    for _ in 0..position {
+        take_body(&mut record)?;
+    }
+    take_body(&mut record)
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use tuplewire_core::internal::{Bodies, short_type_name};
 use tuplewire_core::{Decode, Registry, Value};
 
-use super::{Layout, Row, field_bodies};
+use super::{Layout, Row, field_body};
 use crate::graph::{Component, Stream};
 use crate::{Error, ErrorKind, TaskId};
 
@@ -44,7 +44,13 @@ macro_rules! by_name {
         impl sealed::Sealed for $name {
             #[inline(always)]
             fn position_in(&self, fields: &[String]) -> Option<usize> {
-                fields.iter().position(|field| field[..] == self[..])
+                // Spelled out so that it is inlined, and a literal name is compared without a call.
+                for (position, field) in fields.iter().enumerate() {
+                    if self[..] == field[..] {
+                        return Some(position);
+                    }
+                }
+                None
             }
         }
     )*};
@@ -124,10 +130,12 @@ impl<'a> Tuple<'a> {
 
     #[inline(always)]
     fn body(&self, field: &impl FieldRef) -> Result<(usize, &'a [u8]), Error> {
-        let found = field
-            .position_in(self.fields())
-            .and_then(|position| Some((position, field_bodies(self.record).nth(position)?)));
-        found.ok_or_else(|| self.refuse(format_args!("there is no field `{field}`")))
+        if let Some(position) = field.position_in(self.fields())
+            && let Some(body) = field_body(self.record, position)
+        {
+            return Ok((position, body));
+        }
+        Err(self.refuse(format_args!("there is no field `{field}`")))
     }
 
     #[cold]

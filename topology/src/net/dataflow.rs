@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::Thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use timely::communication::Hooks;
@@ -121,7 +121,8 @@ fn route(board: &Arc<Switchboard>, streams: Vec<Option<Stream>>, queue: &Mutex<Q
     let (mut builders, socket_threads) =
         initialize_networking_from_sockets(own, streams, board.index, 1, hooks).map_err(cannot_start)?;
     let config = timely::worker::Config::default().idle_spin(Duration::ZERO);
-    let mut worker = Worker::new(config, Allocator::Tcp(builders.remove(0).build()), None);
+    // Without a clock, a timely worker never parks.
+    let mut worker = Worker::new(config, Allocator::Tcp(builders.remove(0).build()), Some(Instant::now()));
     // Timely panics on a message that it cannot parse. Its queues must not be dropped in that panic.
     if let Err(panic) = catch_unwind(AssertUnwindSafe(|| exchange(board, &mut worker, queue))) {
         board.fail(Error::new(

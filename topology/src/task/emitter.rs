@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tuplewire_core::internal::{Datum, Header};
 
 use super::router::{KeyHashers, Router, Targets};
-use crate::data::{Anchor, Layout, Record, ValueType, field_bodies};
+use crate::data::{Anchor, Layout, Record, ValueType, field_body};
 use crate::graph::{Component, DEFAULT_STREAM, Plan, Stream, quoted};
 use crate::observe::LayoutMeter;
 use crate::worker::Seat;
@@ -255,7 +255,8 @@ fn misuse(stream: &Stream, record: &Record, direct: Option<TaskId>) -> String {
 
 #[cold]
 fn log(stream: &Stream, record: &Record, receivers: &[TaskId], plan: &Plan) {
-    let values = record.types().iter().zip(field_bodies(record.bytes())).map(|(entry, body)| {
+    let values = record.types().iter().enumerate().map(|(position, entry)| {
+        let body = field_body(record.bytes(), position).unwrap_or_default();
         Datum::decode(&entry.schema, body, 0, plan.registry.limits(), None)
             .map_or_else(|why| why.to_string(), |value| value.summary())
     });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tuplewire_core::Limits;
 use tuplewire_core::internal::{Entry, KeyHasher};
 
-use crate::data::field_bodies;
+use crate::data::field_body;
 use crate::error::with_causes;
 use crate::graph::{Choose, Component, Grouping, Plan, Stream};
 use crate::{TaskId, Tuple};
@@ -126,9 +126,11 @@ impl Router {
 
 #[inline(always)]
 fn hash(record: &[u8], key: &KeyHashers) -> Result<u64, String> {
-    key.iter().try_fold(0, |seed, (position, hasher)| {
-        hasher.hash(field_bodies(record).nth(*position).unwrap_or_default(), seed).map_err(|why| why.to_string())
-    })
+    let mut hash = 0;
+    for (position, hasher) in key {
+        hash = hasher.hash(field_body(record, *position).unwrap_or_default(), hash).map_err(|why| why.to_string())?;
+    }
+    Ok(hash)
 }
 
 /// Maps a hash evenly onto `0..count`.

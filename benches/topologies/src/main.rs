@@ -1,0 +1,134 @@
+//! Whole topologies beside their peers. Every measurement is a process of its own, started by this one.
+
+mod measure;
+mod ours;
+mod text;
+mod timely_count;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clap::{Parser, Subcommand};
+use harness::median;
+use tuplewire::topology::Result;
+
+use crate::measure::{Measured, measure};
+
+#[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    job: Option<Job>,
+}
+
+#[derive(Subcommand)]
+enum Job {
+    /// The word count beside timely and the shell, with and without tracking
+    Throughput,
+    /// 1 to 16 workers, and ten times the input
+    Growth,
+    /// Latency at 1,000 tuples a second, and memory behind a slow bolt
+    Pace,
+    /// Beside Storm's local cluster, given the class path that `jvm/run` makes
+    Storm { class_path: String },
+    #[command(hide = true)]
+    Count { tracking: String, files: Vec<PathBuf> },
+    #[command(hide = true)]
+    Timely { process: usize, hosts: PathBuf, files: Vec<PathBuf> },
+    #[command(hide = true)]
+    Latency,
+    #[command(hide = true)]
+    Slow { seconds: u64 },
+}
+
+fn this(arguments: &[&str], files: &[PathBuf]) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(arguments).args(files);
+    command
+}
+
+fn example(workers: usize, files: &[PathBuf]) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap().with_file_name("word_count"));
+    command.args(["--workers", &workers.to_string()]).args(files);
+    command
+}
+
+fn throughput(directory: &Path) -> Result<()> {
+    let (files, words) = text::write(directory, 200)?;
+    let hosts = directory.join("hosts");
+    let shell = || {
+        let mut command = Command::new("sh");
+        command.args(["-c", r#"cat "$@" | tr -s '[:space:]' '\n' | sort | uniq -c"#, "sh"]).args(&files).env("LC_ALL", "C");
+        vec![command]
+    };
+    let timely = || {
+        let ports = [(); 2].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+        std::fs::write(&hosts, ports.map(|port| format!("{}\n", port.local_addr().unwrap())).concat()).unwrap();
+        Vec::from(["0", "1"].map(|process| this(&["timely", process, hosts.to_str().unwrap()], &files)))
+    };
+    let contenders: [(&str, &dyn Fn() -> Vec<Command>); 5] = [
+        ("The `word_count` example", &|| vec![example(2, &files)]),
+        ("The same job, untracked", &|| vec![this(&["count", "untracked"], &files)]),
+        ("The same job, every line tracked", &|| vec![this(&["count", "tracked"], &files)]),
+        ("timely with `String` records", &timely),
+        ("`tr`, `sort` and `uniq -c`", &shell),
+    ];
+    let runs: Vec<_> = (0..3).map(|_| contenders.map(|(_, commands)| measure(commands()))).collect();
+    assert!(runs.iter().flatten().all(|run| run.first_column_sum() == words), "a contender has lost words");
+    println!("| 200 MB, two processes | Million words a second | Time over the example's |\n|---|--:|--:|");
+    for (index, (name, _)) in contenders.iter().enumerate() {
+        let rate = median(runs.iter().map(|run| words as f64 / run[index].seconds / 1e6));
+        println!("| {name} | {rate:.1} | {:.2} |", median(runs.iter().map(|run| run[index].seconds / run[0].seconds)));
+    }
+    Ok(())
+}
+
+fn growth(directory: &Path) -> Result<()> {
+    println!("\n| Text, MB | Workers | Million words a second | Peak of the largest process, MB |\n|--:|--:|--:|--:|");
+    let (files, words) = text::write(directory, 20)?;
+    for (copies, workers) in [(1, 2), (10, 2), (10, 1), (10, 4), (10, 8), (10, 16)] {
+        let Measured { seconds, peaks, .. } = measure(vec![example(workers, &vec![files.clone(); copies].concat())]);
+        let (rate, peak) = ((words * copies as u64) as f64 / seconds / 1e6, peaks.into_iter().fold(0.0, f64::max));
+        println!("| {} | {workers} | {rate:.1} | {peak:.1} |", 20 * copies);
+    }
+    Ok(())
+}
+
+fn pace() -> Result<()> {
+    print!("\n{}", measure(vec![this(&["latency"], &[])]).output);
+    for seconds in ["6", "60"] {
+        let peak: f64 = measure(vec![this(&["slow", seconds], &[])]).peaks.iter().sum();
+        println!("Behind a slow bolt for {seconds} s, all processes together peak at {peak:.1} MB");
+    }
+    Ok(())
+}
+
+fn storm(directory: &Path, class_path: &str) -> Result<()> {
+    let (files, words) = text::write(directory, 200)?;
+    println!("| Tuples | tuplewire, million words a second | Storm | Ratio | tuplewire, MB | Storm, MB |\n|---|--:|--:|--:|--:|--:|");
+    for tracking in ["untracked", "tracked"] {
+        let ours = measure(vec![this(&["count", tracking], &files)]);
+        let mut java = Command::new("java");
+        java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking]).args(&files).current_dir(directory);
+        let theirs = measure(vec![java]);
+        let rate = theirs.output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?;
+        let (our_rate, rate) = (words as f64 / ours.seconds / 1e6, rate.parse::<f64>()? / 1e6);
+        let [our_peak, peak] = [ours, theirs].map(|run| run.peaks.iter().sum::<f64>());
+        println!("| {tracking} | {our_rate:.1} | {rate:.2} | {:.1} | {our_peak:.0} | {peak:.0} |", our_rate / rate);
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let in_scratch = |job: &dyn Fn(&Path) -> Result<()>| job(tempfile::tempdir()?.path());
+    match Arguments::parse().job {
+        None => in_scratch(&throughput).and_then(|()| in_scratch(&growth)).and_then(|()| pace()),
+        Some(Job::Throughput) => in_scratch(&throughput),
+        Some(Job::Growth) => in_scratch(&growth),
+        Some(Job::Pace) => pace(),
+        Some(Job::Storm { class_path }) => in_scratch(&|directory| storm(directory, &class_path)),
+        Some(Job::Count { tracking, files }) => ours::count(files, tracking == "tracked"),
+        Some(Job::Timely { process, hosts, files }) => timely_count::run(process, &hosts, files),
+        Some(Job::Latency) => ours::latency(),
+        Some(Job::Slow { seconds }) => ours::slow(seconds),
+    }
+}

@@ -1,0 +1,133 @@
+//! `tuplewire diff`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::builder::styling::AnsiColor;
+use serde_json::json;
+use tuplewire_core::internal::{Change, Class, Difference, Lock};
+
+use crate::{Result, Verdict};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The lock file of what is deployed
+    old: PathBuf,
+    /// The lock file of what is to be deployed
+    new: PathBuf,
+}
+
+/// The worst that one type's changes do, in each direction.
+#[derive(Clone, Copy)]
+struct Classes {
+    new_reads_old: Class,
+    old_reads_new: Class,
+}
+
+impl Classes {
+    const NONE: Self = Self { new_reads_old: Class::Compatible, old_reads_new: Class::Compatible };
+
+    fn worst(self, other: Self) -> Self {
+        Self {
+            new_reads_old: self.new_reads_old.max(other.new_reads_old),
+            old_reads_new: self.old_reads_new.max(other.old_reads_new),
+        }
+    }
+
+    /// A word for programs, and a sentence for people.
+    fn order(self) -> (&'static str, &'static str) {
+        match (self.new_reads_old, self.old_reads_new) {
+            (Class::Breaking, Class::Breaking) => {
+                ("none", "no order is safe: neither side can read the other's messages")
+            }
+            (Class::Breaking, _) => (
+                "writers-first",
+                "writers first, and readers only when no old message is left; old readers need the new lock file",
+            ),
+            (_, Class::Compatible) => {
+                ("any", "readers first, or in any order if old readers are given the new lock file")
+            }
+            (_, Class::Lossy) => ("readers-first", "readers first: old readers would drop data"),
+            (_, Class::Breaking) => ("readers-first", "readers first: old readers would refuse new messages"),
+        }
+    }
+}
+
+pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result<Verdict> {
+    let (old, new) = (Lock::read(&arguments.old)?, Lock::read(&arguments.new)?);
+    let Difference { mut new_reads_old, mut old_reads_new } = Difference::between(&old, &new);
+    for change in replaced_samples(&old, &new) {
+        old_reads_new.insert(change.clone());
+        new_reads_old.insert(change);
+    }
+    let types = by_type(&new_reads_old, &old_reads_new, &old, &new);
+    let overall = types.values().fold(Classes::NONE, |all, classes| all.worst(*classes));
+    if as_json {
+        let describe = |it: &Change| json!({ "type": it.owner, "path": it.path, "class": it.class.to_string(), "what": it.what, "fix": it.fix });
+        let list = |changes: &BTreeSet<Change>| changes.iter().map(describe).collect::<Vec<_>>();
+        let orders: BTreeMap<_, _> = types.iter().map(|(name, classes)| (name, classes.order().0)).collect();
+        let (class, order) = (overall.new_reads_old.to_string(), overall.order().0);
+        let document = json!({ "class": class, "order": order, "orders": orders, "changes": list(&new_reads_old), "old_reads_new": list(&old_reads_new) });
+        crate::json::print(out, &document)?;
+    } else {
+        new_reads_old.iter().try_for_each(|change| print_change(change, out))?;
+        types.iter().try_for_each(|(name, classes)| writeln!(out, "Deploying {name}: {}.", classes.order().1))?;
+        if types.is_empty() {
+            writeln!(out, "No changes.")?;
+        }
+    }
+    Ok(if overall.new_reads_old == Class::Breaking { Verdict::Finding } else { Verdict::Fine })
+}
+
+fn by_type<'a>(
+    new_reads_old: &'a BTreeSet<Change>,
+    old_reads_new: &'a BTreeSet<Change>,
+    old: &Lock,
+    new: &Lock,
+) -> BTreeMap<&'a str, Classes> {
+    let backward = new_reads_old.iter().map(|change| {
+        let is_added = old.current(&change.owner).is_none()
+            && new.current(&change.owner).is_some()
+            && change.what == "added"
+            && change.path == change.owner;
+        (
+            change,
+            Classes {
+                new_reads_old: change.class,
+                old_reads_new: if is_added { Class::Breaking } else { Class::Compatible },
+            },
+        )
+    });
+    let forward = old_reads_new.iter().map(|change| (change, Classes { old_reads_new: change.class, ..Classes::NONE }));
+    let mut types = BTreeMap::new();
+    for (change, classes) in backward.chain(forward) {
+        types.entry(&*change.owner).and_modify(|known: &mut Classes| *known = known.worst(classes)).or_insert(classes);
+    }
+    types
+}
+
+/// The check keeps a version's samples, unless its codec no longer honours them and that was allowed.
+fn replaced_samples(old: &Lock, new: &Lock) -> Vec<Change> {
+    let replaced = new.types.keys().filter_map(|name| {
+        let (was, is) = (old.current(name)?, new.current(name)?);
+        let stored: BTreeSet<_> = was.samples.iter().collect();
+        let is_replaced =
+            !stored.is_empty() && !is.samples.is_empty() && !is.samples.iter().any(|sample| stored.contains(sample));
+        let subject = is.definition.opaque().filter(|_| was.header == is.header && is_replaced)?.subject.clone();
+        let what = "its sample bytes were replaced, with the same version".to_owned();
+        Some(Change { owner: subject.clone(), path: subject, class: Class::Breaking, what, fix: None })
+    });
+    replaced.collect()
+}
+
+fn print_change(Change { path, class, what, fix, .. }: &Change, out: &mut impl Write) -> std::io::Result<()> {
+    let style = match class {
+        Class::Compatible => AnsiColor::Green,
+        Class::Lossy => AnsiColor::Yellow,
+        Class::Breaking => AnsiColor::Red,
+    }
+    .on_default();
+    writeln!(out, "{style}{:<10}{style:#}  {path}: {what}", class.to_string())?;
+    fix.iter().try_for_each(|fix| writeln!(out, "{:12}fix: {fix}", ""))
+}

@@ -1,0 +1,17 @@
+//! Typed clients. The network is librdkafka's.
+
+mod consumer;
+mod context;
+mod delivery;
+mod mock;
+mod native;
+mod producer;
+mod record;
+
+pub use consumer::Consumer;
+#[cfg(feature = "topology")]
+pub(crate) use context::Partition;
+pub use delivery::Delivery;
+pub use mock::MockCluster;
+pub use producer::Producer;
+pub use record::{ConsumerRecord, ProducerRecord, RecordMetadata};

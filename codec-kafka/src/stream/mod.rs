@@ -1,0 +1,8 @@
+//! Kafka at both ends of a topology.
+
+mod bolt;
+mod ledger;
+mod spout;
+
+pub use bolt::KafkaBolt;
+pub use spout::{KafkaSpout, Undecodable};

@@ -1,0 +1,164 @@
+//! The spout that reads from Kafka.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use tuplewire_topology::{Next, Result, Spout, SpoutCollector, Values};
+
+use super::ledger::Ledger;
+use crate::{Consumer, ConsumerRecord, ErrorKind, RecordMetadata};
+
+const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
+const WARNING_INTERVAL: Duration = Duration::from_secs(60);
+
+/// Records that wait for a replay are not pending tuples, so the runtime's cap does not bound them.
+const MAX_OPEN: usize = 100_000;
+
+/// What a [`KafkaSpout`] does with a record that cannot be decoded.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Undecodable {
+    /// Stops the topology, with the record's topic, partition and offset.
+    #[default]
+    Stop,
+    /// Warns, and moves on.
+    Skip,
+    /// Emits it, tracked, on the stream of this name. Declare six fields there: the topic (`String`),
+    /// partition (`i32`), offset (`i64`), key and value (`Option<Vec<u8>>`), and the error (`String`).
+    DeadLetter(String),
+}
+
+/// Emits the record under this ID, and says whether it made a tuple.
+type Translate<K, V> = Box<dyn FnMut(ConsumerRecord<K, V>, u64, &mut SpoutCollector) -> Result<bool>>;
+
+/// Emits a tracked tuple for each record, replays those that fail, and commits each partition only
+/// up to its first unacked record. The consumer group shares the partitions among the spout's tasks.
+pub struct KafkaSpout<K, V> {
+    consumer: Consumer<K, V>,
+    translate: Translate<K, V>,
+    undecodable: Undecodable,
+    ledger: Ledger<ConsumerRecord<Vec<u8>, Vec<u8>>>,
+    committed: Instant,
+    warned: Option<Instant>,
+}
+
+impl<K, V> KafkaSpout<K, V> {
+    /// A spout that emits what `translate` makes of each record of a consumer that has subscribed.
+    ///
+    /// For `None` nothing is emitted, and the offset advances. A replay calls `translate` again.
+    pub fn new<T: Values>(
+        consumer: Consumer<K, V>,
+        mut translate: impl FnMut(ConsumerRecord<K, V>) -> Result<Option<T>> + 'static,
+    ) -> Self {
+        let translate: Translate<K, V> = Box::new(move |record, id, out| {
+            Ok(translate(record)?.map(|values| out.emit_tracked(id, values)).transpose()?.is_some())
+        });
+        Self {
+            consumer,
+            translate,
+            undecodable: Undecodable::Stop,
+            ledger: Ledger::new(),
+            committed: Instant::now(),
+            warned: None,
+        }
+    }
+
+    /// Sets the policy for records that cannot be decoded.
+    #[must_use]
+    pub fn on_undecodable(mut self, policy: Undecodable) -> Self {
+        self.undecodable = policy;
+        self
+    }
+
+    fn read(&mut self) -> Result<Option<u64>> {
+        let polled = self.consumer.poll_raw(Duration::ZERO);
+        self.consumer.take_revoked().iter().for_each(|partition| self.ledger.revoke(partition));
+        let Some(raw) = self.outlast(polled)?.flatten() else { return Ok(None) };
+        let (partition, offset) = ((raw.metadata.topic.clone(), raw.metadata.partition), raw.metadata.offset);
+        let is_first = !self.ledger.knows(&partition);
+        let id = self.ledger.open(partition, offset, raw);
+        // A group without an offset starts at the end by default, and after a crash would pass this record by.
+        if is_first {
+            self.commit(true)?;
+        }
+        Ok(Some(id))
+    }
+
+    fn emit(&mut self, id: u64, out: &mut SpoutCollector) -> Result<()> {
+        let Some(raw) = self.ledger.record(id) else { return Ok(()) };
+        let RecordMetadata { topic, partition, offset, .. } = &raw.metadata;
+        let is_emitted = match (self.consumer.decode(raw), &self.undecodable) {
+            (Ok(record), _) => (self.translate)(record, id, out)
+                .map_err(|why| crate::Error::custom(why).at(topic, *partition, *offset))?,
+            (Err(error), Undecodable::Stop) => return Err(error.into()),
+            (Err(error), Undecodable::Skip) => {
+                tuplewire_core::warn(format_args!("skipping a record: {error}"));
+                false
+            }
+            (Err(error), Undecodable::DeadLetter(stream)) => out
+                .tracked(id)
+                .on(stream)
+                .emit((topic, partition, offset, &raw.key, &raw.value, error.to_string()))
+                .map(|_| true)?,
+        };
+        if !is_emitted {
+            self.ledger.ack(id);
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self, wait: bool) -> Result<()> {
+        self.committed = Instant::now();
+        self.ledger.advances().for_each(|(partition, offset)| self.consumer.store(partition, offset));
+        self.outlast(self.consumer.commit_stored(wait)).map(drop)
+    }
+
+    fn commit_if_due(&mut self) -> Result<()> {
+        if self.committed.elapsed() < COMMIT_INTERVAL { Ok(()) } else { self.commit(false) }
+    }
+
+    /// Brokers that are away are waited for. A commit that is lost only means a replay.
+    fn outlast<T>(&mut self, outcome: crate::Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Unavailable => {
+                if self.warned.is_none_or(|warned| warned.elapsed() > WARNING_INTERVAL) {
+                    self.warned = Some(Instant::now());
+                    tuplewire_core::warn(format_args!("waiting for Kafka: {error}"));
+                }
+                Ok(None)
+            }
+            outcome => Ok(Some(outcome?)),
+        }
+    }
+}
+
+impl<K, V> Spout for KafkaSpout<K, V> {
+    fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
+        self.commit_if_due()?;
+        let id = match self.ledger.due_replay(Instant::now()) {
+            None if self.ledger.len() < MAX_OPEN => self.read()?,
+            replay => replay,
+        };
+        id.map_or(Ok(Next::Idle), |id| self.emit(id, out).map(|()| Next::More))
+    }
+
+    fn ack(&mut self, id: u64) -> Result<()> {
+        self.ledger.ack(id);
+        self.commit_if_due()
+    }
+
+    fn fail(&mut self, id: u64) -> Result<()> {
+        self.ledger.fail(id, Instant::now());
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.commit(true)
+    }
+}
+
+impl<K, V> fmt::Debug for KafkaSpout<K, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("KafkaSpout").field("open", &self.ledger.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,17 @@
+//! Codecs and the registry, through the public API.
+
+mod damage;
+mod derive;
+mod fallback;
+mod hand_written;
+mod native;
+mod postcard_oracle;
+mod registration;
+mod settings;
+
+use std::fmt::Debug;
+
+#[track_caller]
+fn assert_round_trip<T: tuplewire::DecodeOwned + PartialEq + Debug>(value: &T) {
+    assert_eq!(&tuplewire::from_slice::<T>(&tuplewire::to_vec(value).unwrap()).unwrap(), value);
+}

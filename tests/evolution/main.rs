@@ -1,0 +1,4 @@
+//! One version reads what another wrote.
+
+mod mutations;
+mod typed;

@@ -1,0 +1,129 @@
+//! One launcher for each host.
+
+use std::io::Write;
+use std::net::TcpStream;
+use std::process::Command;
+
+use rustix::process::Signal;
+use tuplewire_tests::{assert_mentions, eventually};
+
+use crate::program::{Program, address, scenario, signal, start};
+
+fn host(hosts: &[String], index: usize, arguments: &str) -> Program {
+    scenario(&format!("endless {arguments} --tuplewire-hosts {} --tuplewire-index {index}", hosts.join(",")))
+}
+
+fn secret_file(secret: &str) -> (tempfile::NamedTempFile, String) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, secret).unwrap();
+    let flag = format!("--tuplewire-secret-file={}", file.path().display());
+    (file, flag)
+}
+
+/// Three network namespaces on a bridge that lies in the first, so that the machine's own network is untouched.
+struct Namespaces([String; 3]);
+
+impl Namespaces {
+    fn new() -> Option<Self> {
+        let ip = |arguments: String| {
+            Command::new("ip").args(arguments.split(' ')).output().ok().filter(|run| run.status.success())
+        };
+        let all = Self([0, 1, 2].map(|index| format!("tuplewire-{}-{index}", std::process::id())));
+        let hub = &all.0[0];
+        all.0.iter().try_for_each(|name| ip(format!("netns add {name}")).map(drop))?;
+        ip(format!("-n {hub} link add name bridge0 up type bridge"))?;
+        for (index, name) in all.0.iter().enumerate() {
+            ip(format!("-n {hub} link add name port{index} type veth peer name own netns {name}"))?;
+            ip(format!("-n {hub} link set port{index} master bridge0 up"))?;
+            ip(format!("-n {name} address add 10.0.0.{}/24 dev own", index + 1))?;
+            ip(format!("-n {name} link set own up"))?;
+        }
+        Some(all)
+    }
+}
+
+impl Drop for Namespaces {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|name| drop(Command::new("ip").args(["netns", "delete", name]).output()));
+    }
+}
+
+#[test]
+fn three_hosts_that_start_in_any_order_count_as_one_worker_does() {
+    let (word_count, text) = (env!("CARGO_BIN_EXE_word_count"), concat!(env!("CARGO_MANIFEST_DIR"), "/../LICENSE"));
+    let (namespaces, (_file, secret)) = (Namespaces::new(), secret_file("open sesame\r\n"));
+    println!("in network namespaces: {}", namespaces.is_some());
+    let hosts = [1, 2, 3].map(|last| if namespaces.is_some() { format!("10.0.0.{last}:7400") } else { address() });
+    let mut programs = [2, 0, 1].map(|index| {
+        let arguments =
+            [word_count, text, &secret, "--tuplewire-hosts", &hosts.join(","), &format!("--tuplewire-index={index}")];
+        match &namespaces {
+            Some(Namespaces(names)) => start("ip", ["netns", "exec", &names[index]].into_iter().chain(arguments)),
+            None => start(word_count, &arguments[1..]),
+        }
+    });
+    let alone = start(word_count, [text, "--workers=1"]).succeeds();
+    assert_eq!(programs.each_mut().map(Program::succeeds), ["", &alone, ""]);
+    assert_mentions(alone, ["1\tMIT\n"]);
+}
+
+#[test]
+fn strays_do_not_disturb_and_one_hosts_signal_drains_all() {
+    let (hosts, (_file, secret)) = ([address(), address()], secret_file("open-sesame"));
+    let mut first = host(&hosts, 0, &secret);
+    let silent: Vec<_> =
+        (0..100).map(|_| eventually("the first host", || TcpStream::connect(&hosts[0]).ok())).collect();
+    TcpStream::connect(&hosts[0]).unwrap().write_all(&[b'x'; 500]).unwrap();
+    let (_other_file, other_secret) = secret_file("another");
+    assert_mentions(host(&hosts, 1, &other_secret).fails(), ["workers 1 and 0 have different secrets"]);
+    let mut second = host(&hosts, 1, &secret);
+    let worker = second.number_after("flowing in");
+    for listing in ["cmdline", "environ"] {
+        assert!(
+            !String::from_utf8_lossy(&std::fs::read(format!("/proc/{worker}/{listing}")).unwrap()).contains("sesame")
+        );
+    }
+    signal(second.id(), Signal::TERM);
+    drop((first.succeeds(), second.succeeds(), silent));
+    assert_eq!(second.number_after("finishing after"), first.number_after("emitted"));
+    assert_mentions(first.stderr(), ["refused a connection", "different secrets"]);
+}
+
+#[test]
+fn different_schemas_are_refused_down_to_the_field_and_never_retried() {
+    let hosts = [address(), address()];
+    for mut program in [host(&hosts, 0, "--tuplewire-restarts 9"), host(&hosts, 1, "other-build")] {
+        let report = program.fails();
+        assert_mentions(&report, ["only worker 0: Reading.level: u32", "only worker 1: Reading.level: u64"]);
+        assert_eq!((report.lines().count(), program.stdout()), (3, String::new()));
+    }
+}
+
+#[test]
+fn the_missing_are_named_after_the_deadline() {
+    let hosts = [address(), address(), address()];
+    let report = host(&hosts, 1, "--tuplewire-connect-timeout-secs 3").fails();
+    assert_mentions(
+        report,
+        [
+            &format!("worker 0 ({}): Connection refused", hosts[0]),
+            &format!("worker 2 ({}): it did not connect", hosts[2]),
+        ],
+    );
+}
+
+#[test]
+fn listening_beyond_loopback_needs_a_secret() {
+    assert_mentions(host(&[address(), address()], 0, "--tuplewire-listen 0.0.0.0:0").fails(), ["needs a secret"]);
+}
+
+#[test]
+fn the_hosts_come_back_together_after_one_loses_its_worker() {
+    let hosts = [address(), address()];
+    let [mut first, mut second] = [0, 1].map(|index| host(&hosts, index, "--tuplewire-restarts 5"));
+    signal(second.number_after("flowing in"), Signal::KILL);
+    eventually("tuples to flow again", || (second.stdout().matches("flowing in").count() == 2).then_some(()));
+    signal(first.id(), Signal::TERM);
+    drop((first.succeeds(), second.succeeds()));
+    assert_mentions(first.stderr(), ["starting the workers again", "lost its connection to worker 1"]);
+}

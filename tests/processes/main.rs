@@ -1,0 +1,13 @@
+//! Real worker processes, on sockets that the tests set up themselves.
+#![cfg(target_os = "linux")]
+
+mod clusters;
+mod examples;
+mod faults;
+mod links;
+mod program;
+mod word_count;
+
+mod scenarios {
+    tuplewire_tests::scenario_tests!(|name: &str| crate::program::scenario(name).succeeds());
+}

@@ -1,0 +1,92 @@
+//! A program under test, with its output in files.
+
+use std::ffi::OsStr;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::NamedTempFile;
+use tuplewire_tests::eventually;
+
+pub struct Program {
+    child: Child,
+    output: [NamedTempFile; 2],
+}
+
+pub fn scenario(arguments: &str) -> Program {
+    start(env!("CARGO_BIN_EXE_scenario"), arguments.split_whitespace())
+}
+
+pub fn start(program: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Program {
+    let output = [(); 2].map(|()| tempfile::Builder::new().append(true).tempfile().unwrap());
+    let [stdout, stderr] = output.each_ref().map(|file| file.as_file().try_clone().unwrap());
+    let mut command = Command::new(program);
+    command.args(arguments).env_remove("RUST_BACKTRACE").stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+    Program { child: command.spawn().unwrap(), output }
+}
+
+impl Program {
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn stdout(&self) -> String {
+        std::fs::read_to_string(&self.output[0]).unwrap()
+    }
+
+    pub fn stderr(&self) -> String {
+        std::fs::read_to_string(&self.output[1]).unwrap()
+    }
+
+    /// Waits for a line that is `prefix` and a number.
+    #[track_caller]
+    pub fn number_after(&self, prefix: &str) -> u32 {
+        eventually(prefix, || self.stdout().lines().find_map(|line| line.strip_prefix(prefix)?.trim().parse().ok()))
+    }
+
+    pub fn workers(&self) -> Vec<u32> {
+        let children = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.id())).unwrap();
+        children.split_whitespace().map(|id| id.parse().unwrap()).collect()
+    }
+
+    #[track_caller]
+    pub fn end(&mut self) -> ExitStatus {
+        eventually("the program's end", || self.child.try_wait().unwrap())
+    }
+
+    /// Returns standard output.
+    #[track_caller]
+    pub fn succeeds(&mut self) -> String {
+        assert!(self.end().success(), "{}", self.stderr());
+        self.stdout()
+    }
+
+    /// Returns standard error.
+    #[track_caller]
+    pub fn fails(&mut self) -> String {
+        assert_eq!(self.end().code(), Some(1), "{}", self.stderr());
+        self.stderr()
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        let _ = (self.child.kill(), self.child.wait());
+    }
+}
+
+pub fn signal(process: u32, signal: Signal) {
+    kill_process(Pid::from_raw(process as i32).unwrap(), signal).unwrap();
+}
+
+/// A zombie that nobody reaps counts as ended.
+pub fn is_alive(process: u32) -> bool {
+    std::fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+/// A loopback address that no other test has, so that its port is free.
+pub fn address() -> String {
+    static COUNT: AtomicU8 = AtomicU8::new(2);
+    let [.., high, low] = std::process::id().to_be_bytes();
+    format!("127.{high}.{low}.{}:7400", COUNT.fetch_add(1, Ordering::Relaxed))
+}

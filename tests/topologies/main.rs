@@ -1,0 +1,13 @@
+//! Topologies whose workers are threads.
+
+mod building;
+mod flow;
+mod observing;
+mod tuples;
+
+mod scenarios {
+    tuplewire_tests::scenario_tests!(|name: &str| tuplewire_tests::scenarios::run(
+        name,
+        tuplewire::topology::Topology::run_local
+    ));
+}
