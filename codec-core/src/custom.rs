@@ -200,7 +200,9 @@ impl Erased {
 
     pub fn handling<T: Send + 'static, C: CodecFor<T>>() -> Handling {
         Handling::Dynamic(Dynamic {
-            write: |value, out| write_with::<T, C>(downcast(value)?, out),
+            write: |value, buffer, registry| {
+                Writer::append(buffer, registry.rules(), |out| write_with::<T, C>(downcast(value)?, out))
+            },
             read: |input| Ok(Box::new(read_with::<T, C>(input)?)),
         })
     }

@@ -1,6 +1,6 @@
 //! A value whose type is known only at run time.
 
-use std::any::{Any, type_name};
+use std::any::{Any, TypeId, type_name};
 use std::fmt;
 
 use crate::schema::{interned, short_type_name};
@@ -23,12 +23,19 @@ impl Value {
         Self { value: Box::new(value), name: Name::Rust(type_name::<T>()) }
     }
 
+    #[inline]
     pub(crate) fn decoded(value: Box<dyn Any + Send>, name: &'static str) -> Self {
         Self { value, name: Name::Registered(name) }
     }
 
+    #[inline]
     pub(crate) fn as_any(&self) -> &dyn Any {
         &*self.value
+    }
+
+    #[inline]
+    pub(crate) fn rust_type(&self) -> TypeId {
+        self.as_any().type_id()
     }
 
     /// The type's name in the registry that decoded it, or else its Rust name without module paths.

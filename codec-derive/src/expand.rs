@@ -114,7 +114,9 @@ fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
         GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(__tuplewire::rust_name::<#ident>())),
     });
     let call = match (type_codec(model), &model.body) {
-        (Some((span, codec)), _) => quote_spanned!(span=> derived_with::<Self, #codec>(&__declaration, &__arguments)),
+        (Some((span, codec)), _) => {
+            quote_spanned!(at(span)=> derived_with::<Self, #codec>(&__declaration, &__arguments))
+        }
         (None, Body::Struct(fields)) if model.attributes.transparent.is_some() => {
             let shape = written(fields).map(field_shape);
             quote!(transparent::<Self>(&__declaration, &__arguments, |__describer| #(#shape)*))
@@ -172,7 +174,7 @@ fn field_shape(field: &Field) -> TokenStream {
     match way(field) {
         Way::Own => quote!(__describer.of::<#ty>()),
         Way::Fixed => quote!(<#ty as __tuplewire::FixedWidth>::describe()),
-        Way::With(codec) => quote_spanned!(ty.span()=> __describer.field_with::<#ty, #codec>()),
+        Way::With(codec) => quote_spanned!(at(ty.span())=> __describer.field_with::<#ty, #codec>()),
     }
 }
 
@@ -182,7 +184,7 @@ fn write_field(field: &Field, value: &TokenStream, step: &str) -> TokenStream {
         Way::Own => quote!(__tuplewire::put::<#ty>(__out, #value, #step)),
         Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::write(#value, __out), #step)),
         Way::With(codec) => {
-            quote_spanned!(ty.span()=> __tuplewire::within(__tuplewire::write_with::<#ty, #codec>(#value, __out), #step))
+            quote_spanned!(at(ty.span())=> __tuplewire::within(__tuplewire::write_with::<#ty, #codec>(#value, __out), #step))
         }
     }
 }
@@ -194,7 +196,7 @@ fn read_field(field: &Field, step: &str) -> TokenStream {
         Way::Own => quote!(__tuplewire::get::<#ty>(__input, #step)?),
         Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::read(__input), #step)?),
         Way::With(codec) => {
-            quote_spanned!(ty.span()=> __tuplewire::within(__tuplewire::read_with::<#ty, #codec>(__input), #step)?)
+            quote_spanned!(at(ty.span())=> __tuplewire::within(__tuplewire::read_with::<#ty, #codec>(__input), #step)?)
         }
     }
 }
@@ -202,7 +204,7 @@ fn read_field(field: &Field, step: &str) -> TokenStream {
 fn default_value(field: &Field) -> TokenStream {
     match field.attributes.default.as_ref().and_then(|default| default.value.as_ref()) {
         Some(path) => quote!(#path()),
-        None => quote_spanned!(field.ty.span()=> ::core::default::Default::default()),
+        None => quote_spanned!(at(field.ty.span())=> ::core::default::Default::default()),
     }
 }
 
@@ -222,7 +224,7 @@ fn empty(model: &Model) -> Option<TokenStream> {
 
 fn write(model: &Model) -> TokenStream {
     let statements = match (type_codec(model), &model.body) {
-        (Some((span, codec)), _) => quote_spanned!(span=> __tuplewire::write_with::<Self, #codec>(self, __out)?;),
+        (Some((span, codec)), _) => quote_spanned!(at(span)=> __tuplewire::write_with::<Self, #codec>(self, __out)?;),
         (None, Body::Struct(fields)) => {
             let each = written(fields).map(|field| {
                 let member = &field.member;
@@ -253,7 +255,7 @@ fn read(model: &Model) -> TokenStream {
         quote!(Self #(::#path)* { #(#members: #values),* })
     };
     let value = match (type_codec(model), &model.body) {
-        (Some((span, codec)), _) => quote_spanned!(span=> __tuplewire::read_with::<Self, #codec>(__input)?),
+        (Some((span, codec)), _) => quote_spanned!(at(span)=> __tuplewire::read_with::<Self, #codec>(__input)?),
         (None, Body::Struct(fields)) => construct(None, fields),
         (None, Body::Enum(variants)) => {
             let (count, indexes) = (variants.len(), 0..variants.len());
@@ -278,6 +280,11 @@ fn step(variant: Option<&Variant>, field: &Field) -> String {
 
 fn texts(given: &[Given<String>]) -> Vec<&str> {
     given.iter().map(|given| given.value.as_str()).collect()
+}
+
+/// Errors point at `span`, and names still resolve as the macro's own, even inside a user's macro.
+pub fn at(span: Span) -> Span {
+    Span::call_site().located_at(span)
 }
 
 pub fn option(value: Option<impl ToTokens>) -> TokenStream {

@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 use syn::{GenericArgument, ItemImpl, LitInt, Member, Path, PathArguments, Token, Type};
 
 use crate::attributes::{Given, bare_or_quoted, key, name, set, unknown};
-use crate::expand::option;
+use crate::expand::{at, option};
 
 #[derive(Default)]
 struct Arguments {
@@ -77,7 +77,7 @@ fn guarded(
     let (carried, omitted) = (probes(carries), probes(omits));
     let (carried_names, omitted_names) = (carries.iter().map(member_name), omits.iter().map(member_name));
     // In a struct literal, unlike a pattern, rustc names the field that the lists lack.
-    let literal = quote_spanned!(subject.span()=> #constructor {
+    let literal = quote_spanned!(at(subject.span())=> #constructor {
         #(#carries: match #carried.get(__input)? {
             ::core::result::Result::Ok(__field) => __field,
             ::core::result::Result::Err(__error) => return ::core::option::Option::Some(::core::result::Result::Err(__error)),

@@ -165,7 +165,7 @@ fn floats_hash_maps_skipped_fields_and_recursion_raise_no_false_alarm() {
     enum Expression {
         Sum(Box<Expression>, Box<Expression>),
         Call { arguments: Vec<Expression>, named: HashMap<std::path::PathBuf, Generic<Expression>> },
-        Number(f32, f64, #[codec(skip)] u8),
+        Number(f32, f64, #[codec(skip)] ()),
         Sets(HashSet<Option<bool>>, BinaryHeap<u8>, BinaryHeap<i16>, std::num::NonZeroI8, char, std::time::SystemTime),
         List(Link),
     }

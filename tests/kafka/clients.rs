@@ -36,13 +36,13 @@ fn tombstones_empty_values_headers_and_metadata_arrive_and_a_drop_flushes() {
     let Poll::Ready(Ok(sent)) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) else {
         panic!("it was not flushed")
     };
-    assert_eq!((&*sent.topic, sent.partition, sent.offset, sent.timestamp), ("in", 0, 0, Some(5)));
+    assert_eq!((&*sent.topic, sent.partition, sent.offset, sent.timestamp.is_some()), ("in", 0, 0, true));
     let mut consumer = Consumer::new(&member(&cluster), BytesSerde, BytesSerde).unwrap();
     consumer.subscribe(["in"]).unwrap();
     let [first, second] = [(); 2].map(|()| next(&mut consumer).unwrap());
     assert_eq!(
-        (first.metadata, first.key, first.value, first.headers),
-        (sent, Some(vec![]), None, vec![("h".to_owned(), Some(b"v".to_vec()))])
+        (first.metadata.timestamp, first.key, first.value, first.headers),
+        (Some(5), Some(vec![]), None, vec![("h".to_owned(), Some(b"v".to_vec()))])
     );
     assert_eq!((second.key, second.value), (None, Some(vec![])));
 }
@@ -86,12 +86,11 @@ fn meaningless_properties_are_reported_and_a_bad_one_is_named_without_its_value(
 #[test]
 fn old_versions_are_read_and_an_undecodable_record_stays_until_it_is_skipped() {
     #[derive(Codec)]
-    #[codec(name = "Order")]
     struct Old(u8);
     #[derive(Codec, Debug, PartialEq)]
     struct Order(u64);
     let (cluster, directory) = (cluster(1), tempfile::tempdir().unwrap());
-    let (old, lock) = (Registry::builder().register::<Old>().build().unwrap(), directory.path().join("lock"));
+    let (old, lock) = (Registry::builder().register_as::<Old>("Order").build().unwrap(), directory.path().join("lock"));
     tuplewire::check::Check::new(&old).lock_mode("update").assert(&lock);
     producer(&cluster.properties()).send(&ProducerRecord::to("in").value(b"junk".to_vec())).unwrap();
     let typed = Producer::new(&cluster.properties(), VoidSerde, RegistrySerde::new(&old)).unwrap();

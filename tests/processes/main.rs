@@ -9,5 +9,5 @@ mod program;
 mod word_count;
 
 mod scenarios {
-    tuplewire_tests::scenario_tests!(|name: &str| crate::program::scenario(name).succeeds());
+    tuplewire_tests::scenario_tests!(|name: &str| drop(crate::program::scenario(name).succeeds()));
 }

@@ -68,7 +68,12 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn writer<T, O: Output>(&mut self, entrant: Entrant, records: &'static [T], mut write: impl FnMut(&T, &mut O) + 'static) -> Messages {
+    /// The records are read before each pass, or those that several contenders share would be the warmer.
+pub fn writer<T: PartialEq, O: Output>(&mut self, entrant: Entrant, records: &'static [T], write: impl FnMut(&T, &mut O) + 'static) -> Messages {
+ self.prepared_writer(entrant, records, move || black_box(records) == records, write)
+}
+
+pub fn prepared_writer<T, O: Output>(&mut self, entrant: Entrant, records: &'static [T], prepare: impl Fn() -> bool + 'static, mut write: impl FnMut(&T, &mut O) + 'static) -> Messages {
         let mut output = O::default();
         let each = records.iter().map(|record| {
             output.empty();
@@ -79,6 +84,7 @@ impl Field {
         let size = messages.iter().map(|message| message.len()).sum::<usize>() as f64 / records.len() as f64;
         self.sizes.entry(entrant.1).or_insert(size);
         self.race.add(entrant, records.len(), move || {
+ assert!(black_box(prepare()));
             timed(|| {
                 for batch in records.chunks(BATCH) {
                     output.empty();

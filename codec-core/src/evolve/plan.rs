@@ -26,6 +26,15 @@ pub(super) enum Step {
     Named(usize),
 }
 
+impl Step {
+    /// Whether it is seen at a glance to change nothing.
+    #[inline]
+    pub fn is_verbatim(&self) -> bool {
+        let inner = if let Self::Option(inner) | Self::Counted(inner) = self { inner } else { self };
+        matches!(inner, Self::Bytes(_) | Self::Varint | Self::Blob)
+    }
+}
+
 pub(super) enum NamedStep {
     Struct(Fields),
     Enum(Vec<VariantStep>),
@@ -49,6 +58,6 @@ pub(super) struct Fields {
 
 pub(super) enum Move {
     Keep { position: usize, step: Step, label: String },
-    Drop { position: usize, pass: Step, loss: Option<Arc<Loss>>, label: String },
+    Drop { pass: Step, loss: Option<Arc<Loss>>, label: String },
     Fill(fn(&mut Writer<'_>) -> Result<()>),
 }

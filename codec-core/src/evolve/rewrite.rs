@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::plan::{Fields, Move, NamedStep, Plan, Step};
+use super::plan::{Fields, Move, NamedStep, Plan, Step, VariantStep};
 use crate::limits::EMPTY_ITEM_COST;
 use crate::schema::{Levels, Shape};
 use crate::wire::{Moved, Rules, Source, Writer};
@@ -80,13 +80,13 @@ struct Run<'a, 'r, 'w> {
     levels: Levels,
 }
 
-impl Run<'_, '_, '_> {
+impl<'r> Run<'_, 'r, '_> {
     #[inline(always)]
     fn position(&self) -> usize {
         self.body.len() - self.input.rest.len()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn flush(&mut self) -> Result<()> {
         let (from, end) = (self.copied, self.position());
         if from < end {
@@ -106,6 +106,7 @@ impl Run<'_, '_, '_> {
         Ok(value)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn seek(&mut self, position: usize) -> Result<()> {
         if position == self.position() {
             return Ok(());
@@ -120,11 +121,17 @@ impl Run<'_, '_, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step(&mut self, step: &Step) -> Result<()> {
         match step {
-            Step::Bytes(length @ 1..) => self.input.take(*length).map(drop),
-            Step::Varint => self.input.pass_varint(),
-            Step::Blob => self.input.blob().map(drop),
+            Step::Bytes(length @ 1..) => self.read(|input| input.take(*length).map(drop)),
+            Step::Varint => self.read(Source::pass_varint),
+            Step::Blob => self.read(|input| input.blob().map(drop)),
             _ => self.compound(step),
         }
+    }
+
+    /// Keeps the reader's inlined code out of the recursive frames, which a debug build makes huge.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read<T>(&mut self, read: impl FnOnce(&mut Source<'r, 'r>) -> T) -> T {
+        read(self.input)
     }
 
     fn compound(&mut self, step: &Step) -> Result<()> {
@@ -133,16 +140,15 @@ impl Run<'_, '_, '_> {
         match step {
             Step::Bytes(_) | Step::Varint | Step::Blob => Ok(()),
             Step::Number { from, to } => self.number(from, to),
-            Step::WrapInSome(inner) => self.flush().and_then(|()| self.out.byte(1)).and_then(|()| self.step(inner)),
-            Step::Option(inner) => match self.input.flag("an option's tag")? {
+            Step::WrapInSome(inner) => self.insert(1).and_then(|()| self.step(inner)),
+            Step::Option(inner) => match self.read(|input| input.flag("an option's tag"))? {
                 true => self.step(inner),
                 false => Ok(()),
             },
-            Step::Counted(item) => self.input.length().and_then(|count| self.repeat(item, count)),
+            Step::Counted(item) => self.read(Source::length).and_then(|count| self.repeat(item, count)),
             Step::Repeat { item, length, write_count } => {
                 if *write_count {
-                    self.flush()?;
-                    length.write(self.out)?;
+                    self.insert(*length)?;
                 }
                 self.repeat(item, *length)
             }
@@ -151,16 +157,25 @@ impl Run<'_, '_, '_> {
         }?;
         self.levels.leave();
         if self.input.rest.len() == before {
-            self.input.budget.charge(1, EMPTY_ITEM_COST)?;
+            self.read(|input| input.budget.charge(1, EMPTY_ITEM_COST))?;
         }
         Ok(())
     }
 
+    /// Adds a varint that the input lacks.
+    fn insert(&mut self, number: usize) -> Result<()> {
+        self.flush()?;
+        number.write(self.out)
+    }
+
     fn repeat(&mut self, item: &Step, count: usize) -> Result<()> {
         if let Step::Bytes(width @ 1..) = item {
-            return self.input.take(count.saturating_mul(*width)).map(drop);
+            return self.read(|input| input.take(count.saturating_mul(*width)).map(drop));
         }
-        (0..count).try_for_each(|index| self.step(item).map_err(|error| error.within_item(index)))
+        for index in 0..count {
+            self.step(item).map_err(|error| error.within_item(index))?;
+        }
+        Ok(())
     }
 
     fn number(&mut self, from: &Shape, to: &Shape) -> Result<()> {
@@ -175,55 +190,69 @@ impl Run<'_, '_, '_> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn named(&mut self, step: &NamedStep) -> Result<()> {
-        match step {
-            NamedStep::Struct(fields) => self.fields(fields),
-            NamedStep::Enum(variants) => {
-                let start = self.position();
-                let variant = &variants[self.input.variant(variants.len())?];
-                if let Some(index) = variant.new_index {
-                    let end = self.position();
-                    self.input.rest = &self.body[start..];
-                    self.seek(end)?;
-                    index.write(self.out)?;
-                }
-                variant.loss.iter().for_each(|loss| loss.record());
-                self.fields(&variant.fields)
-            }
+        let fields = match step {
+            NamedStep::Struct(fields) => fields,
+            NamedStep::Enum(variants) => self.variant(variants)?,
+        };
+        match &fields.survey {
+            Some(survey) => self.reordered(&fields.moves, survey),
+            None => self.in_order(&fields.moves),
         }
     }
 
-    fn fields(&mut self, fields: &Fields) -> Result<()> {
-        let Some(survey) = &fields.survey else {
-            return fields.moves.iter().try_for_each(|next| self.apply(next));
-        };
+    fn variant<'p>(&mut self, variants: &'p [VariantStep]) -> Result<&'p Fields> {
+        let start = self.input.rest;
+        let variant = &variants[self.input.variant(variants.len())?];
+        if let Some(index) = variant.new_index {
+            let end = self.position();
+            self.input.rest = start;
+            self.seek(end)?;
+            index.write(self.out)?;
+        }
+        variant.loss.iter().for_each(|loss| loss.record());
+        Ok(&variant.fields)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn in_order(&mut self, moves: &[Move]) -> Result<()> {
+        for next in moves {
+            match next {
+                Move::Keep { step, label, .. } => self.step(step).map_err(|error| error.within(label.clone()))?,
+                Move::Drop { pass, loss, label, .. } => {
+                    self.consume(|run| run.step(pass)).map_err(|error| error.within(label.clone()))?;
+                    loss.iter().for_each(|loss| loss.record());
+                }
+                Move::Fill(fill) => self.flush().and_then(|()| fill(self.out))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn reordered(&mut self, moves: &[Move], survey: &[Step]) -> Result<()> {
         let (first, start) = (self.starts.len(), self.input.rest);
         for pass in survey {
             self.starts.push(self.position());
             self.step(pass)?;
         }
         let end = self.position();
+        self.starts.push(end);
         self.input.rest = start;
-        for next in &fields.moves {
-            if let Move::Keep { position, .. } | Move::Drop { position, .. } = next {
-                self.seek(self.starts[first + position])?;
+        for next in moves {
+            match next {
+                Move::Keep { position, step, label } => {
+                    self.seek(self.starts[first + position])?;
+                    match step.is_verbatim() {
+                        true => self.input.rest = &self.body[self.starts[first + position + 1]..],
+                        false => self.step(step).map_err(|error| error.within(label.clone()))?,
+                    }
+                }
+                Move::Drop { loss, .. } => loss.iter().for_each(|loss| loss.record()),
+                Move::Fill(fill) => self.flush().and_then(|()| fill(self.out))?,
             }
-            self.apply(next)?;
         }
         self.starts.truncate(first);
         self.seek(end)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn apply(&mut self, next: &Move) -> Result<()> {
-        match next {
-            Move::Keep { step, label, .. } => self.step(step).map_err(|error| error.within(label.clone())),
-            Move::Drop { pass, loss, label, .. } => {
-                self.consume(|run| run.step(pass)).map_err(|error| error.within(label.clone()))?;
-                loss.iter().for_each(|loss| loss.record());
-                Ok(())
-            }
-            Move::Fill(fill) => self.flush().and_then(|()| fill(self.out)),
-        }
     }
 }

@@ -131,6 +131,12 @@ impl<'s> Resolver<'s> {
                 self.pair(old, Some((new, if new.standalone { own_place } else { place.clone() })))
             }
             _ if old == new || (old, new) == (&Shape::Char, &Shape::Text) => self.pass(old),
+            // A varint of the same sign has the same bytes at any width.
+            (Shape::Int(narrow), Shape::Int(wide))
+                if narrow.bits > 8 && narrow.signed == wide.signed && wide.holds(*narrow) =>
+            {
+                Step::Varint
+            }
             _ if widens(old, new) => Step::Number { from: old.clone(), to: new.clone() },
             _ => return None,
         })
@@ -214,7 +220,7 @@ impl<'s> Resolver<'s> {
             let fix = format!("if it was renamed, give the new field `#[codec(alias = \"{}\")]`", field.name);
             Some(self.lossy(&place, "removed, so its data is dropped".to_owned(), &fix))
         };
-        Move::Drop { position, pass: self.pass(&field.shape), loss, label }
+        Move::Drop { pass: self.pass(&field.shape), loss, label }
     }
 
     fn variants(&mut self, old: &'s [Variant], new: &'s [Variant], place: &Place) -> Vec<VariantStep> {
@@ -258,8 +264,7 @@ impl<'s> Resolver<'s> {
                     None
                 }
             };
-            let moves = variant.fields.iter().enumerate().map(|(position, field)| Move::Drop {
-                position,
+            let moves = variant.fields.iter().map(|field| Move::Drop {
                 pass: self.pass(&field.shape),
                 loss: None,
                 label: field.step(Some(variant)),

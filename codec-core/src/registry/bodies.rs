@@ -133,7 +133,11 @@ impl Entry {
                 bodies.writing(|out| bodies.reading(body, |input| recode(input, out)))
             }
             crate::schema::Handling::Dynamic(dynamic) => {
-                bodies.reading(body, dynamic.read).and_then(|value| bodies.writing(|out| (dynamic.write)(&*value, out)))
+                let mut again = Vec::new();
+                bodies
+                    .reading(body, dynamic.read)
+                    .and_then(|value| (dynamic.write)(&*value, &mut again, registry))
+                    .map(|()| again)
             }
         })
     }

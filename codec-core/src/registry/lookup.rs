@@ -1,12 +1,12 @@
 //! From a Rust type or a `Value` to its entry.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Entry, Registry, strict};
 use crate::schema::{Definition, Describer, Dynamic, Schema, Shape, short_type_name};
-use crate::wire::{Source, Writer};
+use crate::wire::Source;
 use crate::{Codec, Error, ErrorKind, Result, Value};
 
 impl Registry {
@@ -54,7 +54,7 @@ impl Registry {
 
     #[inline(always)]
     pub(super) fn entry_of(&self, value: &Value) -> Result<(&Arc<Entry>, &Dynamic)> {
-        let entry = self.0.by_rust.get(Any::type_id(value.as_any()));
+        let entry = self.0.by_rust.get(value.rust_type());
         entry.and_then(|entry| Some((entry, entry.dynamic()?))).ok_or_else(|| unregistered(value.type_name()))
     }
 
@@ -66,8 +66,7 @@ impl Registry {
         value: &Value,
         buffer: &mut Vec<u8>,
     ) -> Result<()> {
-        Writer::append(buffer, self.rules(), |out| (dynamic.write)(value.as_any(), out))
-            .map_err(|error| error.in_type(entry.name))
+        (dynamic.write)(value.as_any(), buffer, self).map_err(|error| error.in_type(entry.name))
     }
 
     /// Reads `body`, counting offsets from the start of `message`, which ends with it.

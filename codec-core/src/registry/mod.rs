@@ -87,7 +87,7 @@ impl Registry {
     }
 
     #[inline(always)]
-    fn rules(&self) -> Rules<'_> {
+    pub(crate) fn rules(&self) -> Rules<'_> {
         Rules { limits: self.0.limits, policy: Some(&self.0.policy), overridden: self.0.overridden }
     }
 

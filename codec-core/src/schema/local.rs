@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 
 use crate::wire::{Source, Writer};
-use crate::{Decode, Error, ErrorKind, Result};
+use crate::{Decode, Error, ErrorKind, Registry, Result};
 
 /// The Rust side of a definition.
 #[derive(Clone, Debug)]
@@ -36,7 +36,8 @@ pub enum Handling {
 /// A type's codec, with the type erased.
 #[derive(Clone, Copy, Debug)]
 pub struct Dynamic {
-    pub(crate) write: fn(&dyn Any, &mut Writer<'_>) -> Result<()>,
+    /// It makes its own writer, which can then live in registers.
+    pub(crate) write: fn(&dyn Any, &mut Vec<u8>, &Registry) -> Result<()>,
     pub(crate) read: fn(&mut Source<'static, '_>) -> Result<Box<dyn Any + Send>>,
 }
 
@@ -44,7 +45,9 @@ impl Handling {
     /// For a type that can be a [`Value`](crate::Value).
     pub const fn dynamic<T: Decode<'static> + Send + 'static>() -> Self {
         Self::Dynamic(Dynamic {
-            write: |value, out| downcast::<T>(value)?.write(out),
+            write: |value, buffer, registry| {
+                Writer::append(buffer, registry.rules(), |out| downcast::<T>(value)?.write(out))
+            },
             read: |input| Ok(Box::new(T::read(input)?)),
         })
     }

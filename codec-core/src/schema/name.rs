@@ -59,7 +59,7 @@ pub(crate) fn interned(name: &str) -> &'static str {
 /// Up to three of `known` that look most like `wanted`, quoted for a message.
 pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let simple = |name: &str| name.rsplit('.').next().unwrap_or(name).to_lowercase();
-    let distance = |name: &str| strsim::damerau_levenshtein(&simple(wanted), &simple(name));
+    let distance = |name: &str| ((1.0 - strsim::jaro_winkler(&simple(wanted), &simple(name))) * 1e6) as u32;
     let ranked: BTreeSet<_> = known.into_iter().map(|name| (distance(name), name)).collect();
     let quoted: Vec<_> = ranked.iter().take(3).map(|(_, name)| format!("`{name}`")).collect();
     if quoted.is_empty() { "none".to_owned() } else { quoted.join(", ") }

@@ -33,7 +33,7 @@ macro_rules! fixed_width {
 
             #[inline(always)]
             fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-                out.raw(&self.to_le_bytes())
+                out.block(&self.to_le_bytes())
             }
 
             #[inline(always)]

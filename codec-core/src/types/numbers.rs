@@ -23,7 +23,7 @@ macro_rules! plain_codec {
 
             #[inline(always)]
             fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-                out.raw(&self.to_le_bytes())
+                out.block(&self.to_le_bytes())
             }
 
             #[inline(always)]

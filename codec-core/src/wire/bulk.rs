@@ -16,9 +16,9 @@ impl Writer<'_> {
     #[inline(always)]
     pub(crate) fn plain<T: Plain>(&mut self, numbers: &[T]) -> Result<()> {
         if cfg!(target_endian = "little") {
-            return self.raw(raw::bytes_of(numbers));
+            return self.block(raw::bytes_of(numbers));
         }
-        numbers.iter().try_for_each(|number| self.raw(raw::bytes_of(&[number.little_endian()])))
+        numbers.iter().try_for_each(|number| self.block(raw::bytes_of(&[number.little_endian()])))
     }
 
     /// Varints of numbers that `widen` maps to at most 32 bits.
@@ -26,7 +26,7 @@ impl Writer<'_> {
     pub(crate) fn narrow_varints<T: Copy>(&mut self, numbers: &[T], widen: impl Fn(T) -> u32) -> Result<()> {
         for chunk in numbers.chunks(VARINTS_AT_A_TIME) {
             self.reserve(chunk.len() * 8)?;
-            raw::append_words(&mut self.buffer, chunk, |number| varint::pack_u32(widen(number)));
+            self.tail.push_words(chunk, |number| varint::pack_u32(widen(number)));
         }
         Ok(())
     }
@@ -37,7 +37,7 @@ impl Writer<'_> {
         for chunk in numbers.chunks(VARINTS_AT_A_TIME) {
             if chunk.iter().fold(0, |all, &number| all | widen(number)) < varint::WORD_LIMIT {
                 self.reserve(chunk.len() * 8)?;
-                raw::append_words(&mut self.buffer, chunk, |number| varint::pack(widen(number)));
+                self.tail.push_words(chunk, |number| varint::pack(widen(number)));
             } else {
                 chunk.iter().try_for_each(|&number| self.varint(widen(number)))?;
             }

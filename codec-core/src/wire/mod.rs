@@ -4,6 +4,7 @@ mod bulk;
 mod int;
 mod raw;
 mod source;
+mod tail;
 pub(crate) mod varint;
 mod writer;
 

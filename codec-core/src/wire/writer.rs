@@ -2,7 +2,7 @@
 
 use std::{fmt, mem};
 
-use super::raw::{self, SLACK};
+use super::tail::{SLACK, Tail};
 use super::{Rules, varint};
 use crate::limits::{Budget, too_large};
 use crate::{Codec, Result};
@@ -12,27 +12,9 @@ const OVERSHOOT: usize = 64 << 10;
 
 /// Where a hand-written codec puts its fields.
 pub struct Writer<'r> {
-    /// Owned, not borrowed, so that its pointer and length can live in registers.
-    pub(super) buffer: Vec<u8>,
-    start: usize,
+    pub(super) tail: Tail<'r>,
     pub(crate) budget: Budget,
     pub(crate) rules: Rules<'r>,
-}
-
-/// Hands the buffer back to its owner on every way out, a panic included.
-struct Loan<'a, 'r> {
-    owner: &'a mut Vec<u8>,
-    writer: Writer<'r>,
-    keep: usize,
-}
-
-impl Drop for Loan<'_, '_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.writer.buffer.truncate(self.keep);
-        // What the owner holds meanwhile is empty, so there is nothing to free.
-        mem::forget(mem::replace(self.owner, mem::take(&mut self.writer.buffer)));
-    }
 }
 
 impl<'r> Writer<'r> {
@@ -48,51 +30,48 @@ impl<'r> Writer<'r> {
     /// Appends one body to `buffer`, or nothing if `write` fails.
     #[inline(always)]
     pub(crate) fn append(
-        buffer: &mut Vec<u8>,
+        buffer: &'r mut Vec<u8>,
         rules: Rules<'r>,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let start = buffer.len();
-        let writer = Self { buffer: mem::take(buffer), start, budget: rules.limits.budget(), rules };
-        let mut loan = Loan { owner: buffer, writer, keep: start };
-        write(&mut loan.writer)?;
-        rules.limits.check_size(loan.writer.written())?;
-        loan.keep = usize::MAX;
+        let mut writer = Self { tail: Tail::of(buffer), budget: rules.limits.budget(), rules };
+        write(&mut writer)?;
+        rules.limits.check_size(writer.written())?;
+        writer.tail.keep();
         Ok(())
     }
 
     /// Runs code that is not inlined on a moved copy, so that `self` can stay in registers.
     #[inline(always)]
     pub(crate) fn aside<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let writer = Self { buffer: mem::take(&mut self.buffer), ..*self };
-        let mut loan = Loan { owner: &mut self.buffer, writer, keep: usize::MAX };
-        let outcome = write(&mut loan.writer);
-        self.budget = loan.writer.budget;
+        let mut moved = Self { tail: mem::take(&mut self.tail), ..*self };
+        let outcome = write(&mut moved);
+        (self.tail, self.budget) = (moved.tail, moved.budget);
         outcome
     }
 
     #[inline(always)]
     pub(crate) fn written(&self) -> usize {
-        self.buffer.len() - self.start
+        self.tail.written()
     }
 
     #[inline(always)]
     pub(super) fn reserve(&mut self, bytes: usize) -> Result<()> {
-        if self.buffer.capacity() - self.buffer.len() < bytes {
+        if self.tail.room() < bytes {
             std::hint::cold_path();
             let limit = self.rules.limits.size;
             if self.written().saturating_add(bytes) > limit.saturating_add(OVERSHOOT) {
                 return Err(too_large(limit));
             }
-            self.buffer = grown(mem::take(&mut self.buffer), bytes);
+            self.tail.grow(bytes);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn word(&mut self, (word, length): (u64, usize)) -> Result<()> {
+    fn word(&mut self, word: (u64, usize)) -> Result<()> {
         self.reserve(SLACK)?;
-        raw::append_word(&mut self.buffer, word, length);
+        self.tail.push_word(word);
         Ok(())
     }
 
@@ -108,9 +87,9 @@ impl<'r> Writer<'r> {
         } else if value < varint::WORD_LIMIT {
             self.word(varint::pack(value))
         } else {
-            let (low, _) = varint::pack(value % varint::WORD_LIMIT);
-            self.word((low | varint::TOP_BITS, 8))?;
-            self.word(varint::pack(value >> 56))
+            self.word((varint::pack(value % varint::WORD_LIMIT).0 | varint::TOP_BITS, 8))?;
+            // The top eight bits are one byte, or two with the highest bit as the first one's continuation.
+            self.word((value >> 56 | 0x100, 1 + (value >> 63) as usize))
         }
     }
 
@@ -122,7 +101,7 @@ impl<'r> Writer<'r> {
     #[inline(always)]
     fn prefixed(&mut self, prefix: (u64, usize), bytes: &[u8]) -> Result<()> {
         self.reserve(bytes.len() + SLACK)?;
-        raw::append_prefixed(&mut self.buffer, prefix, bytes);
+        self.tail.push_prefixed(prefix, bytes);
         Ok(())
     }
 
@@ -130,6 +109,14 @@ impl<'r> Writer<'r> {
     #[inline(always)]
     pub(crate) fn raw(&mut self, bytes: &[u8]) -> Result<()> {
         self.prefixed((0, 0), bytes)
+    }
+
+    /// As [`raw`](Self::raw), for bytes that are long or of a constant length.
+    #[inline(always)]
+    pub(crate) fn block(&mut self, bytes: &[u8]) -> Result<()> {
+        self.reserve(bytes.len() + SLACK)?;
+        self.tail.push_bytes(bytes);
+        Ok(())
     }
 
     /// Bytes after their length.
@@ -156,22 +143,24 @@ impl<'r> Writer<'r> {
     /// Whatever `write` writes, after its length.
     #[inline(always)]
     pub(crate) fn frame(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let at = self.buffer.len();
+        let at = self.written();
         self.byte(0)?;
         write(self)?;
-        let length = self.buffer.len() - at - 1;
-        if length < 0x80 {
-            self.buffer[at] = length as u8;
-        } else {
-            self.aside(|out| out.widen_prefix(at, length));
+        match self.written() - at - 1 {
+            length @ ..0x80 => self.tail.written_mut()[at] = length as u8,
+            length => self.aside(|out| out.widen_prefix(at, length))?,
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn widen_prefix(&mut self, at: usize, length: usize) {
+    fn widen_prefix(&mut self, at: usize, length: usize) -> Result<()> {
         let (prefix, width) = varint::pack_wide(length as u128);
-        self.buffer.splice(at..=at, prefix[..width].iter().copied());
+        self.block(&prefix[1..width])?;
+        let frame = &mut self.tail.written_mut()[at..];
+        frame.copy_within(1..=length, width);
+        frame[..width].copy_from_slice(&prefix[..width]);
+        Ok(())
     }
 }
 
@@ -184,13 +173,6 @@ fn length_prefix(length: usize) -> (u64, usize) {
         std::hint::cold_path();
         varint::pack(length as u64)
     }
-}
-
-#[cold]
-#[inline(never)]
-fn grown(mut buffer: Vec<u8>, bytes: usize) -> Vec<u8> {
-    buffer.reserve(bytes.max(64));
-    buffer
 }
 
 impl fmt::Debug for Writer<'_> {

@@ -15,7 +15,6 @@ struct Reading {
 }
 
 #[derive(Codec)]
-#[codec(name = "Reading")]
 struct OtherBuild {
     level: u64,
 }
@@ -51,7 +50,7 @@ impl Bolt for Receiver {
 /// With two workers, the spout is in the first and the bolt in the second.
 fn endless(config: Config, trouble: String) -> Result<()> {
     let registry = if trouble == "other-build" {
-        Registry::builder().register::<OtherBuild>()
+        Registry::builder().register_as::<OtherBuild>("Reading")
     } else {
         Registry::builder().register::<Reading>()
     };

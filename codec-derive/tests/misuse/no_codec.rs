@@ -1,0 +1,9 @@
+struct Student;
+
+#[derive(tuplewire::Codec)]
+struct Person {
+    age: u32,
+    student: Student,
+}
+
+fn main() {}

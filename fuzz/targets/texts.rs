@@ -1,0 +1,32 @@
+//! Any bytes as a lock file, a config file or a Kafka record.
+#![no_main]
+
+use tuplewire::Settings;
+use tuplewire::kafka::{BooleanSerde, Deserializer, Headers, IntegerSerde, ListSerde, Properties, Role, StringSerde, UuidSerde};
+use tuplewire_core::internal::{Difference, Lock, Shape};
+
+fn record<T>(serde: impl Deserializer<T>, bytes: &[u8]) {
+    let _ = serde.deserialize("topic", &Headers::new(), Some(bytes));
+    let _ = ListSerde(serde).deserialize("topic", &Headers::new(), Some(bytes));
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut utf16 = StringSerde::new();
+    utf16.configure(&Properties::from([("deserializer.encoding", "UTF-16")]), Role::Key).unwrap();
+    record(utf16, bytes);
+    record(UuidSerde::new(), bytes);
+    record(IntegerSerde, bytes);
+    record(BooleanSerde, bytes);
+
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    if let Ok(lock) = text.parse::<Lock>() {
+        assert_eq!(lock.to_string().parse::<Lock>().unwrap().to_string(), lock.to_string());
+        Difference::between(&lock, &lock);
+    }
+    if let Ok(shape) = text.parse::<Shape>() {
+        assert_eq!(shape.to_string().parse(), Ok(shape));
+    }
+    if let Ok(settings) = Settings::from_yaml(text) {
+        let _ = (settings.registry(), settings.list("tuplewire.hosts"), settings.get::<u32>("tuplewire.workers"));
+    }
+});

@@ -1,0 +1,2 @@
+#[derive(wire::Codec)]
+pub struct Dropped;
