@@ -63,7 +63,7 @@ impl Finding {
         self.kind
     }
 
-    /// The type to fix. Empty for a finding about the lock file as a whole.
+    /// The type to fix. Empty for a finding about the lock file or the registry as a whole.
     pub fn type_name(&self) -> &str {
         &self.type_name
     }

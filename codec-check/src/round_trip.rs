@@ -42,6 +42,11 @@ pub fn all(check: &Check, report: &mut Report) -> Survey {
         .filter(|name| !report.checked.contains(*name) && !is_excused(check, name));
     let unchecked: Vec<_> = unreached.filter_map(|name| unchecked(name, &survey, report)).collect();
     report.findings.extend(unchecked);
+    if registered.is_empty() {
+        let message =
+            "the registry has no types; if they are in another crate, add `use that_crate as _;` to this test";
+        report.findings.push(Finding::new(FindingKind::Unchecked, "", "", message.to_owned()));
+    }
     report.findings.extend(unused_arguments(check, &survey));
     survey
 }

@@ -70,3 +70,9 @@ fn the_runtimes_own_messages_are_guarded_and_never_need_the_fallback() {
     assert!(registry.types().len() > 5);
     Check::new(&registry).assert(concat!(env!("CARGO_MANIFEST_DIR"), "/../topology/codec.lock"));
 }
+
+#[test]
+fn an_empty_registry_is_no_pass() {
+    let report = Project::new().run(Check::new(&Registry::builder().build().unwrap()), "update");
+    assert_finds(&report, tuplewire::check::FindingKind::Unchecked, "", ["no types"]);
+}

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tuplewire::check::Check;
+use tuplewire::topology::{Config, Topology};
 use tuplewire::{Codec, CodecFor, Reader, Registry, Result, Value, Writer};
-use xxhash_rust::xxh3::xxh3_64;
+use tuplewire_tests::{bolt, sorted};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 #[derive(Codec, Debug, PartialEq)]
 struct Student {
@@ -130,4 +132,24 @@ fn the_documents_worked_example_is_right() {
     for bytes in [&message[..], &person_digest, &student_digest] {
         assert!(document.contains(&hex::encode(bytes)), "{}", hex::encode(bytes));
     }
+}
+
+/// Users keep state by the task that a key goes to.
+#[test]
+fn a_key_goes_to_the_task_that_the_hashes_of_its_bodies_pick() {
+    const TASKS: usize = 13;
+    let mut topology = Topology::builder("keys");
+    topology.spout_of("keys", (0..100u8).map(|number| ("key", number))).emits(["text", "number"]);
+    let tell = |index: usize| bolt(move |input, out| Ok(out.emit((input.get::<u8>("number")?, index)).map(drop)?));
+    topology
+        .bolt("tell", TASKS, move |task| tell(task.index()))
+        .fields("keys", ["text", "number"])
+        .emits(["number", "task"]);
+    topology.collect("tell");
+    let report = topology.build().unwrap().run_local(Config::default()).unwrap();
+    let expected = (0..100u8).map(|number| {
+        let hash = xxh3_64_with_seed(&[number], xxh3_64(b"\x03key"));
+        (number, ((u128::from(hash) * TASKS as u128) >> 64) as usize)
+    });
+    assert_eq!(sorted(report.rows::<(u8, usize)>("tell").unwrap()), Vec::from_iter(expected));
 }

@@ -53,16 +53,19 @@ fn replays_leave_the_counts_exact() {
     assert!(output(env!("CARGO_BIN_EXE_reliable_word_count")).starts_with("160\tthe\n100\ta\n"));
 }
 
-/// The line of `fields` must never change: users keep state by the task that a key goes to.
 #[test]
-fn groupings_send_where_they_always_have() {
+fn the_table_of_groupings_shows_who_got_each_word() {
     let table = output(env!("CARGO_BIN_EXE_groupings")).replace("  ", "|");
     let cells =
         |line: &str| line.split('|').map(str::trim).filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("|");
     let table: Vec<_> = table.lines().map(cells).collect();
     assert_mentions(
         table.join("\n"),
-        ["shuffle|ant crab|bee ant|ant bee\n", "custom|ant bee ant ant bee|crab", "fields|"],
+        [
+            "shuffle|ant crab|bee ant|ant bee\n",
+            "custom|ant bee ant ant bee|crab",
+            "\nfields|crab|ant bee ant ant bee\n",
+        ],
     );
 }
 

@@ -1,5 +1,7 @@
 //! What the test suites share.
 
+#[cfg(doctest)]
+mod manual;
 pub mod scenarios;
 
 use std::fmt::Display;

@@ -26,7 +26,7 @@ enum Job {
     Throughput,
     /// 1 to 16 workers, and ten times the input
     Growth,
-    /// Latency at 1,000 tuples a second, and memory behind a slow bolt
+    /// Latency at 1,000 tuples a second, the cost of idling, and memory behind a slow bolt
     Pace,
     /// Beside Storm's local cluster, given the class path that `jvm/run` makes
     Storm { class_path: String },
@@ -36,6 +36,8 @@ enum Job {
     Timely { process: usize, hosts: PathBuf, files: Vec<PathBuf> },
     #[command(hide = true)]
     Latency,
+    #[command(hide = true)]
+    Idle,
     #[command(hide = true)]
     Slow { seconds: u64 },
 }
@@ -95,6 +97,8 @@ fn growth(directory: &Path) -> Result<()> {
 
 fn pace() -> Result<()> {
     print!("\n{}", measure(vec![this(&["latency"], &[])]).output);
+    let idle = measure(vec![this(&["idle"], &[])]);
+    println!("While idle, the busiest process takes {:.2}% of a core", 100.0 * idle.busiest_seconds / idle.seconds);
     for seconds in ["6", "60"] {
         let peak: f64 = measure(vec![this(&["slow", seconds], &[])]).peaks.iter().sum();
         println!("Behind a slow bolt for {seconds} s, all processes together peak at {peak:.1} MB");
@@ -129,6 +133,7 @@ fn main() -> Result<()> {
         Some(Job::Count { tracking, files }) => ours::count(files, tracking == "tracked"),
         Some(Job::Timely { process, hosts, files }) => timely_count::run(process, &hosts, files),
         Some(Job::Latency) => ours::latency(),
+        Some(Job::Idle) => ours::idle(),
         Some(Job::Slow { seconds }) => ours::slow(seconds),
     }
 }

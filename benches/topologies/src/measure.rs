@@ -9,6 +9,8 @@ pub struct Measured {
     pub seconds: f64,
     /// Of each process and descendant, in MB.
     pub peaks: Vec<f64>,
+    /// The processor time of the one that took most.
+    pub busiest_seconds: f64,
     pub output: String,
 }
 
@@ -35,12 +37,15 @@ pub fn measure(commands: Vec<Command>) -> Measured {
         assert!(child.wait().unwrap().success(), "a contender has failed");
         output.rewind().and_then(|()| std::io::read_to_string(output)).unwrap()
     });
-    Measured { seconds, peaks: peaks.into_values().collect(), output: outputs.collect() }
+    let busiest_seconds = peaks.values().map(|(_, seconds)| *seconds).fold(0.0, f64::max);
+    Measured { seconds, peaks: peaks.into_values().map(|(peak, _)| peak).collect(), busiest_seconds, output: outputs.collect() }
 }
 
-fn note_peaks(process: &str, peaks: &mut BTreeMap<String, f64>) {
+fn note_peaks(process: &str, peaks: &mut BTreeMap<String, (f64, f64)>) {
     let read = |file: &str| std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap_or_default();
     let peak = read("status").lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok());
-    peaks.extend(peak.map(|kilobytes| (process.to_owned(), kilobytes / 1000.0)));
+    // User and system time, in hundredths of a second.
+    let ticks: f64 = read("stat").split(' ').skip(13).take(2).filter_map(|ticks| ticks.parse::<f64>().ok()).sum();
+    peaks.extend(peak.map(|kilobytes| (process.to_owned(), (kilobytes / 1000.0, ticks / 100.0))));
     read(&format!("task/{process}/children")).split_whitespace().for_each(|child| note_peaks(child, peaks));
 }

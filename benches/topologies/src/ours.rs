@@ -110,3 +110,12 @@ pub fn slow(seconds: u64) -> Result<()> {
     topology.bolt("dawdle", 1, move |_| Ok(Step(dawdle))).shuffle("flood");
     Ok(topology.build()?.run(Config::default().workers(2)).map(drop)?)
 }
+
+/// Each worker has a spout that is asked again and again, and a bolt that waits.
+pub fn idle() -> Result<()> {
+    let (mut topology, start) = (Topology::builder("idle"), Instant::now());
+    let nothing = move |_: &mut SpoutCollector| Ok(if start.elapsed().as_secs() < 20 { Next::Idle } else { Next::Done });
+    topology.spout("nothing", 2, move |_| Ok(Source(nothing))).emits(["never"]);
+    topology.bolt("wait", 2, |_| Ok(Count::default())).shuffle("nothing");
+    Ok(topology.build()?.run(Config::default().workers(2)).map(drop)?)
+}

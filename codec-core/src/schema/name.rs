@@ -59,7 +59,9 @@ pub(crate) fn interned(name: &str) -> &'static str {
 /// Up to three of `known` that look most like `wanted`, quoted for a message.
 pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let simple = |name: &str| name.rsplit('.').next().unwrap_or(name).to_lowercase();
-    let distance = |name: &str| ((1.0 - strsim::jaro_winkler(&simple(wanted), &simple(name))) * 1e6) as u32;
+    // The first measure sees swapped letters, and the second a part that was left out.
+    let likeness = |a: &str, b: &str| strsim::jaro_winkler(a, b) + 2.0 * strsim::sorensen_dice(a, b);
+    let distance = |name: &str| ((3.0 - likeness(&simple(wanted), &simple(name))) * 1e6) as u32;
     let ranked: BTreeSet<_> = known.into_iter().map(|name| (distance(name), name)).collect();
     let quoted: Vec<_> = ranked.iter().take(3).map(|(_, name)| format!("`{name}`")).collect();
     if quoted.is_empty() { "none".to_owned() } else { quoted.join(", ") }

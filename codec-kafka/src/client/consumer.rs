@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer as _};
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
-use rdkafka::message::Headers as _;
 use rdkafka::{Message, Offset, TopicPartitionList};
 
 use super::context::{Context, Partition};
@@ -134,12 +133,11 @@ impl<K, V> Consumer<K, V> {
                 Some(Err(error)) => return Err(self.client.context().explain(error)),
             }
         };
-        let headers = message.headers().into_iter().flat_map(|headers| headers.iter());
         Ok(Some(ConsumerRecord {
             metadata: RecordMetadata::of(&message),
             key: message.key().map(Vec::from),
             value: message.payload().map(Vec::from),
-            headers: headers.map(|header| (header.key.to_owned(), header.value.map(Vec::from))).collect(),
+            headers: super::headers::of(&message),
         }))
     }
 

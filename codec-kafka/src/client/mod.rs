@@ -3,6 +3,7 @@
 mod consumer;
 mod context;
 mod delivery;
+mod headers;
 mod mock;
 mod native;
 mod producer;

@@ -1,11 +1,15 @@
 //! Generates the impls. Each field is one call, which keeps both the output and its compile time small.
 
+mod describe;
+mod field;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{GenericParam, Ident};
+use syn::Ident;
 
-use crate::attributes::{Given, Via};
+use self::describe::describe;
+use self::field::{Way, read_field, way, write_field, written};
+use crate::attributes::Via;
 use crate::bounds::Bounds;
 use crate::model::{Body, Field, Model, Variant};
 
@@ -99,115 +103,6 @@ fn linked(model: &Model) -> Option<TokenStream> {
     })
 }
 
-fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
-    let (name, aliases) = (model.name(), texts(&model.attributes.aliases));
-    let id = option(model.attributes.id.as_ref().map(|id| id.value));
-    let handling = option((!model.is_generic()).then(|| quote!(__HANDLING)));
-    let borrows = model.generics.lifetimes().next().is_some();
-    let site = quote_spanned!(model.ident.span()=> ::core::concat!(::core::file!(), ":", ::core::line!()));
-    let arguments = model.generics.params.iter().filter_map(|parameter| match parameter {
-        GenericParam::Lifetime(_) => None,
-        GenericParam::Const(syn::ConstParam { ident, .. }) => Some(quote!(::std::string::ToString::to_string(&#ident))),
-        GenericParam::Type(syn::TypeParam { ident, .. }) if bounds.has_codec(model, ident) => {
-            Some(quote!(::std::string::ToString::to_string(&__describer.of::<#ident>())))
-        }
-        GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(__tuplewire::rust_name::<#ident>())),
-    });
-    let call = match (type_codec(model), &model.body) {
-        (Some((span, codec)), _) => {
-            quote_spanned!(at(span)=> derived_with::<Self, #codec>(&__declaration, &__arguments))
-        }
-        (None, Body::Struct(fields)) if model.attributes.transparent.is_some() => {
-            let shape = written(fields).map(field_shape);
-            quote!(transparent::<Self>(&__declaration, &__arguments, |__describer| #(#shape)*))
-        }
-        (None, Body::Struct(fields)) => {
-            let fields = describe_fields(fields);
-            quote!(derived::<Self>(&__declaration, &__arguments, |__describer| __tuplewire::Body::Struct(#fields)))
-        }
-        (None, Body::Enum(variants)) => {
-            let variants = variants.iter().map(|variant| {
-                let (name, aliases, fields) =
-                    (variant.name(), texts(&variant.attributes.aliases), describe_fields(&variant.fields));
-                let other = variant.attributes.other.is_some();
-                quote!(__tuplewire::Variant::new(#name, &[#(#aliases),*], #other, #fields))
-            });
-            quote!(derived::<Self>(&__declaration, &__arguments, |__describer| __tuplewire::Body::Enum(
-                ::std::vec![#(#variants),*]
-            )))
-        }
-    };
-    quote! {
-        let __declaration = __tuplewire::Declaration {
-            name: #name, id: #id, aliases: &[#(#aliases),*], site: #site, borrows: #borrows, handling: #handling,
-        };
-        let __arguments = [#(#arguments),*];
-        __describer.#call
-    }
-}
-
-fn describe_fields(fields: &[Field]) -> TokenStream {
-    let fields = written(fields).map(|field| {
-        let (name, ty, shape, aliases) = (&field.name, field.ty, field_shape(field), texts(&field.attributes.aliases));
-        let fill = field.attributes.default.as_ref().map(|_| {
-            let (value, write) = (default_value(field), write_field(field, &quote!(&__default), ""));
-            quote!(.filled_by(|__out| { let __default: #ty = #value; #write }))
-        });
-        quote!(__tuplewire::Field::new(#name, #shape) #(.alias(#aliases))* #fill)
-    });
-    quote!(::std::vec![#(#fields),*])
-}
-
-/// How a field is written, which decides the calls for it.
-enum Way {
-    Own,
-    Fixed,
-    With(TokenStream),
-}
-
-fn way(field: &Field) -> Way {
-    field.attributes.via.as_ref().map_or(Way::Own, |via| codec_type(&via.value).map_or(Way::Fixed, Way::With))
-}
-
-fn field_shape(field: &Field) -> TokenStream {
-    let ty = field.ty;
-    match way(field) {
-        Way::Own => quote!(__describer.of::<#ty>()),
-        Way::Fixed => quote!(<#ty as __tuplewire::FixedWidth>::describe()),
-        Way::With(codec) => quote_spanned!(at(ty.span())=> __describer.field_with::<#ty, #codec>()),
-    }
-}
-
-fn write_field(field: &Field, value: &TokenStream, step: &str) -> TokenStream {
-    let ty = field.ty;
-    match way(field) {
-        Way::Own => quote!(__tuplewire::put::<#ty>(__out, #value, #step)),
-        Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::write(#value, __out), #step)),
-        Way::With(codec) => {
-            quote_spanned!(at(ty.span())=> __tuplewire::within(__tuplewire::write_with::<#ty, #codec>(#value, __out), #step))
-        }
-    }
-}
-
-fn read_field(field: &Field, step: &str) -> TokenStream {
-    let ty = field.ty;
-    match way(field) {
-        _ if !field.is_written() => default_value(field),
-        Way::Own => quote!(__tuplewire::get::<#ty>(__input, #step)?),
-        Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::read(__input), #step)?),
-        Way::With(codec) => {
-            quote_spanned!(at(ty.span())=> __tuplewire::within(__tuplewire::read_with::<#ty, #codec>(__input), #step)?)
-        }
-    }
-}
-
-fn default_value(field: &Field) -> TokenStream {
-    match field.attributes.default.as_ref().and_then(|default| default.value.as_ref()) {
-        Some(path) => quote!(#path()),
-        None => quote_spanned!(at(field.ty.span())=> ::core::default::Default::default()),
-    }
-}
-
 /// Only a struct can take no bytes, and only if all its fields can.
 fn empty(model: &Model) -> Option<TokenStream> {
     let (Body::Struct(fields), None) = (&model.body, &model.attributes.via) else { return None };
@@ -270,16 +165,8 @@ fn read(model: &Model) -> TokenStream {
     }
 }
 
-fn written<'f, 'a>(fields: &'f [Field<'a>]) -> impl Iterator<Item = &'f Field<'a>> {
-    fields.iter().filter(|field| field.is_written())
-}
-
 fn step(variant: Option<&Variant>, field: &Field) -> String {
     format!("{}.{}", variant.map(|variant| format!("::{}", variant.name())).unwrap_or_default(), field.name)
-}
-
-fn texts(given: &[Given<String>]) -> Vec<&str> {
-    given.iter().map(|given| given.value.as_str()).collect()
 }
 
 /// Errors point at `span`, and names still resolve as the macro's own, even inside a user's macro.

@@ -1,0 +1,25 @@
+//! Makes every Rust sample in the manual a test.
+
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[doc = include_str!("../../docs/check.md")]
+struct Check;
+
+#[doc = include_str!("../../docs/cluster.md")]
+struct Cluster;
+
+#[doc = include_str!("../../docs/codecs.md")]
+struct Codecs;
+
+#[doc = include_str!("../../docs/evolution.md")]
+struct Evolution;
+
+#[doc = include_str!("../../docs/from-storm.md")]
+struct FromStorm;
+
+#[doc = include_str!("../../docs/kafka.md")]
+struct Kafka;
+
+#[doc = include_str!("../../docs/topologies.md")]
+struct Topologies;
