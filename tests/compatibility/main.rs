@@ -82,7 +82,7 @@ struct BuiltIn {
 }
 
 fn registry() -> Registry {
-    Registry::builder().linked().register::<Vec<Person>>().build().unwrap()
+    Registry::builder().linked_from(["compatibility"]).register::<Vec<Person>>().build().unwrap()
 }
 
 fn person() -> Person {
