@@ -115,7 +115,10 @@ pub use tuplewire_fallback::{SelfDescribing, Serde};
 /// ```
 #[cfg(feature = "check")]
 pub mod check {
-    pub use tuplewire_check::{Check, Finding, FindingKind, Report, assert_registry, fuzz};
+    /// The version that [`Check::strategy`] takes.
+    #[doc(no_inline)]
+    pub use tuplewire_check::proptest;
+    pub use tuplewire_check::{Check, Finding, FindingKind, LockMode, Report, assert_registry, fuzz};
 }
 
 /// Spouts and bolts, joined by groupings and run in worker processes.

@@ -72,6 +72,12 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         crate::json::print(out, &document)?;
     } else {
         new_reads_old.iter().try_for_each(|change| print_change(change, out))?;
+        let mut forward = old_reads_new.iter().filter(|change| change.class != Class::Compatible).peekable();
+        if forward.peek().is_some() {
+            writeln!(out, "\nFrom new messages to old readers:")?;
+            forward.try_for_each(|change| print_change(&Change { fix: None, ..change.clone() }, out))?;
+            writeln!(out)?;
+        }
         types.iter().try_for_each(|(name, classes)| writeln!(out, "Deploying {name}: {}.", classes.order().1))?;
         if types.is_empty() {
             writeln!(out, "No changes.")?;

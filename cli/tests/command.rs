@@ -23,7 +23,7 @@ fn run(directory: &Path, arguments: &str, input: &[u8]) -> (i32, String, String)
 
 fn locked<T: DecodeOwned + Send + 'static>(path: &Path) -> Registry {
     let registry = Registry::builder().register::<T>().build().unwrap();
-    let _ = Check::new(&registry).lock_mode("update").run(path);
+    let _ = Check::new(&registry).lock_mode(tuplewire::check::LockMode::Update).run(path);
     registry
 }
 
@@ -137,7 +137,7 @@ fn diff_gives_the_class_and_the_order_and_fails_only_for_a_break() {
             "{locks}"
         );
     }
-    let expected = "compatible  Person.age: was `u32`, is `u64`\nDeploying Person: readers first: old readers would refuse new messages.\n";
+    let expected = "compatible  Person.age: was `u32`, is `u64`\n\nFrom new messages to old readers:\nbreaking    Person.age: was `u64`, is `u32`\n\nDeploying Person: readers first: old readers would refuse new messages.\n";
     assert_eq!(run(directory.path(), "diff old wider", b"").1, expected);
     assert_eq!(run(directory.path(), "diff old missing", b"").0, 2);
 }

@@ -68,8 +68,7 @@ impl<'a> Generator<'a> {
         let longest = [Some(1), Some(3), None, Some(20)][scale(choose(), 4)];
         let fields: usize = self.schema.definitions().map(|definition| definition.body().fields().count()).sum();
         let mut run = Run { generator: self, choose, longest, items_left: 200 + 6 * fields, reached: BTreeSet::new() };
-        let levels =
-            DEEP.min(self.registry.limits().budget().depth() / 2).max(self.height(&self.schema.root).unwrap_or(0));
+        let levels = DEEP.min(self.registry.limits().depth() / 2).max(self.height(&self.schema.root).unwrap_or(0));
         (run.value(&self.schema.root, levels), run.reached)
     }
 }

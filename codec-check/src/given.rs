@@ -36,6 +36,18 @@ impl Given {
         });
     }
 
+    /// The samples, and the values that the strategy gives in every run.
+    pub fn values(&self) -> Vec<Rc<dyn Any>> {
+        let mut values = self.samples.clone();
+        if let Some(strategy) = &self.strategy {
+            let _ = crate::cases::run(strategy, |value| {
+                values.push(value);
+                Ok(())
+            });
+        }
+        values
+    }
+
     pub fn set_strategy<T: PartialEq + Debug + 'static>(&mut self, strategy: impl Strategy<Value = T> + 'static) {
         self.add_comparable::<T>([]);
         self.strategy = Some(strategy.prop_map(|value| Rc::new(value) as Rc<dyn Any>).boxed());

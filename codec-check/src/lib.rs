@@ -21,12 +21,13 @@ use std::path::Path;
 pub use fuzz::fuzz;
 #[doc(hidden)]
 pub use generate::generate_datum;
+pub use mode::LockMode;
+pub use proptest;
 use proptest::strategy::Strategy;
 pub use report::{Finding, FindingKind, Report};
 use tuplewire_core::Registry;
 
 use crate::given::Given;
-use crate::mode::Mode;
 
 /// Round-trips every registered type, and compares the schemas with the lock file at `lock`.
 ///
@@ -45,7 +46,7 @@ pub struct Check {
     registry: Registry,
     given: HashMap<TypeId, Given>,
     excused: BTreeSet<String>,
-    mode: Option<String>,
+    mode: Option<LockMode>,
 }
 
 impl Check {
@@ -83,18 +84,19 @@ impl Check {
         self
     }
 
-    /// Acts as if `TUPLEWIRE_LOCK` had this value. An empty one only compares.
-    pub fn lock_mode(self, mode: impl Into<String>) -> Self {
-        Self { mode: Some(mode.into()), ..self }
+    /// Uses this mode, whatever `TUPLEWIRE_LOCK` says.
+    pub fn lock_mode(self, mode: LockMode) -> Self {
+        Self { mode: Some(mode), ..self }
     }
 
     /// Runs the check, and returns all that it finds.
     pub fn run(&self, lock: impl AsRef<Path>) -> Report {
         let mut report = Report::default();
         let evidence = round_trip::all(self, &mut report);
-        let mode = self.mode.clone().unwrap_or_else(|| std::env::var(mode::VARIABLE).unwrap_or_default());
-        let outcome =
-            Mode::parse(&mode).and_then(|mode| lock_file::guard(self, &evidence, lock.as_ref(), &mode, &mut report));
+        let mode = self.mode.clone().map_or_else(|| std::env::var(mode::VARIABLE).unwrap_or_default().parse(), Ok);
+        let outcome = mode
+            .map_err(|why| why.to_string())
+            .and_then(|mode| lock_file::guard(self, &evidence, lock.as_ref(), &mode, &mut report));
         report.findings.extend(outcome.err().map(|why| Finding::new(FindingKind::Lock, "", "", why)));
         report
     }

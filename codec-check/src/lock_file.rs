@@ -7,14 +7,14 @@ use std::path::Path;
 use similar::TextDiff;
 use tuplewire_core::internal::{Change, Class, Difference, Lock, Version, Versions, head};
 
-use crate::mode::{Mode, VARIABLE};
+use crate::mode::{LockMode, VARIABLE};
 use crate::opaque::Subject;
 use crate::round_trip::Survey;
 use crate::{Check, Finding, FindingKind, Report, stored};
 
 const MAX_DIFF_LINES: usize = 60;
 
-pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &Mode, report: &mut Report) -> Result<(), String> {
+pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, report: &mut Report) -> Result<(), String> {
     let exists = path.exists();
     let old = if exists { Lock::read(path).map_err(|error| error.to_string())? } else { Lock::default() };
     let mut new = current_versions(survey);
@@ -28,7 +28,7 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &Mode, report: &
         return Ok(());
     }
     // The bytes of a codec that loses data are no record to hold later ones to.
-    if mode.updates && report.findings.iter().all(|finding| finding.kind != FindingKind::RoundTrip) {
+    if *mode != LockMode::Compare && report.findings.iter().all(|finding| finding.kind != FindingKind::RoundTrip) {
         return replace(path, &after).map_err(|why| format!("cannot write {}: {why}", path.display()));
     }
     let state = if exists { "is out of date" } else { "is missing" };

@@ -78,8 +78,8 @@ impl<'a> Subject<'a> {
         };
         let bytes = self.write(value).map_err(|error| refused("encode", error))?;
         self.compare(value, &*self.read(&bytes).map_err(|error| refused("decode", error))?)?;
-        evidence.serde_layout.extend((self.hooks.serde_layout)(value));
-        evidence.samples.push(Sample { bytes, value: self.digest(value) });
+        evidence.serde_layout.extend((self.hooks.tell)(value).into_iter().flat_map(|telling| telling.layout));
+        evidence.samples.push(Sample { bytes, digests: self.digests(value) });
         Ok(())
     }
 
@@ -113,10 +113,6 @@ impl<'a> Subject<'a> {
         Bodies(self.registry).reading(bytes, self.hooks.read)
     }
 
-    pub fn is_guarded(&self) -> bool {
-        self.carried.is_some()
-    }
-
     fn fields_of(&self, value: &dyn Any) -> Option<Datum> {
         let (_, schema) = self.carried.as_ref()?;
         let body = Bodies(self.registry).writing(|out| (self.hooks.disassemble)(value, out).unwrap_or(Ok(()))).ok()?;
@@ -128,15 +124,26 @@ impl<'a> Subject<'a> {
         given.or_else(|| Some(self.fields_of(value)?.summary())).unwrap_or_else(|| "a sample".to_owned())
     }
 
-    /// Lock files hold this, so it must never change. Without carried fields it only tells a user's
-    /// samples apart, by text that is sorted because of hash containers.
-    pub fn digest(&self, value: &dyn Any) -> u32 {
-        let carried = self
-            .fields_of(value)
-            .zip(self.carried.as_ref())
-            .and_then(|(fields, (_, schema))| fields.encode(schema).ok());
-        xxh3_64(&carried.unwrap_or_else(|| sorted(self.show(value).into_bytes()))) as u32
+    /// Each carried field, with its value and the schema of that.
+    pub fn carried_fields(&self, value: &dyn Any) -> Option<Vec<(&Field, Datum, Schema)>> {
+        let ((fields, schema), all) = (self.carried.as_ref()?, self.fields_of(value)?);
+        let pairs = fields.iter().zip(all.parts());
+        Some(pairs.map(|(field, datum)| (field, datum.clone(), schema.part(&field.shape))).collect())
     }
+
+    /// Lock files hold these, so they must never change. For a codec without lists they only tell a
+    /// user's values apart, by text that is sorted because of hash containers.
+    pub fn digests(&self, value: &dyn Any) -> Vec<u32> {
+        match (self.carried_fields(value), (self.hooks.tell)(value)) {
+            (Some(fields), _) => fields.iter().map(|(_, datum, schema)| digest_of(datum, schema)).collect(),
+            (None, Some(telling)) => vec![xxh3_64(&telling.content) as u32],
+            (None, None) => vec![xxh3_64(&sorted(self.show(value).into_bytes())) as u32],
+        }
+    }
+}
+
+pub fn digest_of(datum: &Datum, schema: &Schema) -> u32 {
+    xxh3_64(&datum.encode(schema).unwrap_or_default()) as u32
 }
 
 pub fn sorted(mut bytes: Vec<u8>) -> Vec<u8> {

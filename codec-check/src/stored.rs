@@ -1,11 +1,15 @@
 //! The sample bytes in a lock file, which show a change inside an opaque body.
 
+use std::any::Any;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use tuplewire_core::internal::{Change, Class, Sample, Version, Way, changes};
+use tuplewire_core::Limits;
+use tuplewire_core::internal::{Change, Class, Datum, Sample, Schema, Shape, Version, Way, changes, evolve_body};
 
 use crate::cases::{self, Failure};
-use crate::opaque::{Evidence, Subject, sorted};
+use crate::compare::normalized;
+use crate::opaque::{Evidence, Subject, digest_of, sorted};
 
 const KEPT: usize = 4;
 
@@ -26,14 +30,16 @@ pub fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Ve
     if Class::of(&changes(&stored.schema, &current.schema)) == Class::Breaking {
         return None;
     }
-    let (is_same_version, mut first) = (stored.header == current.header, None);
-    stored.samples.retain(|sample| match cases::attempt(|| honours(subject, sample, is_same_version)) {
+    let is_same_version = stored.definition.opaque().is_some_and(|opaque| opaque.way == subject.opaque.way);
+    let (mut samples, mut first) = (std::mem::take(&mut stored.samples), None);
+    samples.retain(|sample| match cases::attempt(|| honours(subject, sample, stored, is_same_version)) {
         Err(Failure::Wrong { path, what }) => {
             first.get_or_insert((path, what));
             false
         }
         Ok(()) | Err(Failure::Unfit) => true,
     });
+    stored.samples = samples;
     let (name, codec) = (&subject.opaque.subject, &subject.opaque.codec);
     let fix = match subject.opaque.way {
         Way::Fallback => "restore the type: one that uses the fallback cannot evolve".to_owned(),
@@ -51,25 +57,48 @@ pub fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Ve
     })
 }
 
-fn honours(subject: &Subject<'_>, sample: &Sample, is_same_version: bool) -> Result<(), Failure> {
-    let wrong = |what: &str| Failure::wrong("", what.to_owned());
+fn honours(subject: &Subject<'_>, sample: &Sample, stored: &Version, is_same_version: bool) -> Result<(), Failure> {
+    let wrong = |path: &str, what: &str| Failure::wrong(path, what.to_owned());
     let value = subject
         .read(&sample.bytes)
-        .map_err(|error| wrong(&format!("bytes that it wrote before no longer decode ({error})")))?;
+        .map_err(|error| wrong("", &format!("bytes that it wrote before no longer decode ({error})")))?;
+    if let Some(path) = changed_part(subject, sample, stored, &*value) {
+        return Err(wrong(&path, "bytes that it wrote before now decode to another value"));
+    }
     if !is_same_version || subject.opaque.way == Way::Fallback {
         return Ok(());
     }
-    let samples = subject.given.into_iter().flat_map(|given| &given.samples);
-    let mut originals = samples.filter(|original| subject.digest(&***original) == sample.value).peekable();
-    let means_the_same = match subject.is_guarded() {
-        true => subject.digest(&*value) == sample.value,
-        false => originals.peek().is_none() || originals.any(|original| subject.compare(&**original, &*value).is_ok()),
-    };
-    if !means_the_same {
-        return Err(wrong("bytes that it wrote before now decode to another value, with the same version"));
-    }
     match subject.write(&*value).map(sorted) {
         Ok(bytes) if bytes == sorted(sample.bytes.clone()) => Ok(()),
-        _ => Err(wrong("it writes other bytes than before, with the same version")),
+        _ => Err(wrong("", "it writes other bytes than before, with the same version")),
     }
+}
+
+/// The path to a part of `value` that is not what the sample was made from.
+fn changed_part(subject: &Subject<'_>, sample: &Sample, stored: &Version, value: &dyn Any) -> Option<String> {
+    let was = stored.definition.opaque()?.carries.as_deref().unwrap_or_default();
+    match subject.carried_fields(value) {
+        Some(fields) if was.iter().all(|field| field.shape != Shape::Unknown) => {
+            was.iter().zip(&sample.digests).find_map(|(old, digest)| {
+                let (_, datum, schema) = fields.iter().find(|(field, ..)| field.name == old.name)?;
+                (digest_as(&stored.schema.part(&old.shape), datum, schema)? != *digest).then(|| old.step(None))
+            })
+        }
+        Some(_) => None,
+        None if subject.opaque.way == Way::Fallback => (subject.digests(value) != sample.digests).then(String::new),
+        None => {
+            let mut originals = subject.given?.values();
+            originals.retain(|original| subject.digests(&**original) == sample.digests);
+            let differs = |original: &Rc<dyn Any>| subject.compare(&**original, value).is_err();
+            (!originals.is_empty() && originals.iter().all(differs)).then(String::new)
+        }
+    }
+}
+
+/// The digest that a field's value had under an earlier schema, unless its type has lost or widened something since.
+fn digest_as(earlier: &Schema, datum: &Datum, schema: &Schema) -> Option<u32> {
+    (Class::of(&changes(earlier, schema)) == Class::Compatible).then_some(())?;
+    let body = evolve_body(schema, earlier, &datum.encode(schema).ok()?, Limits::new()).ok()?;
+    let datum = Datum::decode(earlier, &body, 0, Limits::new(), None).ok()?;
+    Some(digest_of(&normalized(datum, earlier), earlier))
 }

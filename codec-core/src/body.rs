@@ -68,5 +68,10 @@ pub(crate) fn write_body<T: Codec + ?Sized>(value: &T, buffer: &mut Vec<u8>, rul
 /// Reads `body`, counting offsets from the start of `message`, which ends with it.
 #[inline(always)]
 pub(crate) fn read_body<'de, T: Decode<'de>>(message: &'de [u8], body: &'de [u8], rules: Rules<'_>) -> Result<T> {
-    Source::new(body, rules).whole(T::read).map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
+    Source::new(body, rules)
+        .whole(
+            #[inline(always)]
+            |input| T::read(input),
+        )
+        .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
 }

@@ -3,7 +3,7 @@
 use std::any::{Any, type_name};
 use std::fmt;
 
-use crate::schema::{Describer, Dynamic, Field, Handling, OpaqueHooks, Shape, Way, downcast, short_type_name};
+use crate::schema::{Describer, Dynamic, Field, Handling, OpaqueHooks, Shape, Telling, Way, downcast, short_type_name};
 use crate::wire::{Source, Writer};
 use crate::{Decode, Error, ErrorKind, Result, fallback_use};
 
@@ -61,8 +61,8 @@ pub trait CodecFor<T> {
     }
 
     #[doc(hidden)]
-    fn serde_layout(_: &T) -> Vec<String> {
-        Vec::new()
+    fn tell(_: &T) -> Option<Telling> {
+        None
     }
 }
 
@@ -185,7 +185,7 @@ impl Erased {
             read: |input| Ok(Box::new(read_with::<T, C>(input)?)),
             assemble: |input| Some(C::assemble(input)?.map(|value| Box::new(value) as Box<dyn Any>)),
             disassemble: |value, out| C::disassemble(value.downcast_ref()?, out),
-            serde_layout: |value| value.downcast_ref().map(C::serde_layout).unwrap_or_default(),
+            tell: |value| C::tell(value.downcast_ref()?),
         };
         Self {
             name: name_of::<T, C>,

@@ -6,7 +6,7 @@ pub use crate::lock::{Difference, Lock, Sample, Version, Versions};
 pub use crate::registry::{Bodies, Entry, Header, TupleItem};
 pub use crate::schema::{
     Body, Builtin, Datum, Definition, Field, Handling, Int, KeyHasher, Local, Note, Opaque, OpaqueHooks, Schema, Shape,
-    Variant, Way, head, nearest, short_type_name,
+    Telling, Variant, Way, head, nearest, short_type_name,
 };
 use crate::{Reader, Result, Writer};
 

@@ -32,18 +32,28 @@ impl Limits {
 
     /// Sets the most memory that the items of collections and boxes may take.
     ///
-    /// An item that takes no bytes on the wire counts as at least 1 KiB. Text is bounded by
-    /// [`max_size`](Self::max_size) alone.
+    /// An item that takes no bytes on the wire counts as at least 1 KiB, and a map or set that is not
+    /// empty as at least 12 entries. Text is bounded by [`max_size`](Self::max_size) alone.
     #[must_use]
     pub const fn max_allocation(mut self, bytes: usize) -> Self {
         self.allocation = bytes;
         self
     }
 
-    #[doc(hidden)]
+    /// The most bytes in a body.
     #[inline]
-    pub fn size(self) -> usize {
+    pub const fn size(self) -> usize {
         self.size
+    }
+
+    /// The most structs and enums inside one another.
+    pub const fn depth(self) -> usize {
+        self.depth
+    }
+
+    /// The most memory that the items of collections and boxes may take.
+    pub const fn allocation(self) -> usize {
+        self.allocation
     }
 
     #[inline(always)]
@@ -52,9 +62,8 @@ impl Limits {
     }
 
     #[inline(always)]
-    #[doc(hidden)]
-    pub fn budget(self) -> Budget {
-        Budget { depth: self.depth, allocation: self.allocation }
+    pub(crate) fn budget(self) -> Budget {
+        Budget::of(self)
     }
 }
 
@@ -67,6 +76,9 @@ impl Default for Limits {
 /// What an item that takes no bytes counts as, which bounds the time that a few bytes can demand.
 pub const EMPTY_ITEM_COST: usize = 1024;
 
+/// The entries that a B-tree makes room for at once, which is more than a hash table does.
+const FIRST_NODE: usize = 12;
+
 /// What is left of the limits while one message is written or read.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -75,6 +87,12 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// All that `limits` allow.
+    #[inline(always)]
+    pub fn of(limits: Limits) -> Self {
+        Self { depth: limits.depth, allocation: limits.allocation }
+    }
+
     /// Goes one level down.
     #[inline(always)]
     pub fn enter(&mut self) -> Result<()> {
@@ -88,17 +106,18 @@ impl Budget {
         self.depth += 1;
     }
 
-    /// How many more levels may be entered.
-    pub fn depth(&self) -> usize {
-        self.depth
-    }
-
     /// Pays for `count` items of `size` bytes.
     #[inline(always)]
     pub fn charge(&mut self, count: usize, size: usize) -> Result<()> {
         let cost = count.saturating_mul(size);
         self.allocation = self.allocation.checked_sub(cost).ok_or_else(|| too_many(count))?;
         Ok(())
+    }
+
+    /// Pays for the places that a small map or set allocates and leaves empty.
+    #[inline(always)]
+    pub(crate) fn charge_spare<T>(&mut self, count: usize) -> Result<()> {
+        self.charge(if count == 0 { 0 } else { FIRST_NODE.saturating_sub(count) }, size_of::<T>())
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ mod tracer;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tuplewire_core::internal::{Way, read_rest, write_budget, write_raw};
+use tuplewire_core::internal::{Budget, Telling, Way, read_rest, write_budget, write_raw};
 use tuplewire_core::{CodecFor, Error, ErrorKind, Limits, Reader, Result, Writer};
 
 use crate::format::Format;
@@ -40,8 +40,10 @@ macro_rules! fallback_codec {
                 $format.read(payload, budget)
             }
 
-            fn serde_layout(value: &T) -> Vec<String> {
-                trace(value, Limits::new().budget()).map(|told| told.layout()).unwrap_or_default()
+            fn tell(value: &T) -> Option<Telling> {
+                let (told, mut content) = (trace(value, Budget::of(Limits::new())).ok()?, Vec::new());
+                told.spell(&mut content);
+                Some(Telling { layout: told.layout(), content })
             }
         }
     };

@@ -38,6 +38,24 @@ impl Told {
         Some((String::new(), format!("{self} would arrive as {arrived}")))
     }
 
+    /// Appends all but the names of types, which may change. Lock files hold a hash of this, so it must not.
+    pub fn spell(&self, out: &mut Vec<u8>) {
+        let put = |out: &mut Vec<u8>, word: &[u8]| out.extend((word.len() as u64).to_le_bytes().iter().chain(word));
+        match self {
+            Self::Scalar(kind, bits) => put(out, &[kind.as_bytes(), &bits.to_le_bytes()].concat()),
+            Self::Text(text) => put(out, text.as_bytes()),
+            Self::Bytes(bytes) => put(out, bytes),
+            Self::Compound(label, parts) => {
+                put(out, if let Label::Variant(.., variant) = label { variant.as_bytes() } else { b"" });
+                out.extend((parts.len() as u64).to_le_bytes());
+                for (name, part) in parts {
+                    put(out, name.as_bytes());
+                    part.spell(out);
+                }
+            }
+        }
+    }
+
     /// Lines of the form `place = layout` for each struct and variant in the value.
     pub fn layout(&self) -> Vec<String> {
         let mut lines = BTreeSet::new();

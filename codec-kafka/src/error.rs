@@ -28,7 +28,7 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    record: Option<Box<(String, i32, i64)>>,
+    record: Option<Box<(String, u32, i64)>>,
 }
 
 impl Error {
@@ -46,7 +46,7 @@ impl Error {
     }
 
     #[cfg(feature = "client")]
-    pub(crate) fn at(self, topic: &str, partition: i32, offset: i64) -> Self {
+    pub(crate) fn at(self, topic: &str, partition: u32, offset: i64) -> Self {
         Self { record: Some(Box::new((topic.to_owned(), partition, offset))), ..self }
     }
 
@@ -56,7 +56,7 @@ impl Error {
     }
 
     /// The topic, partition and offset of a record that cannot be decoded.
-    pub fn record(&self) -> Option<(&str, i32, i64)> {
+    pub fn record(&self) -> Option<(&str, u32, i64)> {
         self.record.as_deref().map(|(topic, partition, offset)| (topic.as_str(), *partition, *offset))
     }
 }

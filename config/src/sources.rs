@@ -37,7 +37,7 @@ impl Settings {
         let mut open: Vec<_> = document.into_iter().flatten().collect();
         while let Some((key, value)) = open.pop() {
             let stored = match (keys::classify(&key).map_err(invalid)?, value) {
-                (Key::Other, Value::Object(nested)) => {
+                (Key::Other | Key::Ignored, Value::Object(nested)) => {
                     open.extend(nested.into_iter().map(|(inner, value)| (format!("{key}.{inner}"), value)));
                     continue;
                 }

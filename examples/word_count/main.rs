@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use compact_str::CompactString;
 use tuplewire::topology::{Bolt, Collector, Config, Report, Result, Topology, Tuple};
 use tuplewire::{Codec, Settings};
 
@@ -35,29 +36,33 @@ struct Split;
 impl Bolt for Split {
     fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
         // The white space of `tr` in the C locale: Rust's ASCII set lacks the vertical tab.
-        let words = input.get::<&str>("line")?.split_ascii_whitespace().flat_map(|word| word.split('\x0b'));
-        for word in words.filter(|word| !word.is_empty()) {
-            out.emit((word,))?;
+        for part in input.get::<&str>("line")?.split('\x0b') {
+            for word in part.split_ascii_whitespace() {
+                out.emit((word,))?;
+            }
         }
         Ok(())
     }
 }
 
+/// A short key lies in the table itself, which spares a cache miss for each word.
 #[derive(Default)]
-struct Count(foldhash::HashMap<String, u64>);
+struct Count(foldhash::HashMap<CompactString, u64>);
 
 impl Bolt for Count {
     fn execute(&mut self, input: &Tuple, _: &mut Collector) -> Result<()> {
         let word: &str = input.get("word")?;
         match self.0.get_mut(word) {
             Some(count) => *count += 1,
-            None => drop(self.0.insert(word.to_owned(), 1)),
+            None => drop(self.0.insert(word.into(), 1)),
         }
         Ok(())
     }
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
-        self.0.drain().try_for_each(|(word, count)| Ok(out.emit((WordCount { word, count },)).map(drop)?))
+        self.0
+            .drain()
+            .try_for_each(|(word, count)| Ok(out.emit((WordCount { word: word.into(), count },)).map(drop)?))
     }
 }
 
@@ -79,8 +84,13 @@ fn count() -> Result<()> {
 }
 
 fn print(report: &Report) -> Result<()> {
+    if report.was_drained() {
+        return Err("a signal stopped it before the end of the input".into());
+    }
     let mut totals = report.rows::<(WordCount,)>("count")?;
     totals.sort_unstable_by(|(a,), (b,)| b.count.cmp(&a.count).then_with(|| a.word.cmp(&b.word)));
+    // A restart repeats the totals that had been collected before it.
+    totals.dedup_by(|(a,), (b,)| a.word == b.word);
     let mut out = BufWriter::new(std::io::stdout().lock());
     let written = totals.iter().try_for_each(|(total,)| writeln!(out, "{}\t{}", total.count, total.word));
     written

@@ -33,7 +33,7 @@ pub fn with_java(broker: &Broker) -> Result<()> {
         assert_eq!((case.read)(record.value.as_deref())?, case.text, "{}", case.choice);
     }
     for record in broker.records("keys")?.take(2 * KEYS) {
-        assert_eq!(record.metadata.partition as u32, partition(&record.key.ok_or("a key is lost")?, PARTITIONS));
+        assert_eq!(record.metadata.partition, partition(&record.key.ok_or("a key is lost")?, PARTITIONS));
     }
     println!("{} values are the same in both directions, and {KEYS} keys land on the same partitions", cases.len());
     Ok(())

@@ -32,7 +32,7 @@ fn a_missing_or_stale_lock_fails_with_the_difference_and_updating_twice_changes_
     let once = project.text();
     assert_green(&project.run(of::<After>(), "update"));
     assert_eq!(project.text(), once);
-    assert_finds(&project.run(of::<After>(), "yes"), Lock, "", ["must be `update` or"]);
+    assert_mentions("yes".parse::<tuplewire::check::LockMode>().unwrap_err(), ["must be `update` or"]);
 }
 
 #[test]

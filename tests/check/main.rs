@@ -19,7 +19,7 @@ impl Project {
     #[track_caller]
     fn released(check: Check) -> Self {
         let project = Self::new();
-        check.lock_mode("update").assert(project.lock());
+        check.lock_mode(tuplewire::check::LockMode::Update).assert(project.lock());
         project
     }
 
@@ -32,7 +32,7 @@ impl Project {
     }
 
     fn run(&self, check: Check, mode: &str) -> Report {
-        check.lock_mode(mode).run(self.lock())
+        check.lock_mode(mode.parse().unwrap()).run(self.lock())
     }
 }
 
@@ -42,8 +42,9 @@ fn of<T: DecodeOwned + Send + 'static>() -> Check {
 
 #[track_caller]
 fn assert_finds<const N: usize>(report: &Report, kind: FindingKind, path: &str, parts: [&str; N]) {
-    let found = report.findings().iter().find(|finding| (finding.kind(), finding.path()) == (kind, path));
-    tuplewire_tests::assert_mentions(found.unwrap_or_else(|| panic!("no {kind:?} at {path:?} in {report}")), parts);
+    let mut found = report.findings().iter().filter(|finding| (finding.kind(), finding.path()) == (kind, path));
+    let has_parts = |text: String| parts.iter().all(|part| text.contains(part));
+    assert!(found.any(|finding| has_parts(finding.to_string())), "no {kind:?} at {path:?} with {parts:?} in {report}");
 }
 
 #[track_caller]

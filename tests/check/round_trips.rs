@@ -86,7 +86,7 @@ fn other_bytes_need_a_higher_version_which_must_read_the_old_ones() {
     assert_finds(
         &project.run(both_swapped(), "update"),
         Breaking,
-        "Visit",
+        "Visit.from",
         ["another value", "raise the `version` of `VisitCodec`"],
     );
     let padded = codec!(|it| (it.from, it.to, &it.inner, 0u8), |input| (input.get()?, input.get::<u8>().ok()).0);
@@ -191,4 +191,47 @@ fn floats_hash_maps_skipped_fields_and_recursion_raise_no_false_alarm() {
     let project = Project::released(of::<Expression>());
     let report = project.run(of::<Expression>(), "");
     assert!(report.is_ok() && report.checked().eq(["Expression", "Generic<Expression>", "Link"]), "{report}");
+}
+
+#[test]
+fn stored_values_must_survive_a_reordered_list_and_a_higher_version() {
+    let project = Project::released(sound());
+    let reordered = codec!(carries(to, from, inner), omits(cache); |it| (it.to, it.from, &it.inner), |input| input.get().map(|(to, from, inner)| (from, to, inner))?);
+    assert_finds(&project.run(reordered, "update"), Breaking, "Visit", ["list of carried fields changed"]);
+    let raised = codec!(carries(from, to, inner), omits(cache), version = 2; |it| (it.to, it.from, &it.inner), |input| input.get().map(|(to, from, inner)| (from, to, inner))?);
+    assert_finds(&project.run(raised, "update"), Breaking, "Visit.from", ["another value", "input.version()"]);
+
+    let values =
+        || any::<(u8, u32)>().prop_map(|(from, to)| Visit { from: from.into(), to: to.into(), ..Visit::default() });
+    let project = Project::released(
+        codec!(version = 1; |it| (it.from, it.to, &it.inner), |input| input.get()?).strategy(values()),
+    );
+    let swapped = codec!(version = 1; |it| (it.to, it.from, &it.inner), |input| input.get().map(|(to, from, inner)| (from, to, inner))?);
+    assert_finds(&project.run(swapped.strategy(values()), ""), Breaking, "Visit", ["another value"]);
+}
+
+#[test]
+fn a_carried_type_that_is_reordered_must_be_read_in_its_old_order() {
+    macro_rules! holder {
+        ($version:literal, $($field:ident),*; $read:expr) => {{
+            #[derive(Codec)]
+            struct Name { $($field: String),* }
+            struct Holder { name: Name }
+            struct HolderCodec;
+            #[tuplewire::codec(carries(name), version = $version)]
+            impl CodecFor<Holder> for HolderCodec {
+                fn encode(holder: &Holder, out: &mut Writer) -> Result<()> {
+                    out.put(&holder.name)
+                }
+                fn decode(input: &mut Reader) -> Result<Holder> {
+                    let is_old = $read && input.version() == 1;
+                    Ok(Holder { name: if is_old { Name { first: input.get()?, last: input.get()? } } else { input.get()? } })
+                }
+            }
+            Check::new(&Registry::builder().register_with::<Holder, HolderCodec>().build().unwrap())
+        }};
+    }
+    let project = Project::released(holder!(1, first, last; false));
+    assert_finds(&project.run(holder!(2, last, first; false), "update"), Breaking, "Holder.name", ["another value"]);
+    assert_green(&project.run(holder!(2, last, first; true), "update"));
 }

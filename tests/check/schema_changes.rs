@@ -133,3 +133,21 @@ fn a_comment_or_an_equal_spelling_changes_nothing() {
     );
     assert_green(&released().run(commented, ""));
 }
+
+#[test]
+fn a_number_that_changes_its_type_deep_inside_the_fallback_is_breaking() {
+    macro_rules! series {
+        ($number:ty) => {{
+            #[derive(Codec, Serialize, Deserialize)]
+            #[codec(serde)]
+            struct Series {
+                points: Vec<Option<$number>>,
+            }
+            of::<Series>().serde_samples([Series { points: vec![Some(2)] }])
+        }};
+    }
+    assert_finds(&Project::released(series!(u32)).run(series!(i32), "update"), Breaking, "Series", ["another value"]);
+    let project = Project::released(version!(Row { #[codec(serde)] cells: Vec<u32> }).samples([vec![2u32]]));
+    let signed = version!(Row { #[codec(serde)] cells: Vec<i32> }).samples([vec![2i32]]);
+    assert_finds(&project.run(signed, "update"), Breaking, "Row.cells", ["was `Vec<u32>`, is `Vec<i32>`"]);
+}

@@ -99,3 +99,15 @@ fn what_would_arrive_changed_is_refused() {
     assert_mentions(from_slice::<HashSet<u8>>(&[2, 5, 5]).unwrap_err(), ["twice"]);
     assert_mentions(from_slice::<(u8, String)>(&[0, 2, b'a', 0xff]).unwrap_err(), ["at byte 3", "UTF-8"]);
 }
+
+#[test]
+fn small_maps_pay_for_their_whole_first_node() {
+    let maps = vec![BTreeMap::from([(String::new(), String::new())]); 1000];
+    let (body, limits) = (to_vec(&maps).unwrap(), Limits::new().max_allocation(400_000));
+    let refusal = tuplewire::from_slice_with_limits::<Vec<BTreeMap<String, String>>>(&body, limits).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::Limit);
+    assert_eq!(
+        tuplewire::encode_into_with_limits(&maps, &mut Vec::new(), limits).unwrap_err().kind(),
+        ErrorKind::Limit
+    );
+}

@@ -46,6 +46,7 @@ fn extreme_values_arrive_equal_and_in_order() {
 fn an_everyday_struct_passes_strict_mode_and_the_check() {
     let (registry, directory) =
         (Registry::builder().register::<Everyday>().strict().build().unwrap(), tempfile::tempdir().unwrap());
-    let report = Check::new(&registry).lock_mode("update").run(directory.path().join("codec.lock"));
+    let report =
+        Check::new(&registry).lock_mode(tuplewire::check::LockMode::Update).run(directory.path().join("codec.lock"));
     assert!(report.is_ok() && report.checked().eq(["Everyday"]), "{report}");
 }

@@ -108,3 +108,33 @@ fn an_unknown_type_says_how_to_register_it() {
     }
     assert_mentions(Registry::builder().linked_from(["codec"]).build().unwrap_err(), ["use codec as _;", "`codecs`"]);
 }
+
+#[test]
+fn a_typed_call_refuses_a_built_in_type_that_has_another_codec() {
+    let registry = Registry::builder().register_with::<Vec<u32>, tuplewire::Serde>().build().unwrap();
+    let message = registry.encode_any(&Value::new(vec![5u32])).unwrap();
+    assert_eq!(registry.decode_any(&message).unwrap().downcast_ref(), Some(&vec![5u32]));
+    assert_mentions(registry.decode::<Vec<u32>>(&message).unwrap_err(), ["`Vec<u32>` has two codecs"]);
+    assert_mentions(registry.encode(&vec![1u32, 5]).unwrap_err(), ["`Vec<u32>` has two codecs"]);
+}
+
+#[test]
+fn the_order_of_registration_does_not_decide_what_decode_any_makes() {
+    use std::collections::VecDeque;
+    let steps: [fn(RegistryBuilder) -> RegistryBuilder; 3] =
+        [|it| it.register::<Vec<&str>>(), |it| it.register::<VecDeque<String>>(), |it| it.register::<Vec<String>>()];
+    for first in 0..3 {
+        let registry = (0..3).fold(Registry::builder(), |it, step| steps[(first + step) % 3](it)).build().unwrap();
+        assert!(registry.decode_any(&registry.encode(&vec!["a"]).unwrap()).unwrap().is::<Vec<String>>());
+    }
+}
+
+#[test]
+fn two_foreign_types_of_one_name_can_be_told_apart() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct A(u8);
+    let builder = || Registry::builder().register::<self::A>();
+    assert_mentions(builder().register_with::<A, tuplewire::Serde>().build().unwrap_err(), ["register_with_as"]);
+    let registry = builder().register_with_as::<A, tuplewire::Serde>("their.A").build().unwrap();
+    assert!(registry.types().iter().map(|info| info.name()).eq(["A", "their.A"]));
+}

@@ -68,3 +68,9 @@ fn mistakes_are_named() {
     ];
     mistakes.into_iter().for_each(|(yaml, part)| assert_mentions(registry(yaml).unwrap_err(), [part]));
 }
+
+#[test]
+fn storms_keys_may_be_nested() {
+    let yaml = "topology: {kryo: {register: [Listed]}, fall: {back: {on: {java: {serialization: false}}}}}";
+    assert_mentions(registry(yaml).unwrap_err(), ["Listed.0"]);
+}

@@ -114,7 +114,7 @@ fn every_stored_message_decodes_to_its_value_and_is_written_the_same() {
 #[test]
 fn the_stored_lock_file_still_describes_these_types() {
     let lock = concat!(env!("CARGO_MANIFEST_DIR"), "/compatibility/format1/codec.lock");
-    Check::new(&registry()).samples([Point { x: 3 }]).lock_mode("").assert(lock);
+    Check::new(&registry()).samples([Point { x: 3 }]).lock_mode(tuplewire::check::LockMode::Compare).assert(lock);
 }
 
 /// Follows `docs/wire-format.md` step by step, with nothing of tuplewire's.

@@ -8,7 +8,7 @@ use tuplewire_tests::assert_mentions;
 /// The message of `value`, and its writer's lock file.
 fn stored<W: DecodeOwned + Send + 'static>(value: &W) -> (Vec<u8>, String) {
     let (registry, lock) = (Registry::builder().register::<W>().build().unwrap(), tempfile::tempdir().unwrap());
-    let _ = Check::new(&registry).lock_mode("update").run(lock.path().join("lock"));
+    let _ = Check::new(&registry).lock_mode(tuplewire::check::LockMode::Update).run(lock.path().join("lock"));
     (registry.encode(value).unwrap(), std::fs::read_to_string(lock.path().join("lock")).unwrap())
 }
 
@@ -154,4 +154,45 @@ fn a_deep_old_message_is_refused_without_overflowing_the_stack() {
     let deep = |levels| [&message[..10], &vec![1; levels], &vec![0; levels + 2]].concat();
     assert!(registry.decode::<new::Node>(&deep(120)).is_ok());
     assert_eq!(registry.decode::<new::Node>(&deep(100_000)).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn a_type_argument_that_no_field_holds_keeps_types_apart() {
+    #[derive(Codec, Debug)]
+    struct Amount<T, const SCALE: u8, Unit>(T, std::marker::PhantomData<Unit>);
+    #[derive(Debug)]
+    enum Metres {}
+    #[derive(Debug)]
+    enum Feet {}
+    let metres = Amount::<u32, 2, Metres>(7, std::marker::PhantomData);
+    assert_mentions(read::<Amount<u64, 2, Metres>>(&metres).unwrap(), ["Amount(7,"]);
+    assert_eq!(read::<Amount<u32, 2, Feet>>(&metres).unwrap_err().kind(), ErrorKind::TypeMismatch);
+    assert_eq!(read::<Amount<u32, 3, Metres>>(&metres).unwrap_err().kind(), ErrorKind::TypeMismatch);
+}
+
+#[test]
+fn a_field_that_a_codec_no_longer_carries_is_counted() {
+    macro_rules! note {
+        ($name:ident, $codec:ident, $($lists:meta),*) => {
+            #[derive(Codec)]
+            #[codec(name = "Note", with = $codec)]
+            struct $name { text: u8 }
+            struct $codec;
+            #[tuplewire::codec($($lists),*, name = "NoteCodec")]
+            impl CodecFor<$name> for $codec {
+                fn encode(note: &$name, out: &mut Writer) -> Result<()> {
+                    out.put(&note.text)
+                }
+                fn decode(input: &mut Reader) -> Result<$name> {
+                    Ok($name { text: input.get()? })
+                }
+            }
+        };
+    }
+    note!(Old, OldCodec, carries(text));
+    note!(New, NewCodec, carries(), omits(text), version = 2);
+    let (message, lock) = stored(&Old { text: 1 });
+    let registry = Registry::builder().register::<New>().history(&lock).build().unwrap();
+    registry.decode::<New>(&message).unwrap();
+    assert_eq!(registry.dropped_fields(), BTreeMap::from([("Note.text".to_owned(), 1)]));
 }

@@ -22,14 +22,14 @@ fn keyed_records_land_on_javas_partitions_by_default() {
         deliveries
             .into_iter()
             .zip(keys())
-            .all(|(delivery, key)| delivery.wait().unwrap().partition as u32 == partition(&key, 7))
+            .all(|(delivery, key)| delivery.wait().unwrap().partition == partition(&key, 7))
     );
 }
 
 #[test]
 fn tombstones_empty_values_headers_and_metadata_arrive_and_a_drop_flushes() {
     let cluster = cluster(1);
-    let producer = producer(&cluster.properties().set("linger.ms", 20_000));
+    let producer = producer(&cluster.properties().set("linger.ms", 20_000).set("compression.type", "zstd"));
     let mut future = pin!(producer.send(&ProducerRecord::to("in").key(vec![]).timestamp(5).header("h", "v")).unwrap());
     producer.send(&ProducerRecord::to("in").value(vec![])).unwrap();
     drop(producer);
@@ -45,6 +45,10 @@ fn tombstones_empty_values_headers_and_metadata_arrive_and_a_drop_flushes() {
         (Some(5), Some(vec![]), None, vec![("h".to_owned(), Some(b"v".to_vec()))])
     );
     assert_eq!((second.key, second.value), (None, Some(vec![])));
+    drop(consumer);
+    let mut consumer = Consumer::new(&member(&cluster), BytesSerde, BytesSerde).unwrap();
+    consumer.subscribe(["in"]).unwrap();
+    assert_eq!(next(&mut consumer).unwrap().metadata.offset, 1, "the last record was never said to be done");
 }
 
 #[test]
@@ -91,7 +95,7 @@ fn old_versions_are_read_and_an_undecodable_record_stays_until_it_is_skipped() {
     struct Order(u64);
     let (cluster, directory) = (cluster(1), tempfile::tempdir().unwrap());
     let (old, lock) = (Registry::builder().register_as::<Old>("Order").build().unwrap(), directory.path().join("lock"));
-    tuplewire::check::Check::new(&old).lock_mode("update").assert(&lock);
+    tuplewire::check::Check::new(&old).lock_mode(tuplewire::check::LockMode::Update).assert(&lock);
     producer(&cluster.properties()).send(&ProducerRecord::to("in").value(b"junk".to_vec())).unwrap();
     let typed = Producer::new(&cluster.properties(), VoidSerde, RegistrySerde::new(&old)).unwrap();
     for number in [1, 2] {

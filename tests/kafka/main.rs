@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tuplewire::kafka::{Consumer, ConsumerRecord, ErrorKind, MockCluster, Properties};
 
-fn cluster(partitions: u16) -> MockCluster {
+fn cluster(partitions: u32) -> MockCluster {
     let cluster = MockCluster::new().unwrap();
     ["in", "out"].into_iter().for_each(|topic| cluster.create_topic(topic, partitions).unwrap());
     cluster
@@ -16,12 +16,7 @@ fn cluster(partitions: u16) -> MockCluster {
 
 /// The mock makes a group's next member wait for about a session timeout.
 fn member(cluster: &MockCluster) -> Properties {
-    cluster
-        .properties()
-        .set("group.id", "group")
-        .set("auto.offset.reset", "earliest")
-        .set("session.timeout.ms", 6000)
-        .set("heartbeat.interval.ms", 500)
+    cluster.properties().set("group.id", "group").set("session.timeout.ms", 6000).set("heartbeat.interval.ms", 500)
 }
 
 fn next<K, V>(consumer: &mut Consumer<K, V>) -> tuplewire::kafka::Result<ConsumerRecord<K, V>> {

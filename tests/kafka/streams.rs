@@ -95,7 +95,7 @@ fn tombstones_and_undecodable_records_follow_the_policy_and_the_offset_advances(
         let running = start(reading(&cluster, 1, policy.clone()));
         running.wait_for_rows("in", 1, PATIENCE).unwrap();
         let report = running.stop().unwrap();
-        let dead = report.rows::<(&str, i32, i64, Option<&[u8]>, Option<&[u8]>, &str)>(("in", "dead")).unwrap();
+        let dead = report.rows::<(&str, u32, i64, Option<&[u8]>, Option<&[u8]>, &str)>(("in", "dead")).unwrap();
         let dead: Vec<_> = dead.iter().map(|row| (row.0, row.1, row.2, row.4)).collect();
         assert_eq!(dead, Vec::from_iter((policy != Undecodable::Skip).then_some(("in", 0, 1, Some(&[][..])))));
         fill(&cluster, [number(8)]);

@@ -127,3 +127,24 @@ fn the_hosts_come_back_together_after_one_loses_its_worker() {
     drop((first.succeeds(), second.succeeds()));
     assert_mentions(first.stderr(), ["starting the workers again", "lost its connection to worker 1"]);
 }
+
+#[test]
+fn a_signal_to_a_host_without_tasks_drains_all() {
+    let hosts = [address(), address(), address()];
+    let mut programs = [0, 1, 2].map(|index| host(&hosts, index, ""));
+    programs[1].number_after("flowing in");
+    signal(programs[2].id(), Signal::TERM);
+    drop(programs.each_mut().map(Program::succeeds));
+    assert_eq!(programs[1].number_after("finishing after"), programs[0].number_after("emitted"));
+}
+
+#[test]
+fn a_peer_that_is_still_joining_others_is_not_taken_for_frozen() {
+    let hosts = [address(), address(), address()];
+    let timeouts = "--tuplewire-peer-timeout-secs 2 --tuplewire-connect-timeout-secs";
+    let mut first = host(&hosts, 0, &format!("{timeouts} 60"));
+    let _second = host(&hosts, 1, &format!("{timeouts} 60"));
+    let astray = [hosts[0].clone(), address(), hosts[2].clone()];
+    assert_mentions(host(&astray, 2, &format!("{timeouts} 5")).fails(), ["worker 1", "Connection refused"]);
+    assert_mentions(first.fails(), ["lost its connection to worker 2"]);
+}

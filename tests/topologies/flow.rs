@@ -119,3 +119,12 @@ fn an_idle_bolt_ticks_until_it_is_stopped_and_then_finishes() {
         assert_eq!(entries, [("tick",), ("finish",)]);
     }
 }
+
+#[test]
+fn a_boxed_bolt_can_stop_the_topology_over_a_tracked_tuple() {
+    let mut topology = Topology::builder("abort");
+    topology.spout("one", 1, |_| spout(|out| Ok(out.emit_tracked(0, (1,)).map(|_| Next::Done)?))).emits(["number"]);
+    topology.bolt("last", 1, |_| Ok(Box::new(bolt(|_, out| out.abort("no way"))?) as Box<dyn Bolt>)).shuffle("one");
+    let error = topology.build().unwrap().run_local(Config::default().workers(2)).unwrap_err();
+    assert_eq!(error.to_string(), "task 0 of `last` failed: no way");
+}

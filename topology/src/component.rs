@@ -36,6 +36,24 @@ pub trait Spout {
     }
 }
 
+impl<S: Spout + ?Sized> Spout for Box<S> {
+    fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
+        S::next(self, out)
+    }
+
+    fn ack(&mut self, id: u64) -> Result<()> {
+        S::ack(self, id)
+    }
+
+    fn fail(&mut self, id: u64) -> Result<()> {
+        S::fail(self, id)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        S::finish(self)
+    }
+}
+
 /// What a spout has left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Next {
@@ -66,6 +84,20 @@ pub trait Bolt {
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
         let _ = out;
         Ok(())
+    }
+}
+
+impl<B: Bolt + ?Sized> Bolt for Box<B> {
+    fn execute(&mut self, input: &Tuple<'_>, out: &mut Collector) -> Result<()> {
+        B::execute(self, input, out)
+    }
+
+    fn tick(&mut self, out: &mut Collector) -> Result<()> {
+        B::tick(self, out)
+    }
+
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        B::finish(self, out)
     }
 }
 

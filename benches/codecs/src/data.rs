@@ -73,8 +73,19 @@ for_common_peers! {
 }
 
 // Speedy's derive fails on an enum that comes out of a macro.
-#[derive(Clone, PartialEq, tuplewire::Codec, serde::Serialize, serde::Deserialize, bincode::Encode, bincode::Decode)]
-#[derive(bitcode::Encode, bitcode::Decode, speedy::Writable, speedy::Readable)]
+#[derive(
+    Clone,
+    PartialEq,
+    tuplewire::Codec,
+    serde::Serialize,
+    serde::Deserialize,
+    bincode::Encode,
+    bincode::Decode,
+    bitcode::Encode,
+    bitcode::Decode,
+    speedy::Writable,
+    speedy::Readable,
+)]
 pub enum Status {
     Open,
     Shipped { city: String, day: u32 },
@@ -151,7 +162,8 @@ fn one_of<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 pub fn log(random: &mut Rng) -> Log {
     let [day, year, hour, minute, second] = [1..29, 2015..2026, 0..24, 0..60, 0..60].map(|range| random.u16(range));
     let month = one_of(random, &["Jan", "Apr", "Jul", "Oct"]);
-    let (method, extension) = (one_of(random, &["GET", "GET", "GET", "POST", "PUT"]), one_of(random, &["html", "png", "js", "css"]));
+    let (method, extension) =
+        (one_of(random, &["GET", "GET", "GET", "POST", "PUT"]), one_of(random, &["html", "png", "js", "css"]));
     let largest = 1 << random.u32(6..=24);
     Log {
         ip: random.u32(..).to_be_bytes(),
@@ -175,7 +187,9 @@ pub fn reading(random: &mut Rng) -> Reading {
 }
 
 fn chinese(random: &mut Rng, length: std::ops::RangeInclusive<usize>) -> String {
-    (0..random.usize(length)).map(|_| if random.u8(0..10) == 0 { random.digit(10) } else { random.char('一'..='龥') }).collect()
+    (0..random.usize(length))
+        .map(|_| if random.u8(0..10) == 0 { random.digit(10) } else { random.char('一'..='龥') })
+        .collect()
 }
 
 pub fn order(random: &mut Rng) -> Order {

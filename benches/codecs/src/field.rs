@@ -69,11 +69,22 @@ pub struct Field {
 
 impl Field {
     /// The records are read before each pass, or those that several contenders share would be the warmer.
-pub fn writer<T: PartialEq, O: Output>(&mut self, entrant: Entrant, records: &'static [T], write: impl FnMut(&T, &mut O) + 'static) -> Messages {
- self.prepared_writer(entrant, records, move || black_box(records) == records, write)
-}
+    pub fn writer<T: PartialEq, O: Output>(
+        &mut self,
+        entrant: Entrant,
+        records: &'static [T],
+        write: impl FnMut(&T, &mut O) + 'static,
+    ) -> Messages {
+        self.prepared_writer(entrant, records, move || black_box(records) == records, write)
+    }
 
-pub fn prepared_writer<T, O: Output>(&mut self, entrant: Entrant, records: &'static [T], prepare: impl Fn() -> bool + 'static, mut write: impl FnMut(&T, &mut O) + 'static) -> Messages {
+    pub fn prepared_writer<T, O: Output>(
+        &mut self,
+        entrant: Entrant,
+        records: &'static [T],
+        prepare: impl Fn() -> bool + 'static,
+        mut write: impl FnMut(&T, &mut O) + 'static,
+    ) -> Messages {
         let mut output = O::default();
         let each = records.iter().map(|record| {
             output.empty();
@@ -84,7 +95,7 @@ pub fn prepared_writer<T, O: Output>(&mut self, entrant: Entrant, records: &'sta
         let size = messages.iter().map(|message| message.len()).sum::<usize>() as f64 / records.len() as f64;
         self.sizes.entry(entrant.1).or_insert(size);
         self.race.add(entrant, records.len(), move || {
- assert!(black_box(prepare()));
+            assert!(black_box(prepare()));
             timed(|| {
                 for batch in records.chunks(BATCH) {
                     output.empty();
@@ -98,8 +109,17 @@ pub fn prepared_writer<T, O: Output>(&mut self, entrant: Entrant, records: &'sta
         messages
     }
 
-    pub fn reader<T: PartialEq>(&mut self, name: &'static str, records: &[T], messages: Messages, mut read: impl FnMut(&'static [u8]) -> T + 'static) {
-        assert!(records.iter().zip(messages).all(|(record, message)| read(message) == *record), "{name} changes a record");
+    pub fn reader<T: PartialEq>(
+        &mut self,
+        name: &'static str,
+        records: &[T],
+        messages: Messages,
+        mut read: impl FnMut(&'static [u8]) -> T + 'static,
+    ) {
+        assert!(
+            records.iter().zip(messages).all(|(record, message)| read(message) == *record),
+            "{name} changes a record"
+        );
         self.race.add_reader(("decode", name), messages, read);
     }
 }

@@ -30,7 +30,8 @@ struct Arguments {
 
 type Enter = fn(&mut Field, &mut Rng);
 
-const SETS: [(&str, Enter); 5] = [("word", word), ("person", person), ("log", log), ("reading", reading), ("order", order)];
+const SETS: [(&str, Enter); 5] =
+    [("word", word), ("person", person), ("log", log), ("reading", reading), ("order", order)];
 
 fn records<T>(random: &mut Rng, make: fn(&mut Rng) -> T) -> &'static [T] {
     Vec::from_iter((0..harness::RECORDS).map(|_| make(random))).leak()

@@ -14,7 +14,8 @@ pub struct Outcome {
 
 impl Outcome {
     fn fastest_peer(&self, operation: &str) -> Option<Entrant> {
-        let peers = self.times.0.keys().copied().filter(|(done, peer)| *done == operation && !peer.starts_with("tuplewire"));
+        let peers =
+            self.times.0.keys().copied().filter(|(done, peer)| *done == operation && !peer.starts_with("tuplewire"));
         peers.min_by(|a, b| self.times.of(*a).total_cmp(&self.times.of(*b)))
     }
 
@@ -30,14 +31,16 @@ impl Outcome {
             println!("| {name:<20} | {encode:>9.1} | {decode:>9.1} | {:>6.1} |", self.sizes[name]);
         }
         let others = self.times.0.keys().filter(|(operation, _)| !matches!(*operation, "encode" | "decode"));
-        let others: Vec<_> = others.map(|&entrant| format!("{} by {} {:.1}", entrant.0, entrant.1, self.times.of(entrant))).collect();
+        let others: Vec<_> =
+            others.map(|&entrant| format!("{} by {} {:.1}", entrant.0, entrant.1, self.times.of(entrant))).collect();
         println!("\n{}", others.join(", "));
     }
 }
 
 pub fn print_ratios(outcomes: &[Outcome]) {
     let row = |title: &str, cell: &dyn Fn(&Outcome) -> Option<String>| {
-        let cells: Vec<_> = outcomes.iter().map(|outcome| format!("{:>19}", cell(outcome).unwrap_or_default())).collect();
+        let cells: Vec<_> =
+            outcomes.iter().map(|outcome| format!("{:>19}", cell(outcome).unwrap_or_default())).collect();
         println!("| {title:<25} | {} |", cells.join(" | "));
     };
     println!();
@@ -64,10 +67,15 @@ pub fn chart(outcomes: &[Outcome]) -> String {
         for (column, operation) in ["encode", "decode"].into_iter().enumerate() {
             let (left, top, postcard) = (10 + 400 * column, 45 + 85 * row, (operation, "postcard"));
             shapes += &format!("<text x='{left}' y='{top}' font-weight='bold'>{}: {operation}</text>\n", outcome.name);
-            let bars = [outcome.our_fastest(operation)].into_iter().chain(outcome.fastest_peer(operation).filter(|peer| *peer != postcard));
+            let bars = [outcome.our_fastest(operation)]
+                .into_iter()
+                .chain(outcome.fastest_peer(operation).filter(|peer| *peer != postcard));
             for (index, entrant) in bars.chain([postcard]).enumerate() {
                 let (x, y, time) = (left + 125, top + 18 * (index + 1), outcome.times.of(entrant));
-                let (width, fill) = ((200.0 * time / outcome.times.of(postcard)) as usize, if index == 0 { "#1a7f5a" } else { "#9aa0a6" });
+                let (width, fill) = (
+                    (200.0 * time / outcome.times.of(postcard)) as usize,
+                    if index == 0 { "#1a7f5a" } else { "#9aa0a6" },
+                );
                 shapes += &format!("<text x='{left}' y='{y}'>{}</text>", entrant.1);
                 shapes += &format!("<rect x='{x}' y='{}' width='{width}' height='13' fill='{fill}'/>", y - 11);
                 shapes += &format!("<text x='{}' y='{y}'>{time:.0}</text>\n", x + width + 5);

@@ -55,7 +55,7 @@ fn forever<T>(value: T) -> &'static T {
 fn add_tuplewire(race: &mut Race, olds: &[Old], news: &[New]) {
     let (writer, directory) = (Registry::builder().register::<Old>().build().unwrap(), tempfile::tempdir().unwrap());
     let lock = directory.path().join("codec.lock");
-    tuplewire::check::Check::new(&writer).lock_mode("update").assert(&lock);
+    tuplewire::check::Check::new(&writer).lock_mode(tuplewire::check::LockMode::Update).assert(&lock);
     let reader = forever(Registry::builder().register::<New>().history_file(&lock).build().unwrap());
     let reordered = forever(Registry::builder().register::<Reordered>().history_file(&lock).build().unwrap());
     let forgetful = forever(Registry::builder().register::<New>().build().unwrap());
@@ -63,9 +63,13 @@ fn add_tuplewire(race: &mut Race, olds: &[Old], news: &[New]) {
     let current = packed(news.iter().map(|new| reader.encode(new).unwrap()), 1);
     assert_eq!(reader.decode::<New>(old[0]).unwrap(), news[0]);
     race.add_reader(("current", "tuplewire"), current, |message| reader.decode::<New>(message).unwrap());
-    race.add_reader(("current", "tuplewire without history"), current, |message| forgetful.decode::<New>(message).unwrap());
+    race.add_reader(("current", "tuplewire without history"), current, |message| {
+        forgetful.decode::<New>(message).unwrap()
+    });
     race.add_reader(("old", "tuplewire"), old, |message| reader.decode::<New>(message).unwrap());
-    race.add_reader(("old", "tuplewire, also reordered and widened"), old, |message| reordered.decode::<Reordered>(message).unwrap());
+    race.add_reader(("old", "tuplewire, also reordered and widened"), old, |message| {
+        reordered.decode::<Reordered>(message).unwrap()
+    });
 }
 
 fn add_avro(race: &mut Race, olds: &[Old], news: &[New]) {
@@ -75,7 +79,8 @@ fn add_avro(race: &mut Race, olds: &[Old], news: &[New]) {
     let writer = GenericDatumWriter::builder(old).build().unwrap();
     let reader = GenericDatumReader::builder(old).reader_schema(new).build().unwrap();
     let messages = packed(olds.iter().map(|old| writer.write_ser_to_vec(old).unwrap()), 1);
-    let read = move |mut message: &[u8]| apache_avro::from_value::<New>(&reader.read_value(&mut message).unwrap()).unwrap();
+    let read =
+        move |mut message: &[u8]| apache_avro::from_value::<New>(&reader.read_value(&mut message).unwrap()).unwrap();
     assert_eq!(read(messages[0]), news[0]);
     race.add_reader(("old", "Avro"), messages, read);
 }
@@ -96,12 +101,21 @@ fn main() {
         Old { age: random.i32(1..=90), name: letters(random, 3..=12), legacy: random.i64(0..100_000), tags }
     });
     let olds: Vec<_> = olds.collect();
-    let news: Vec<_> = olds.iter().map(|old| New { age: old.age, name: old.name.clone(), score: 0, tags: old.tags.clone(), email: None }).collect();
+    let news: Vec<_> = olds
+        .iter()
+        .map(|old| New { age: old.age, name: old.name.clone(), score: 0, tags: old.tags.clone(), email: None })
+        .collect();
     let mut race = Race::default();
     [add_tuplewire, add_avro, add_fory].into_iter().for_each(|add| add(&mut race, &olds, &news));
     let times = race.run();
     println!("| Message | Reader | ns | Over a current message |\n|---|---|--:|--:|");
     for &entrant in times.0.keys() {
-        println!("| {} | {} | {:.0} | {:.2} |", entrant.0, entrant.1, times.of(entrant), times.ratio(entrant, ("current", "tuplewire")));
+        println!(
+            "| {} | {} | {:.0} | {:.2} |",
+            entrant.0,
+            entrant.1,
+            times.of(entrant),
+            times.ratio(entrant, ("current", "tuplewire"))
+        );
     }
 }

@@ -33,7 +33,12 @@ impl Race {
     }
 
     /// One call for each message. Dropping the result is part of the time.
-    pub fn add_reader<T>(&mut self, entrant: Entrant, messages: &'static [&'static [u8]], mut read: impl FnMut(&'static [u8]) -> T + 'static) {
+    pub fn add_reader<T>(
+        &mut self,
+        entrant: Entrant,
+        messages: &'static [&'static [u8]],
+        mut read: impl FnMut(&'static [u8]) -> T + 'static,
+    ) {
         self.add(entrant, messages.len(), move || {
             black_box(messages.iter().flat_map(|message| message.iter().step_by(32)).fold(0, |warm, byte| warm ^ byte));
             timed(|| {

@@ -69,8 +69,13 @@ fn structs(derives: &str) -> String {
 
 /// Both encode and decode every struct, since code that nothing calls is never generated.
 fn program(derives: &str, decode: &str, encode: &str) -> String {
-    let calls = (0..200).map(|index| format!("std::hint::black_box({decode}::<S{index}>(&input).map(|it| {encode}(&it))).ok();\n"));
-    format!("{}fn main() {{ let input = std::hint::black_box(vec![]);\n{} }}", structs(derives), calls.collect::<String>())
+    let calls = (0..200)
+        .map(|index| format!("std::hint::black_box({decode}::<S{index}>(&input).map(|it| {encode}(&it))).ok();\n"));
+    format!(
+        "{}fn main() {{ let input = std::hint::black_box(vec![]);\n{} }}",
+        structs(derives),
+        calls.collect::<String>()
+    )
 }
 
 pub fn measure() -> io::Result<()> {
@@ -80,13 +85,15 @@ pub fn measure() -> io::Result<()> {
     println!("\n| 200 structs | tuplewire, s | serde and postcard, s | Ratio |\n|---|--:|--:|--:|");
     for arguments in [&["check"][..], &["build"], &["build", "--release"]] {
         scratch.cargo("fn main() {}", arguments)?;
-        let pairs = (0..3).map(|_| Ok((scratch.cargo(&ours, arguments)?, scratch.cargo(&serde, arguments)?))).collect::<io::Result<Vec<_>>>()?;
+        let pairs = (0..3)
+            .map(|_| Ok((scratch.cargo(&ours, arguments)?, scratch.cargo(&serde, arguments)?)))
+            .collect::<io::Result<Vec<_>>>()?;
         let (ours, serde) = (median(pairs.iter().map(|pair| pair.0)), median(pairs.iter().map(|pair| pair.1)));
         println!("| `cargo {}` | {ours:.1} | {serde:.1} | {:.2} |", arguments.join(" "), ours / serde);
     }
     let check = r#"fn main() {
         let (registry, start) = (tuplewire::Registry::builder().linked().build().unwrap(), std::time::Instant::now());
-        tuplewire::check::Check::new(&registry).lock_mode("update").assert("codec.lock");
+        tuplewire::check::Check::new(&registry).lock_mode(tuplewire::check::LockMode::Update).assert("codec.lock");
         println!("\nThe check of {} types in a debug build: {:.1?}", registry.types().len(), start.elapsed());
     }"#;
     scratch.cargo(&(structs("tuplewire::Codec") + check), &["run"])?;

@@ -20,7 +20,8 @@ fn message_sizes() {
     let mut race = Race::default();
     for (name, bytes) in sizes {
         // As much data for every size, so that none fits a cache or the predictor better by being repeated.
-        let mut row = |id| Row { id, name: letters(random, 4..=20), scores: (0..8).map(|_| random.u32(..1 << 20)).collect() };
+        let mut row =
+            |id| Row { id, name: letters(random, 4..=20), scores: (0..8).map(|_| random.u32(..1 << 20)).collect() };
         let values: Vec<Vec<Row>> = (0..10_000_000 / bytes).map(|_| (0..bytes / 40).map(&mut row).collect()).collect();
         let messages: Vec<_> = values.iter().map(|value| tuplewire::to_vec(value).unwrap()).collect();
         let (total, mut buffer) = (messages.iter().map(Vec::len).sum(), Vec::new());

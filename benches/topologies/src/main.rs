@@ -59,7 +59,10 @@ fn throughput(directory: &Path) -> Result<()> {
     let hosts = directory.join("hosts");
     let shell = || {
         let mut command = Command::new("sh");
-        command.args(["-c", r#"cat "$@" | tr -s '[:space:]' '\n' | sort | uniq -c"#, "sh"]).args(&files).env("LC_ALL", "C");
+        command
+            .args(["-c", r#"cat "$@" | tr -s '[:space:]' '\n' | sort | uniq -c"#, "sh"])
+            .args(&files)
+            .env("LC_ALL", "C");
         vec![command]
     };
     let timely = || {
@@ -108,13 +111,18 @@ fn pace() -> Result<()> {
 
 fn storm(directory: &Path, class_path: &str) -> Result<()> {
     let (files, words) = text::write(directory, 200)?;
-    println!("| Tuples | tuplewire, million words a second | Storm | Ratio | tuplewire, MB | Storm, MB |\n|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| Tuples | tuplewire, million words a second | Storm | Ratio | tuplewire, MB | Storm, MB |\n|---|--:|--:|--:|--:|--:|"
+    );
     for tracking in ["untracked", "tracked"] {
         let ours = measure(vec![this(&["count", tracking], &files)]);
         let mut java = Command::new("java");
-        java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking]).args(&files).current_dir(directory);
+        java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking])
+            .args(&files)
+            .current_dir(directory);
         let theirs = measure(vec![java]);
-        let rate = theirs.output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?;
+        let rate =
+            theirs.output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?;
         let (our_rate, rate) = (words as f64 / ours.seconds / 1e6, rate.parse::<f64>()? / 1e6);
         let [our_peak, peak] = [ours, theirs].map(|run| run.peaks.iter().sum::<f64>());
         println!("| {tracking} | {our_rate:.1} | {rate:.2} | {:.1} | {our_peak:.0} | {peak:.0} |", our_rate / rate);

@@ -38,12 +38,19 @@ pub fn measure(commands: Vec<Command>) -> Measured {
         output.rewind().and_then(|()| std::io::read_to_string(output)).unwrap()
     });
     let busiest_seconds = peaks.values().map(|(_, seconds)| *seconds).fold(0.0, f64::max);
-    Measured { seconds, peaks: peaks.into_values().map(|(peak, _)| peak).collect(), busiest_seconds, output: outputs.collect() }
+    Measured {
+        seconds,
+        peaks: peaks.into_values().map(|(peak, _)| peak).collect(),
+        busiest_seconds,
+        output: outputs.collect(),
+    }
 }
 
 fn note_peaks(process: &str, peaks: &mut BTreeMap<String, (f64, f64)>) {
     let read = |file: &str| std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap_or_default();
-    let peak = read("status").lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok());
+    let peak = read("status")
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok());
     // User and system time, in hundredths of a second.
     let ticks: f64 = read("stat").split(' ').skip(13).take(2).filter_map(|ticks| ticks.parse::<f64>().ok()).sum();
     peaks.extend(peak.map(|kilobytes| (process.to_owned(), (kilobytes / 1000.0, ticks / 100.0))));

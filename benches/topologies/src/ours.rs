@@ -67,7 +67,14 @@ pub fn count(files: Vec<PathBuf>, is_tracked: bool) -> Result<()> {
     topology.bolt("count", 2, |_| Ok(Count::default())).fields("split", ["word"]).emits(["word", "count"]);
     topology.collect("count");
     let report = topology.build()?.run(Config::default().workers(2))?;
-    print!("{}", report.rows::<(&str, u64)>("count")?.iter().map(|(word, count)| format!("{count}\t{word}\n")).collect::<String>());
+    print!(
+        "{}",
+        report
+            .rows::<(&str, u64)>("count")?
+            .iter()
+            .map(|(word, count)| format!("{count}\t{word}\n"))
+            .collect::<String>()
+    );
     Ok(())
 }
 
@@ -114,7 +121,8 @@ pub fn slow(seconds: u64) -> Result<()> {
 /// Each worker has a spout that is asked again and again, and a bolt that waits.
 pub fn idle() -> Result<()> {
     let (mut topology, start) = (Topology::builder("idle"), Instant::now());
-    let nothing = move |_: &mut SpoutCollector| Ok(if start.elapsed().as_secs() < 20 { Next::Idle } else { Next::Done });
+    let nothing =
+        move |_: &mut SpoutCollector| Ok(if start.elapsed().as_secs() < 20 { Next::Idle } else { Next::Done });
     topology.spout("nothing", 2, move |_| Ok(Source(nothing))).emits(["never"]);
     topology.bolt("wait", 2, |_| Ok(Count::default())).shuffle("nothing");
     Ok(topology.build()?.run(Config::default().workers(2)).map(drop)?)

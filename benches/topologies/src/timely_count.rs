@@ -17,10 +17,13 @@ pub fn run(process: usize, hosts: &Path, files: Vec<PathBuf>) -> tuplewire::topo
         let mut counts = foldhash::HashMap::<String, u64>::default();
         let (mut input, _) = worker.dataflow::<u64, _, _>(|scope| {
             let (input, lines) = scope.new_input::<String>();
-            let (probe, words) = lines.flat_map(|line| line.split_ascii_whitespace().map(str::to_owned).collect::<Vec<_>>()).probe();
+            let (probe, words) =
+                lines.flat_map(|line| line.split_ascii_whitespace().map(str::to_owned).collect::<Vec<_>>()).probe();
             let by_word = Exchange::new(|word: &String| foldhash::fast::FixedState::default().hash_one(word));
             words.sink(by_word, "count", move |(words, frontier)| {
-                words.for_each(|_, words: &mut Vec<String>| words.drain(..).for_each(|word| *counts.entry(word).or_default() += 1));
+                words.for_each(|_, words: &mut Vec<String>| {
+                    words.drain(..).for_each(|word| *counts.entry(word).or_default() += 1)
+                });
                 if frontier.is_empty() {
                     print!("{}", counts.drain().map(|(word, count)| format!("{count}\t{word}\n")).collect::<String>());
                 }

@@ -57,7 +57,17 @@ pub(super) struct Fields {
 }
 
 pub(super) enum Move {
-    Keep { position: usize, step: Step, label: String },
-    Drop { pass: Step, loss: Option<Arc<Loss>>, label: String },
+    Keep {
+        position: usize,
+        step: Step,
+        label: String,
+    },
+    Drop {
+        pass: Step,
+        loss: Option<Arc<Loss>>,
+        label: String,
+    },
+    /// A hand-written codec reads a field of its older bytes and keeps nothing of it.
+    Lose(Arc<Loss>),
     Fill(fn(&mut Writer<'_>) -> Result<()>),
 }

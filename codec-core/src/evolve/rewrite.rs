@@ -224,6 +224,7 @@ impl<'r> Run<'_, 'r, '_> {
                     self.consume(|run| run.step(pass)).map_err(|error| error.within(label.clone()))?;
                     loss.iter().for_each(|loss| loss.record());
                 }
+                Move::Lose(loss) => loss.record(),
                 Move::Fill(fill) => self.flush().and_then(|()| fill(self.out))?,
             }
         }
@@ -249,6 +250,7 @@ impl<'r> Run<'_, 'r, '_> {
                     }
                 }
                 Move::Drop { loss, .. } => loss.iter().for_each(|loss| loss.record()),
+                Move::Lose(loss) => loss.record(),
                 Move::Fill(fill) => self.flush().and_then(|()| fill(self.out))?,
             }
         }

@@ -63,8 +63,8 @@ pub struct Version {
 pub struct Sample {
     /// The body.
     pub bytes: Vec<u8>,
-    /// A hash of the value, taken without its codec.
-    pub value: u32,
+    /// Hashes of the value, taken without its codec: one for each carried field, or else one for all.
+    pub digests: Vec<u32>,
 }
 
 impl Lock {

@@ -141,9 +141,14 @@ impl Parser {
             ("omits", Body::Opaque(opaque)) => opaque.omits.push(member_name(text)?),
             ("serde", Body::Opaque(_)) => drop(draft.serde_layout.insert(text.to_owned())),
             ("sample", Body::Opaque(_)) => {
-                let (value, bytes) = first_word(text);
+                let (bytes, digests) = first_word(text);
                 let bytes = hex::decode(bytes).map_err(|why| format!("the sample is not hex: {why}"))?;
-                draft.samples.push(Sample { bytes, value: hex_number(value, 8)? as u32 });
+                let digests =
+                    digests.split_whitespace().map(|digest| hex_number(digest, 8).map(|digest| digest as u32));
+                if bytes.is_empty() {
+                    return Err("the sample has no bytes".to_owned());
+                }
+                draft.samples.push(Sample { bytes, digests: digests.collect::<Result<_, _>>()? });
             }
             ("alias", _) => draft.aliases.push(member_name(text)?),
             ("uses", _) => {

@@ -55,10 +55,10 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version) ->
     definition.aliases.iter().try_for_each(|alias| writeln!(f, "    alias {alias}"))?;
     version.uses.iter().try_for_each(|(name, fingerprint)| writeln!(f, "    uses {fingerprint:010x} {name}"))?;
     version.serde_layout.iter().try_for_each(|line| writeln!(f, "    serde {line}"))?;
-    version
-        .samples
-        .iter()
-        .try_for_each(|sample| writeln!(f, "    sample {:08x} {}", sample.value, hex::encode(&sample.bytes)))
+    version.samples.iter().try_for_each(|sample| {
+        let digests: String = sample.digests.iter().map(|digest| format!(" {digest:08x}")).collect();
+        writeln!(f, "    sample {}{digests}", hex::encode(&sample.bytes))
+    })
 }
 
 fn write_fields(f: &mut fmt::Formatter<'_>, keyword: &str, fields: &[Field]) -> fmt::Result {

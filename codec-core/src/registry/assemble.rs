@@ -33,9 +33,18 @@ pub(crate) fn builtin_roots() -> Vec<Root> {
 
 struct Described {
     rust: TypeId,
+    rust_name: &'static str,
     shape: Shape,
     handling: Handling,
     rank: Rank,
+}
+
+impl Described {
+    /// Owned before borrowed and plain before elaborate, whatever the order of registration.
+    fn preference(&self) -> impl Ord + use<> {
+        let name = if self.rank == Rank::Builtin { "" } else { self.rust_name };
+        (self.rank, matches!(self.handling, Handling::Recode(_)), name.contains(['&', '\'']), name.len(), name)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +61,7 @@ pub(super) fn catalog(policy: &Policy, roots: &[Root], overrides: &[Override]) -
     let mut described: Vec<_> = (builtins.iter().map(|root| (root, Rank::Builtin)).chain(ranked))
         .map(|(root, rank)| Described {
             rust: (root.rust)(),
+            rust_name: (root.rust_name)(),
             shape: (root.describe)(&mut describer),
             handling: root.handling,
             rank,
@@ -65,15 +75,21 @@ pub(super) fn catalog(policy: &Policy, roots: &[Root], overrides: &[Override]) -
     let definitions = by_name(&all, &mut problems);
     problems.extend(clashing_ids(&definitions));
     described.extend(all.iter().filter(|definition| definition.standalone).filter_map(|definition| {
-        let Local { rust, handling, .. } = *definition.local.as_ref()?;
-        Some(Described { rust, shape: Shape::Named(definition.name.clone()), handling: handling?, rank: Rank::Chosen })
+        let Local { rust, rust_name, handling, .. } = *definition.local.as_ref()?;
+        Some(Described {
+            rust,
+            rust_name,
+            shape: Shape::Named(definition.name.clone()),
+            handling: handling?,
+            rank: Rank::Chosen,
+        })
     }));
-    described.sort_by_key(|root| (root.rank, matches!(root.handling, Handling::Recode(_))));
+    described.sort_by_key(Described::preference);
 
     let own: HashMap<_, _> = all.iter().filter(|it| it.standalone).map(|it| (local(it).rust, it)).collect();
     let mut seen = HashSet::new();
     let mut entries = Vec::new();
-    for Described { rust, shape, handling, rank } in described.into_iter().filter(|root| seen.insert(root.rust)) {
+    for Described { rust, shape, handling, rank, .. } in described.into_iter().filter(|root| seen.insert(root.rust)) {
         // A view keeps its own defaults and aliases, though another type has its name.
         let find = |name: &str| own.get(&rust).copied().filter(|it| it.name == name).or(definitions.get(name)).cloned();
         match Schema::gather(shape, find) {
@@ -150,7 +166,7 @@ fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
         if !related || (definition.digest(), definition.id) != (first.digest(), first.id) {
             problems.push(format!(
                 "two types are named `{}`: {} and {}; give one `#[codec(name = \"..\")]`, rename it with \
-                 `register_as::<T>(name)`, or leave its crate out with `linked_from`",
+                 `register_as::<T>(name)` or `register_with_as`, or leave its crate out with `linked_from`",
                 definition.name,
                 place(first),
                 place(definition),

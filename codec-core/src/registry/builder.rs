@@ -84,15 +84,24 @@ impl RegistryBuilder {
     }
 
     /// Registers a derived `T` under another name, and the ID of that name, in this registry alone.
-    pub fn register_as<T: Decode<'static> + Send + 'static>(mut self, name: impl Into<String>) -> Self {
-        let name = name.into();
+    pub fn register_as<T: Decode<'static> + Send + 'static>(self, name: impl Into<String>) -> Self {
+        self.register::<T>().renamed::<T>(name.into())
+    }
+
+    /// As [`register_with`](Self::register_with), under this name. A foreign type otherwise has its Rust name.
+    #[track_caller]
+    pub fn register_with_as<T: Send + 'static, C: CodecFor<T>>(self, name: impl Into<String>) -> Self {
+        self.register_with::<T, C>().renamed::<T>(name.into())
+    }
+
+    fn renamed<T: 'static>(mut self, name: String) -> Self {
         if let Err(problem) = check_name(&name) {
             return self.with_problem(problem);
         }
         match self.new_names.insert(TypeId::of::<T>(), name.clone()) {
             Some(other) if other != name => self
                 .with_problem(format!("`{}` is registered as both `{other}` and `{name}`", std::any::type_name::<T>())),
-            _ => self.register::<T>(),
+            _ => self,
         }
     }
 

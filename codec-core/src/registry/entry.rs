@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::fmt;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 use super::Header;
 use crate::evolve::Writers;
@@ -21,6 +22,8 @@ pub struct Entry {
     /// Whether the user registered it, directly or as part of another.
     pub registered: bool,
     pub(super) rust: TypeId,
+    /// Whether the type's own `Codec` is known to write this schema. A built-in one obeys no override.
+    pub(super) is_vetted: AtomicBool,
     pub(super) header_bytes: [u8; Header::LENGTH],
     pub(super) writers: OnceLock<Writers>,
 }
@@ -30,6 +33,7 @@ impl Entry {
         let (name, header) = (interned(&schema.root.to_string()), schema.header());
         Self {
             name,
+            is_vetted: schema.root_definition().is_none_or(|definition| definition.opaque().is_none()).into(),
             schema,
             header,
             handling,

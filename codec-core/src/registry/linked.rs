@@ -1,6 +1,6 @@
 //! What the macros leave in the binary for a registry to find.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 
 use super::overrides::Override;
 use crate::schema::{Describer, Handling, Shape};
@@ -10,6 +10,7 @@ use crate::{CodecFor, Decode};
 #[derive(Clone, Copy)]
 pub(crate) struct Root {
     pub rust: fn() -> TypeId,
+    pub rust_name: fn() -> &'static str,
     pub describe: fn(&mut Describer<'_>) -> Shape,
     pub handling: Handling,
     /// Whether it only lends its name to another shape, and so is the last choice for a `Value`.
@@ -22,7 +23,13 @@ impl Root {
     }
 
     pub const fn with<T: Decode<'static> + 'static>(handling: Handling) -> Self {
-        Self { rust: TypeId::of::<T>, describe: |describer| describer.of::<T>(), handling, transparent: false }
+        Self {
+            rust: TypeId::of::<T>,
+            rust_name: type_name::<T>,
+            describe: |describer| describer.of::<T>(),
+            handling,
+            transparent: false,
+        }
     }
 }
 

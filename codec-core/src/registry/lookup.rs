@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::{Entry, Registry, strict};
 use crate::schema::{Definition, Describer, Dynamic, Schema, Shape, short_type_name};
@@ -13,8 +14,8 @@ impl Registry {
     #[inline(always)]
     pub(super) fn entry<T: Codec + ?Sized>(&self) -> Result<&Arc<Entry>> {
         match self.0.by_rust.get(typeid::of::<T>()) {
-            Some(entry) => Ok(entry),
-            None => self.admit(typeid::of::<T>(), |describer| describer.of::<T>()),
+            Some(entry) if entry.is_vetted.load(Ordering::Relaxed) => Ok(entry),
+            _ => self.admit(typeid::of::<T>(), |describer| describer.of::<T>()),
         }
     }
 
@@ -26,6 +27,10 @@ impl Registry {
         let (definitions, problems) = describer.finish();
         if let Some(problem) = problems.first() {
             return Err(Error::new(ErrorKind::Registration, problem));
+        }
+        if let Some(known) = self.0.by_rust.get(rust) {
+            known.is_vetted.store(true, Ordering::Relaxed);
+            return Ok(known);
         }
         definitions.iter().try_for_each(|definition| self.recognize(definition))?;
         let definitions: BTreeMap<_, _> = definitions.into_iter().map(|it| (it.name.clone(), Arc::new(it))).collect();

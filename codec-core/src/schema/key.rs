@@ -30,7 +30,7 @@ impl KeyHasher {
     ///
     /// # Errors
     /// If `body` is not a value of the type.
-    #[inline]
+    #[inline(always)]
     pub fn hash(&self, body: &[u8], seed: u64) -> Result<u64> {
         match &self.to_normalize {
             None => Ok(xxh3_64_with_seed(body, seed)),

@@ -90,8 +90,17 @@ pub struct OpaqueHooks {
     pub assemble: fn(&mut Source<'_, '_>) -> Option<Result<Box<dyn Any>>>,
     /// Writes the carried fields, each by its own codec.
     pub disassemble: fn(&dyn Any, &mut Writer<'_>) -> Option<Result<()>>,
-    /// What a fallback value tells serde about its layout.
-    pub serde_layout: fn(&dyn Any) -> Vec<String>,
+    /// What a fallback value tells serde.
+    pub tell: fn(&dyn Any) -> Option<Telling>,
+}
+
+/// What a fallback value tells serde.
+#[derive(Debug)]
+pub struct Telling {
+    /// A line for each struct and variant in it.
+    pub layout: Vec<String>,
+    /// All its numbers, texts and members' names. Lock files hold a hash of this.
+    pub content: Vec<u8>,
 }
 
 #[inline(always)]

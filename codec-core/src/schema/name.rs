@@ -38,6 +38,22 @@ pub fn head(name: &str) -> &str {
     name.split('<').next().filter(|head| *head != "r#").unwrap_or(name)
 }
 
+/// The type arguments of a name, or the parts of a tuple or array.
+pub(crate) fn arguments(name: &str) -> impl Iterator<Item = &str> {
+    let inner = name.split_once(['<', '(', '[']).and_then(|(_, rest)| rest.strip_suffix(['>', ')', ']']));
+    let mut depth = 0;
+    let is_separator = move |c| {
+        depth += i32::from(matches!(c, '<' | '(' | '[')) - i32::from(matches!(c, '>' | ')' | ']'));
+        depth == 0 && c == ','
+    };
+    inner.unwrap_or_default().split_terminator(is_separator).map(str::trim)
+}
+
+/// The names and numbers in the text of a type.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_name_char(c)).filter(|word| !word.is_empty())
+}
+
 /// `std::any::type_name` without module paths and lifetimes.
 pub fn short_type_name(type_name: &str) -> String {
     let plain = type_name.replace("<'_>", "").replace("'_, ", "").replace("->", "to");

@@ -76,6 +76,7 @@ pub(crate) fn write_pairs<'a, K: Codec + 'a, V: Codec + 'a>(
     out: &mut Writer<'_>,
 ) -> Result<()> {
     out.count::<(K, V)>(pairs.len())?;
+    out.budget.charge_spare::<(K, V)>(pairs.len())?;
     for (index, (key, value)) in pairs.enumerate() {
         key.write(out).and_then(|()| value.write(out)).map_err(|error| error.within_item(index))?;
     }
@@ -90,6 +91,7 @@ pub(crate) fn read_unique<'de, K: Decode<'de>, V: Decode<'de>, C>(
     insert: impl Fn(&mut C, K, V) -> bool,
 ) -> Result<C> {
     let count = input.count::<(K, V)>()?;
+    input.budget.charge_spare::<(K, V)>(count)?;
     let mut collection = with_capacity(cautious_capacity::<(K, V)>(count));
     for index in 0..count {
         let at = input.rest;

@@ -43,13 +43,34 @@ fn is_short(bytes: &[u8]) -> bool {
     (1..=SHORT).contains(&bytes.len())
 }
 
+#[inline(always)]
+fn is_medium(bytes: &[u8]) -> bool {
+    (SHORT..=4 * SHORT).contains(&bytes.len())
+}
+
+/// Four pieces that cover text of a medium length, and where each starts.
+#[inline(always)]
+fn medium_pieces(bytes: &[u8]) -> [(usize, &[u8; SHORT]); 4] {
+    assert!(is_medium(bytes));
+    // SAFETY: for these lengths, every piece lies within `bytes`.
+    let piece = |at: usize| (at, unsafe { &*bytes.as_ptr().add(at).cast() });
+    let [first, second, third, last] = piece_starts(bytes.len(), SHORT);
+    [piece(first), piece(second), piece(third), piece(last)]
+}
+
 /// # Safety
 /// `to` must have room for `bytes`, and for at least four, and must not overlap them.
 #[inline(always)]
 pub(super) unsafe fn copy(bytes: &[u8], to: *mut u8) {
     // SAFETY: every piece ends within the length of `bytes` or within four bytes.
     let put = |at: usize, piece: &[u8]| unsafe { ptr::copy_nonoverlapping(piece.as_ptr(), to.add(at), piece.len()) };
-    if is_short(bytes) { short_pieces(bytes, put) } else { put(0, bytes) }
+    if is_short(bytes) {
+        short_pieces(bytes, put);
+    } else if is_medium(bytes) {
+        medium_pieces(bytes).into_iter().for_each(|(at, piece)| put(at, piece));
+    } else {
+        put(0, bytes);
+    }
 }
 
 #[inline(always)]
@@ -71,13 +92,10 @@ pub fn text(bytes: &[u8]) -> Option<&str> {
 
 #[inline(always)]
 fn is_medium_ascii(bytes: &[u8]) -> bool {
-    if !(SHORT..=4 * SHORT).contains(&bytes.len()) {
+    if !is_medium(bytes) {
         return bytes.is_empty();
     }
-    // SAFETY: for these lengths, every piece lies within `bytes`.
-    let block = |at: usize| unsafe { bytes.as_ptr().add(at).cast::<u128>().read_unaligned() };
-    let [first, second, third, last] = piece_starts(bytes.len(), SHORT);
-    let all = block(first) | block(second) | block(third) | block(last);
+    let all = medium_pieces(bytes).into_iter().fold(0, |all, (_, piece)| all | u128::from_ne_bytes(*piece));
     (all as u64 | (all >> 64) as u64) & TOP_BITS == 0
 }
 

@@ -6,34 +6,35 @@ pub const TOP_BITS: u64 = 0x8080_8080_8080_8080;
 /// The first value whose varint does not fit in a word.
 pub const WORD_LIMIT: u64 = 1 << 56;
 
+/// The continuation bits and the length of a varint, by the highest bit of its value.
+const BY_HIGHEST_BIT: [(u64, u8); 64] = {
+    let mut table = [(0, 0); 64];
+    let mut bit = 0;
+    while bit < 56 {
+        let continued = bit as u8 / 7;
+        table[bit] = (TOP_BITS & ((1 << (continued * 8)) - 1), continued + 1);
+        bit += 1;
+    }
+    table
+};
+
 /// The varint of `value < WORD_LIMIT` as a little-endian word, and its length. No branches.
 #[inline(always)]
 pub fn pack(value: u64) -> (u64, usize) {
+    let (continuation, length) = BY_HIGHEST_BIT[(value | 1).ilog2() as usize];
     let halves = (value & 0x0fff_ffff) | (value >> 28 << 32);
     let quarters = (halves & 0x0000_3fff_0000_3fff) | ((halves & 0x0fff_c000_0fff_c000) << 2);
-    let groups = quarters + (quarters & 0x3f80_3f80_3f80_3f80);
-    let last_byte = (groups | 1).ilog2() / 8;
-    (groups | (TOP_BITS & ((1 << (last_byte * 8)) - 1)), last_byte as usize + 1)
+    (quarters + (quarters & 0x3f80_3f80_3f80_3f80) + continuation, length.into())
 }
 
-/// As [`pack`], with the length and the continuation bits from a table.
+/// As [`pack`], in fewer steps.
 #[inline(always)]
 pub fn pack_u32(value: u32) -> (u64, usize) {
-    const BY_HIGHEST_BIT: [(u32, u32); 32] = {
-        let mut table = [(0, 0); 32];
-        let mut bit = 0;
-        while bit < 32 {
-            let continued = bit as u32 / 7;
-            table[bit] = ((TOP_BITS & ((1 << (continued * 8)) - 1)) as u32, continued + 1);
-            bit += 1;
-        }
-        table
-    };
     let (continuation, length) = BY_HIGHEST_BIT[(value | 1).ilog2() as usize];
     let value = u64::from(value);
     // Adding a number's upper part to it moves that part up by one bit.
     let gaps = (value & !0x7f) + ((value & !0x3fff) << 1) + ((value & !0x1f_ffff) << 2) + ((value & !0xfff_ffff) << 3);
-    (value + gaps + u64::from(continuation), length as usize)
+    (value + gaps + continuation, length.into())
 }
 
 /// The value of a word that holds one varint and zeros above it.

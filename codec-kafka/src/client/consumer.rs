@@ -16,8 +16,8 @@ type Raw = ConsumerRecord<Vec<u8>, Vec<u8>>;
 
 /// Receives records with keys of type `K` and values of type `V`, as a member of its `group.id`.
 ///
-/// As in Java, a record counts as done at the next `poll`, at `commit`, or when the consumer is
-/// dropped without a panic. Only what is done gets committed.
+/// A record counts as done at the next `poll` or at `commit`, and only what is done gets committed.
+/// So one whose handling fails comes again. Call `commit` before a clean exit.
 pub struct Consumer<K, V> {
     client: BaseConsumer<Context>,
     key: Box<dyn Deserializer<K>>,
@@ -169,7 +169,7 @@ impl<K, V> Consumer<K, V> {
     pub(crate) fn store(&self, (topic, partition): &Partition, next: i64) {
         let mut offsets = TopicPartitionList::new();
         let _ = offsets
-            .add_partition_offset(topic, *partition, Offset::Offset(next))
+            .add_partition_offset(topic, partition.cast_signed(), Offset::Offset(next))
             .and_then(|()| self.client.store_offsets(&offsets));
     }
 
@@ -189,9 +189,6 @@ impl<K, V> Consumer<K, V> {
 
 impl<K, V> Drop for Consumer<K, V> {
     fn drop(&mut self) {
-        if !std::thread::panicking() {
-            self.store_handed();
-        }
         self.key.close();
         self.value.close();
     }

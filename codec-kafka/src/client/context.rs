@@ -11,14 +11,14 @@ use super::native::failure;
 use crate::{ErrorKind, Result};
 
 /// A topic and a partition's number.
-pub(crate) type Partition = (String, i32);
+pub(crate) type Partition = (String, u32);
 
 /// Hears how one send ended, on the producer's own thread.
 pub(super) type OnDelivery = Mutex<Box<dyn FnOnce(Result<RecordMetadata>) + Send>>;
 
 #[derive(Default)]
 pub(super) struct Context {
-    /// Why the last connection failed. A timeout by itself does not say.
+    /// Why the last connection or fetch failed. An error code by itself does not say.
     trouble: Mutex<String>,
     /// The partitions that rebalances have taken away, until somebody asks.
     pub revoked: Mutex<Vec<Partition>>,
@@ -26,8 +26,9 @@ pub(super) struct Context {
 
 impl Context {
     pub fn explain(&self, error: KafkaError) -> crate::Error {
+        let is_of_poll = matches!(error, KafkaError::MessageConsumption(_) | KafkaError::MessageConsumptionFatal(_));
         match (failure(error), &*self.trouble.lock()) {
-            (error, trouble) if error.kind() == ErrorKind::Unavailable && !trouble.is_empty() => {
+            (error, trouble) if (is_of_poll || error.kind() == ErrorKind::Unavailable) && !trouble.is_empty() => {
                 crate::Error::new(error.kind(), format_args!("{error}; the last trouble was: {trouble}"))
             }
             (error, _) => error,
@@ -61,8 +62,12 @@ impl ConsumerContext for Context {
     fn pre_rebalance(&self, _: &BaseConsumer<Self>, rebalance: &Rebalance<'_>) {
         if let Rebalance::Revoke(partitions) = rebalance {
             let mut revoked = self.revoked.lock();
-            revoked
-                .extend(partitions.elements().iter().map(|element| (element.topic().to_owned(), element.partition())));
+            revoked.extend(
+                partitions
+                    .elements()
+                    .iter()
+                    .map(|element| (element.topic().to_owned(), element.partition().cast_unsigned())),
+            );
         }
     }
 }

@@ -29,8 +29,8 @@ impl MockCluster {
     ///
     /// # Errors
     /// If it exists.
-    pub fn create_topic(&self, topic: &str, partitions: u16) -> Result<()> {
-        self.0.create_topic(topic, partitions.into(), 1).map_err(failure)
+    pub fn create_topic(&self, topic: &str, partitions: u32) -> Result<()> {
+        self.0.create_topic(topic, partitions.cast_signed(), 1).map_err(failure)
     }
 
     /// Takes the broker off the network, or brings it back with its records.

@@ -14,8 +14,13 @@ pub(super) const PRODUCER_DEFAULTS: &[(&str, &str)] = &[
     ("max.in.flight", "5"),
 ];
 
-pub(super) const CONSUMER_DEFAULTS: &[(&str, &str)] =
-    &[("check.crcs", "true"), ("isolation.level", "read_uncommitted"), ("allow.auto.create.topics", "true")];
+/// As in Java, but for the reset: with `latest`, a partition that has no offset yet loses what arrives during a restart.
+pub(super) const CONSUMER_DEFAULTS: &[(&str, &str)] = &[
+    ("auto.offset.reset", "earliest"),
+    ("check.crcs", "true"),
+    ("isolation.level", "read_uncommitted"),
+    ("allow.auto.create.topics", "true"),
+];
 
 /// The config, and the keys that nothing has a use for.
 pub(super) fn config(properties: &Properties, defaults: &[(&str, &str)]) -> Result<(ClientConfig, Vec<String>)> {

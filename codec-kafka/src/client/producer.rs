@@ -91,11 +91,11 @@ impl<K, V> Producer<K, V> {
         let (topic, mut headers) = (&record.topic, record.headers.clone());
         let refused = |error: Error| error.within(format_args!("cannot send to {topic:?}"));
         if topic.contains('\0')
-            || record.partition.is_some_and(i32::is_negative)
+            || record.partition.is_some_and(|partition| partition.cast_signed() < 0)
             || record.timestamp.is_some_and(|time| time <= 0)
         {
             return Err(refused(Error::custom(
-                "the topic has a NUL, the partition is negative, or the timestamp is not above zero",
+                "the topic has a NUL, the partition is past 2^31, or the timestamp is not above zero",
             )));
         }
         let key = self
@@ -111,7 +111,7 @@ impl<K, V> Producer<K, V> {
         };
         let mut native: BaseRecord<'_, [u8], [u8], Box<OnDelivery>> = BaseRecord {
             topic,
-            partition: record.partition,
+            partition: record.partition.map(u32::cast_signed),
             payload: value.as_deref(),
             key: key.as_deref(),
             timestamp: record.timestamp,
@@ -131,6 +131,12 @@ impl<K, V> Producer<K, V> {
             };
             std::thread::sleep(POLL);
         }
+    }
+
+    /// Why it will never send again, if it has come to that.
+    #[cfg(feature = "topology")]
+    pub(crate) fn fatal_error(&self) -> Option<String> {
+        self.client.client().fatal_error().map(|(code, why)| format!("the producer cannot go on: {code}: {why}"))
     }
 
     /// Waits until every record has been acknowledged or has failed.

@@ -5,13 +5,20 @@ use crate::Headers;
 /// A record to send.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
+#[non_exhaustive]
 pub struct ProducerRecord<K, V> {
-    pub(super) topic: String,
-    pub(super) key: Option<K>,
-    pub(super) value: Option<V>,
-    pub(super) partition: Option<i32>,
-    pub(super) timestamp: Option<i64>,
-    pub(super) headers: Headers,
+    /// Its topic.
+    pub topic: String,
+    /// Its key.
+    pub key: Option<K>,
+    /// Its value, or `None` for a tombstone.
+    pub value: Option<V>,
+    /// Its partition, or `None` for that of its key.
+    pub partition: Option<u32>,
+    /// Its time in milliseconds since 1970, or `None` for when it is sent.
+    pub timestamp: Option<i64>,
+    /// Its headers.
+    pub headers: Headers,
 }
 
 impl<K, V> ProducerRecord<K, V> {
@@ -31,7 +38,7 @@ impl<K, V> ProducerRecord<K, V> {
     }
 
     /// Sets the partition, whatever the key.
-    pub fn partition(self, partition: i32) -> Self {
+    pub fn partition(self, partition: u32) -> Self {
         Self { partition: Some(partition), ..self }
     }
 
@@ -54,7 +61,7 @@ pub struct RecordMetadata {
     /// Its topic.
     pub topic: String,
     /// Its partition.
-    pub partition: i32,
+    pub partition: u32,
     /// Its offset. It is negative for a record that was sent with `acks=0`.
     pub offset: i64,
     /// Its time in milliseconds since 1970.
@@ -63,7 +70,8 @@ pub struct RecordMetadata {
 
 impl RecordMetadata {
     pub(super) fn of(message: &impl rdkafka::Message) -> Self {
-        let (partition, offset, timestamp) = (message.partition(), message.offset(), message.timestamp().to_millis());
+        let (partition, offset, timestamp) =
+            (message.partition().cast_unsigned(), message.offset(), message.timestamp().to_millis());
         Self { topic: message.topic().to_owned(), partition, offset, timestamp }
     }
 }

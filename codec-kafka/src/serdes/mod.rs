@@ -56,6 +56,24 @@ pub trait Serializer<T>: Send + Sync {
     }
 }
 
+impl<T, S: Serializer<T> + ?Sized> Serializer<T> for Box<S> {
+    fn configure(&mut self, properties: &Properties, role: Role) -> Result<()> {
+        S::configure(self, properties, role)
+    }
+
+    fn serialize(&self, topic: &str, headers: &mut Headers, value: Option<&T>) -> Result<Option<Vec<u8>>> {
+        S::serialize(self, topic, headers, value)
+    }
+
+    fn close(&mut self) {
+        S::close(self);
+    }
+
+    fn element_size(&self) -> Option<usize> {
+        S::element_size(self)
+    }
+}
+
 /// Turns bytes into keys or values.
 pub trait Deserializer<T>: Send + Sync {
     /// Called once, before any record.
@@ -74,5 +92,23 @@ pub trait Deserializer<T>: Send + Sync {
     #[doc(hidden)]
     fn element_size(&self) -> Option<usize> {
         None
+    }
+}
+
+impl<T, D: Deserializer<T> + ?Sized> Deserializer<T> for Box<D> {
+    fn configure(&mut self, properties: &Properties, role: Role) -> Result<()> {
+        D::configure(self, properties, role)
+    }
+
+    fn deserialize(&self, topic: &str, headers: &Headers, bytes: Option<&[u8]>) -> Result<Option<T>> {
+        D::deserialize(self, topic, headers, bytes)
+    }
+
+    fn close(&mut self) {
+        D::close(self);
+    }
+
+    fn element_size(&self) -> Option<usize> {
+        D::element_size(self)
     }
 }

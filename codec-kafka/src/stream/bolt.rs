@@ -10,7 +10,7 @@ type Translate<K, V> = Box<dyn FnMut(&Tuple<'_>) -> Result<ProducerRecord<K, V>>
 
 /// Sends a record for each tuple, and acks the tuple only after the broker has acknowledged the record.
 ///
-/// A record that fails fails its tuple. If that is untracked, the topology stops.
+/// A record that fails fails its tuple. If that is untracked, or the producer cannot go on, the topology stops.
 pub struct KafkaBolt<K, V> {
     producer: Producer<K, V>,
     translate: Translate<K, V>,
@@ -38,6 +38,9 @@ impl<K, V> Bolt for KafkaBolt<K, V> {
         };
         let on_delivery = settle.clone();
         if let Err(error) = self.producer.send_then(&record, move |outcome| on_delivery(outcome.map(drop))) {
+            if let Some(cause) = self.producer.fatal_error() {
+                return out.abort(cause);
+            }
             settle(Err(error));
         }
         Ok(())

@@ -11,6 +11,9 @@ use crate::{Consumer, ConsumerRecord, ErrorKind, RecordMetadata};
 const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
 const WARNING_INTERVAL: Duration = Duration::from_secs(60);
 
+/// A member that never polls holds up its group's rebalances. So a spout that is busy or full still reads this often.
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
+
 /// Records that wait for a replay are not pending tuples, so the runtime's cap does not bound them.
 const MAX_OPEN: usize = 100_000;
 
@@ -24,7 +27,7 @@ pub enum Undecodable {
     /// Warns, and moves on.
     Skip,
     /// Emits it, tracked, on the stream of this name. Declare six fields there: the topic (`String`),
-    /// partition (`i32`), offset (`i64`), key and value (`Option<Vec<u8>>`), and the error (`String`).
+    /// partition (`u32`), offset (`i64`), key and value (`Option<Vec<u8>>`), and the error (`String`).
     DeadLetter(String),
 }
 
@@ -38,6 +41,7 @@ pub struct KafkaSpout<K, V> {
     translate: Translate<K, V>,
     undecodable: Undecodable,
     ledger: Ledger<ConsumerRecord<Vec<u8>, Vec<u8>>>,
+    polled: Instant,
     committed: Instant,
     warned: Option<Instant>,
 }
@@ -58,6 +62,7 @@ impl<K, V> KafkaSpout<K, V> {
             translate,
             undecodable: Undecodable::Stop,
             ledger: Ledger::new(),
+            polled: Instant::now(),
             committed: Instant::now(),
             warned: None,
         }
@@ -77,7 +82,7 @@ impl<K, V> KafkaSpout<K, V> {
         let (partition, offset) = ((raw.metadata.topic.clone(), raw.metadata.partition), raw.metadata.offset);
         let is_first = !self.ledger.knows(&partition);
         let id = self.ledger.open(partition, offset, raw);
-        // A group without an offset starts at the end by default, and after a crash would pass this record by.
+        // With `auto.offset.reset=latest`, a group without an offset would pass this record by after a crash.
         if is_first {
             self.commit(true)?;
         }
@@ -135,8 +140,13 @@ impl<K, V> KafkaSpout<K, V> {
 impl<K, V> Spout for KafkaSpout<K, V> {
     fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
         self.commit_if_due()?;
-        let id = match self.ledger.due_replay(Instant::now()) {
-            None if self.ledger.len() < MAX_OPEN => self.read()?,
+        let now = Instant::now();
+        let must_poll = now - self.polled > POLL_INTERVAL;
+        let id = match if must_poll { None } else { self.ledger.due_replay(now) } {
+            None if must_poll || self.ledger.len() < MAX_OPEN => {
+                self.polled = now;
+                self.read()?
+            }
             replay => replay,
         };
         id.map_or(Ok(Next::Idle), |id| self.emit(id, out).map(|()| Next::More))

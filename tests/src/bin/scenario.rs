@@ -60,6 +60,7 @@ fn endless(config: Config, trouble: String) -> Result<()> {
         .emits(["reading"]);
     topology.bolt("receiver", 1, move |_| Ok(Receiver { trouble: trouble.clone(), seen: 0 })).shuffle("source");
     let report = topology.build()?.run(config.registry(registry.build()?))?;
+    assert!(report.was_drained());
     println!("emitted {}", report.components()["source"].emitted);
     Ok(())
 }

@@ -120,6 +120,7 @@ pub fn replays(run: Run) {
 }
 
 /// The work takes longer than the timeout, so tuples that were all queued at once would expire.
+/// The fast bolts before the slow one must not queue them either.
 pub fn slow_bolt(run: Run) {
     let mut topology = with_roots(500, usize::MAX);
     let work = || {
@@ -128,7 +129,10 @@ pub fn slow_bolt(run: Run) {
             Ok(())
         })
     };
-    topology.bolt("slow", 1, move |_| work()).shuffle("roots");
+    for (name, input) in [("parse", "roots"), ("enrich", "parse")] {
+        topology.bolt(name, 1, |_| bolt(|_, out| Ok(out.emit(()).map(drop)?))).shuffle(input).emits([""; 0]);
+    }
+    topology.bolt("slow", 1, move |_| work()).shuffle("enrich");
     let report =
         run(&topology.build().unwrap(), Config::default().workers(2).message_timeout(Duration::from_secs(4))).unwrap();
     acked_attempts(&report, 500);

@@ -59,7 +59,7 @@ pub(crate) struct BatchWriter {
 }
 
 impl BatchWriter {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, (layout, description): (usize, &[u8]), record: &[u8], anchor: &Anchor) {
         let mark = layout << FLAG_BITS | if anchor.edges.is_empty() { 0 } else { TRACKED };
         if self.tuples == 0 || mark != self.mark {

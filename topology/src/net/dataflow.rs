@@ -99,6 +99,10 @@ impl Network {
         self.uplink.enter(Phase::Aborted);
     }
 
+    pub fn drain(&self) {
+        self.links.iter().for_each(|link| link.drain());
+    }
+
     pub fn disconnect(&self) {
         self.links.iter().for_each(|link| link.disconnect());
     }

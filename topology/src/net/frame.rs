@@ -20,6 +20,8 @@ pub(super) enum Kind {
     Heartbeat,
     /// The error that has ended the sender's run.
     Abort,
+    /// The spouts are to stop.
+    Drain,
 }
 
 #[derive(Debug)]
@@ -61,7 +63,7 @@ impl Framer {
         if length > limit as u64 {
             return Err(Fault::TooLarge(length));
         }
-        let kind = [Kind::Messages, Kind::Heartbeat, Kind::Abort].get(usize::from(header[8])).copied();
+        let kind = [Kind::Messages, Kind::Heartbeat, Kind::Abort, Kind::Drain].get(usize::from(header[8])).copied();
         let kind = kind.filter(|_| self.seal(&header[..13]) == header[13..]).ok_or(Fault::Damaged)?;
         body.clear();
         if input.take(length).read_to_end(body).map_err(Fault::Io)? as u64 != length {

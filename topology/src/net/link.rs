@@ -42,6 +42,7 @@ struct Sending {
     /// `None` once nothing more can be sent.
     framer: Option<Framer>,
     last: Instant,
+    has_drained: bool,
 }
 
 impl Link {
@@ -49,7 +50,7 @@ impl Link {
         let timeout = board.plan.config.peer_timeout;
         socket.set_read_timeout(Some(beat(timeout)))?;
         socket.set_write_timeout(Some(timeout))?;
-        let sending = Mutex::new(Sending { framer: Some(Framer::default()), last: Instant::now() });
+        let sending = Mutex::new(Sending { framer: Some(Framer::default()), last: Instant::now(), has_drained: false });
         Ok(Arc::new(Self { board, peer, socket, sending, bytes_sent: AtomicU64::new(0) }))
     }
 
@@ -79,6 +80,17 @@ impl Link {
             let _ = self.socket.set_write_timeout(Some(FAREWELL));
             self.send(&mut sending, Kind::Abort, &tuplewire_core::to_vec(cause).unwrap_or_default());
             sending.framer = None;
+            let _ = self.socket.shutdown(Shutdown::Write);
+        } else {
+            self.disconnect();
+        }
+    }
+
+    /// Tells the peer, once, to stop its spouts. If the link is busy, a later call does.
+    pub fn drain(&self) {
+        if let Some(mut sending) = self.sending.try_lock_for(FAREWELL).filter(|sending| !sending.has_drained) {
+            sending.has_drained = true;
+            self.send(&mut sending, Kind::Drain, &[]);
         }
     }
 
@@ -126,13 +138,17 @@ fn write_all(mut socket: &TcpStream, mut parts: &mut [IoSlice<'_>]) -> io::Resul
 }
 
 /// Reads the socket, and sends heartbeats meanwhile.
-struct Patient(Arc<Link>);
+struct Patient {
+    link: Arc<Link>,
+    /// More at first, since the peer may still be joining others.
+    beats: u32,
+}
 
 impl Read for Patient {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        for _ in 0..BEATS {
-            self.0.beat_if_due();
-            match (&self.0.socket).read(buffer) {
+        for _ in 0..std::mem::replace(&mut self.beats, BEATS) {
+            self.link.beat_if_due();
+            match (&self.link.socket).read(buffer) {
                 Err(why) if is_timeout(&why) => {}
                 outcome => return outcome,
             }
@@ -152,7 +168,9 @@ pub(super) struct Stream {
 
 impl Stream {
     pub fn new(link: Arc<Link>) -> Self {
-        let input = BufReader::new(Patient(link.clone()));
+        let config = &link.board.plan.config;
+        let joining = config.connect_timeout.div_duration_f32(beat(config.peer_timeout)) as u32;
+        let input = BufReader::new(Patient { link: link.clone(), beats: BEATS.saturating_add(joining) });
         Self { link, input, framer: Framer::default(), messages: io::Cursor::default(), ended: false }
     }
 
@@ -162,6 +180,10 @@ impl Stream {
         match self.framer.read(&mut self.input, board.plan.max_record().saturating_add(FRAME_SLACK), body)? {
             Kind::Messages => return check_messages(body, board.index),
             Kind::Heartbeat => body.clear(),
+            Kind::Drain => {
+                board.drain();
+                body.clear();
+            }
             Kind::Abort => {
                 board.fail(tuplewire_core::from_slice(body).map_err(|_| Fault::Damaged)?);
                 *body = vec![0; MESSAGE_HEADER];
@@ -196,7 +218,10 @@ impl Read for Stream {
 impl Write for Stream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let body = leading_messages(bytes, FRAME_BYTES);
-        self.link.send(&mut self.link.sending.lock(), Kind::Messages, body);
+        // After a failure timely still ends its stream cleanly, and the peer would wait for the rest for ever.
+        if !self.link.board.is_stopped() {
+            self.link.send(&mut self.link.sending.lock(), Kind::Messages, body);
+        }
         Ok(body.len())
     }
 
@@ -215,8 +240,11 @@ impl timely::communication::allocator::zero_copy::stream::Stream for Stream {
     }
 
     fn shutdown(&self, how: Shutdown) -> io::Result<()> {
-        self.link.sending.lock().framer = None;
-        let _ = self.link.socket.shutdown(how);
+        // After a failure, the cause is still to be sent.
+        if !self.link.board.is_stopped() {
+            self.link.sending.lock().framer = None;
+            let _ = self.link.socket.shutdown(how);
+        }
         Ok(())
     }
 }

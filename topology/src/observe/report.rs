@@ -12,6 +12,7 @@ use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
 
 /// The collected tuples and the counters of a run, restarts included. It displays as a table.
 ///
+/// Tuples that were collected before a restart stay, so a spout that starts over repeats them.
 /// In a cluster, each host has its own worker's counters, and the first has all the tuples.
 #[derive(Clone)]
 pub struct Report {
@@ -78,6 +79,12 @@ impl Report {
     /// The time since the first workers were started.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    /// Whether a signal on any host, or [`Running::stop`](crate::Running::stop), stopped the spouts.
+    /// They may then have had more to emit.
+    pub fn was_drained(&self) -> bool {
+        self.totals.is_drained
     }
 
     /// How often the workers were started again.

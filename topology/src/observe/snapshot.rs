@@ -87,11 +87,17 @@ pub(crate) struct Snapshot {
     traffic: BTreeMap<(String, String, Vec<String>), (u64, u64)>,
     pub bytes_sent: u64,
     pub fallback_uses: BTreeMap<String, u64>,
+    pub is_drained: bool,
 }
 
 impl Snapshot {
     pub fn of(board: &Switchboard, bytes_sent: u64, fallback_before: &BTreeMap<String, u64>) -> Self {
-        let mut snapshot = Self { bytes_sent, fallback_uses: board.plan.registry.fallback_uses(), ..Self::default() };
+        let mut snapshot = Self {
+            bytes_sent,
+            fallback_uses: board.plan.registry.fallback_uses(),
+            is_drained: board.is_draining(),
+            ..Self::default()
+        };
         snapshot.fallback_uses.retain(|name, uses| {
             *uses -= fallback_before.get(name).unwrap_or(&0);
             *uses > 0
@@ -126,6 +132,7 @@ impl Snapshot {
             .iter()
             .for_each(|(name, uses)| *self.fallback_uses.entry(name.clone()).or_default() += uses);
         self.bytes_sent += other.bytes_sent;
+        self.is_drained |= other.is_drained;
         self
     }
 

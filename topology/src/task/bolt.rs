@@ -97,8 +97,14 @@ impl BoltRunner {
         mailbox.meter.acked.add(acked);
         *mailbox.meter.time.lock() += elapsed;
         // Small batches for a slow bolt keep its queue short in time, so that tuples do not expire in it.
-        let suggested = self.batch_time.div_duration_f64(elapsed) * f64::from(packet.count);
-        board.send(Packet { count: suggested as u32, ..Packet::bare(Kind::Credit, packet.to, packet.from) });
+        // A bolt before a slow one is fast only until that one's queue is full.
+        let own = (self.batch_time.div_duration_f64(elapsed) * f64::from(packet.count)) as u32;
+        let senders = board.plan.graph.component_of(mailbox.task).senders as u64;
+        let downstream = mailbox.outbox.lock().downstream_pace(packet.count) / senders;
+        board.send(Packet {
+            count: downstream.min(own.into()) as u32,
+            ..Packet::bare(Kind::Credit, packet.to, packet.from)
+        });
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::emitter::{Address, Edges, Emitter};
 use super::held::{Held, Parent};
 use crate::data::{Anchor, MAX_ROOTS};
-use crate::{Error, ErrorKind, TaskId, Values};
+use crate::{BoxError, Error, ErrorKind, TaskId, Values};
 
 /// Emits a bolt's tuples.
 ///
@@ -40,11 +40,17 @@ impl Collector {
         self.emitter.emit(to, values, adoption_by(&self.input))
     }
 
-    /// Keeps the input's trees open until the result is acked or failed, whatever `execute` returns.
+    /// Keeps the input's trees open until the result is acked or failed. An `Err` from `execute` still fails them.
     pub fn hold(&mut self) -> Held {
         let mut parent = Parent::default();
         self.input.adopt(&mut self.emitter.random, &mut parent.anchor);
         Held { parent, board: self.emitter.seat.board.clone(), mailbox: self.emitter.seat.mailbox.clone() }
+    }
+
+    /// Stops the topology with this cause, for a failure that no replay would mend. Return the result.
+    pub fn abort(&self, cause: impl fmt::Display) -> Result<(), BoxError> {
+        self.emitter.seat.board.fail_task(self.emitter.seat.mailbox.task, cause.to_string());
+        Err(Error::aborted().into())
     }
 
     /// Starts an emit that is anchored to these held inputs instead of the current one. If it fails

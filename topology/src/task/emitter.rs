@@ -30,6 +30,12 @@ struct Outlet {
     layout: Option<usize>,
     layouts: foldhash::HashMap<Vec<Header>, usize>,
     routers: Vec<Router>,
+    // Copied from the plan, where they are several pointers away.
+    fields: usize,
+    is_direct: bool,
+    max_record: usize,
+    /// Whether each tuple goes to exactly one of the user's tasks, and is not logged. It then needs no list.
+    has_one_receiver: bool,
 }
 
 struct KnownLayout {
@@ -96,29 +102,25 @@ impl Emitter {
         if let Err(why) = values.write(&self.seat.board.plan.registry, record) {
             return Err(self.unencodable(position, &why));
         }
-        self.dispatch(position, to.task, adopt)?;
-        self.emitted += 1;
-        Ok(&self.targets.tasks)
+        self.dispatch(position, to.task, adopt)
     }
 
+    /// Returns the receivers.
     #[inline]
     fn dispatch(
         &mut self,
         position: usize,
         direct: Option<TaskId>,
         mut adopt: impl FnMut(&mut Edges, &mut Anchor),
-    ) -> Result<(), Error> {
-        let Self { seat, random, outlets, layouts, targets, anchor, .. } = self;
-        let (board, mailbox, outlet) = (&*seat.board, &*seat.mailbox, &mut outlets[position]);
-        let plan = &*board.plan;
-        let sender = plan.graph.component_of(mailbox.task);
-        let stream = &sender.streams[position];
-        let refuse = |why: &dyn Display| refusal(stream, why);
-        if outlet.record.count() != stream.fields.len()
-            || direct.is_some() != stream.direct
-            || outlet.record.bytes().len() > plan.max_record()
+    ) -> Result<&[TaskId], Error> {
+        let Self { seat, random, outlets, layouts, targets, anchor, emitted, .. } = self;
+        let outlet = &mut outlets[position];
+        let refuse = |why: &dyn Display| refusal(stream_of(seat, position), why);
+        if outlet.record.count() != outlet.fields
+            || direct.is_some() != outlet.is_direct
+            || outlet.record.bytes().len() > outlet.max_record
         {
-            return Err(refuse(&misuse(stream, &outlet.record, direct)));
+            return Err(refuse(&misuse(stream_of(seat, position), &outlet.record, direct)));
         }
         if outlet.record.take_types_changed() {
             outlet.layout = None;
@@ -128,39 +130,25 @@ impl Emitter {
             None => outlet.find_layout(position, layouts, seat).map_err(|why| refuse(&why))?,
         };
         let (known, record) = (&layouts[number], outlet.record.bytes());
-        let tuple = Tuple { registry: &plan.registry, sender, source: mailbox.task, layout: &known.layout, record };
-        targets.tasks.clear();
-        targets.links.clear();
-        for (router, key) in outlet.routers.iter_mut().zip(&known.keys) {
-            router.route(&tuple, key, direct, targets).map_err(|why| refuse(&why))?;
-        }
-        if let Some(task) = direct.filter(|_| targets.tasks.is_empty()) {
-            return Err(refuse(&format_args!("task {task} does not subscribe to it")));
-        }
-        known.meter.count(record);
-        if plan.config.debug {
-            log(stream, &outlet.record, &targets.tasks, plan);
-        }
-        for &link in &targets.links {
+        let mut send = |link: usize| {
             anchor.edges.clear();
             adopt(random, anchor);
-            let mut outbox = mailbox.outbox.lock();
-            let is_blocked =
-                outbox.push(link, (number, &known.description), record, anchor, |packet| board.send(packet));
-            let is_news = outbox.request_flush();
-            drop(outbox);
-            if is_news {
-                board.flush_soon(mailbox.task);
-            }
-            if is_blocked {
-                wait_for_credit(seat, link)?;
-            }
-        }
-        // The sink is the last of all tasks, and none of the user's.
-        if targets.tasks.last().is_some_and(|&last| plan.graph.component_of(last).is_sink()) {
-            targets.tasks.pop();
-        }
-        Ok(())
+            push(seat, link, (number, &known.description), record, anchor)
+        };
+        let receivers = if outlet.has_one_receiver {
+            let router = &mut outlet.routers[0];
+            let index = router.pick_one(record, &known.keys[0]).map_err(|why| refuse(&why))?;
+            send(router.first_link + index)?;
+            std::slice::from_ref(&router.tasks[index])
+        } else {
+            find_targets(seat, known, (&mut outlet.routers, &outlet.record), direct, targets)
+                .map_err(|why| refuse(&why))?;
+            targets.links.iter().try_for_each(|&link| send(link))?;
+            &targets.tasks
+        };
+        known.meter.count(record);
+        *emitted += 1;
+        Ok(receivers)
     }
 
     fn component(&self) -> &Component {
@@ -180,7 +168,7 @@ impl Emitter {
 
     #[cold]
     fn unencodable(&self, position: usize, why: &tuplewire_core::Error) -> Error {
-        let stream = &self.component().streams[position];
+        let stream = stream_of(&self.seat, position);
         let field = stream.fields.get(self.outlets[position].record.count()).map_or("(one too many)", String::as_str);
         refusal(stream, &format_args!("in the field `{field}`: {why}"))
     }
@@ -198,7 +186,18 @@ impl Outlet {
                 .sum();
             Router::new(plan, task, stream, &components[*subscriber], grouping, first_link)
         });
-        Self { record: Record::default(), layout: None, layouts: Default::default(), routers: routers.collect() }
+        let routers: Vec<_> = routers.collect();
+        let is_collected = stream.subscribers.iter().any(|(subscriber, _)| components[*subscriber].is_sink());
+        Self {
+            record: Record::default(),
+            layout: None,
+            layouts: Default::default(),
+            fields: stream.fields.len(),
+            is_direct: stream.direct,
+            max_record: plan.max_record(),
+            has_one_receiver: matches!(&routers[..], [only] if only.picks_one()) && !is_collected && !plan.config.debug,
+            routers,
+        }
     }
 
     #[cold]
@@ -221,6 +220,49 @@ impl Outlet {
         layouts.push(KnownLayout { meter: seat.mailbox.meter.add_layout(&layout), layout, description, keys });
         Ok(*self.layout.insert(layouts.len() - 1))
     }
+}
+
+#[inline(never)]
+fn find_targets(
+    seat: &Seat,
+    known: &KnownLayout,
+    (routers, record): (&mut [Router], &Record),
+    direct: Option<TaskId>,
+    targets: &mut Targets,
+) -> Result<(), String> {
+    let (plan, source) = (&*seat.board.plan, seat.mailbox.task);
+    let sender = plan.graph.component_of(source);
+    let tuple = Tuple { registry: &plan.registry, sender, source, layout: &known.layout, record: record.bytes() };
+    targets.tasks.clear();
+    targets.links.clear();
+    for (router, key) in routers.iter_mut().zip(&known.keys) {
+        router.route(&tuple, key, direct, targets)?;
+    }
+    if let Some(task) = direct.filter(|_| targets.tasks.is_empty()) {
+        return Err(format!("task {task} does not subscribe to it"));
+    }
+    // The sink is the last of all tasks, and none of the user's.
+    targets.tasks.pop_if(|last| plan.graph.component_of(*last).is_sink());
+    if plan.config.debug {
+        log(&sender.streams[known.layout.stream], record, &targets.tasks, plan);
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn push(seat: &Seat, link: usize, layout: (usize, &[u8]), record: &[u8], anchor: &Anchor) -> Result<(), Error> {
+    let mut outbox = seat.mailbox.outbox.lock();
+    let is_blocked = outbox.push(link, layout, record, anchor, |packet| seat.board.send(packet));
+    let is_news = outbox.request_flush();
+    drop(outbox);
+    if is_news {
+        seat.board.flush_soon(seat.mailbox.task);
+    }
+    if is_blocked { wait_for_credit(seat, link) } else { Ok(()) }
+}
+
+fn stream_of(seat: &Seat, position: usize) -> &Stream {
+    &seat.board.plan.graph.component_of(seat.mailbox.task).streams[position]
 }
 
 #[cold]

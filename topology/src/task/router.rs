@@ -12,9 +12,9 @@ use crate::{TaskId, Tuple};
 
 pub(super) struct Router {
     subscriber: String,
-    tasks: Vec<TaskId>,
+    pub tasks: Vec<TaskId>,
     /// The outbox's link to the first of `tasks`. The others follow it.
-    first_link: usize,
+    pub first_link: usize,
     key: Vec<(usize, String)>,
     rule: Rule,
 }
@@ -79,7 +79,27 @@ impl Router {
         hashers.collect()
     }
 
+    pub fn picks_one(&self) -> bool {
+        matches!(self.rule, Rule::InTurn { .. } | Rule::Fields | Rule::PartialKey { .. })
+    }
+
+    /// The index of the receiver, for a router that [`picks_one`](Self::picks_one).
     #[inline(always)]
+    pub fn pick_one(&mut self, record: &[u8], key: &KeyHashers) -> Result<usize, String> {
+        if let Rule::InTurn { indexes, next } = &mut self.rule {
+            let index = indexes[*next];
+            *next = if *next + 1 == indexes.len() { 0 } else { *next + 1 };
+            return Ok(index);
+        }
+        let (hash, count) = (hash(record, key)?, self.tasks.len());
+        let first = scale(hash, count);
+        let Rule::PartialKey { sent } = &mut self.rule else { return Ok(first) };
+        let second = (first + 1 + scale(hash.rotate_left(32), count - 1)) % count;
+        let lighter = if sent[second] < sent[first] { second } else { first };
+        sent[lighter] += 1;
+        Ok(lighter)
+    }
+
     pub fn route(
         &mut self,
         tuple: &Tuple<'_>,
@@ -87,26 +107,14 @@ impl Router {
         direct: Option<TaskId>,
         targets: &mut Targets,
     ) -> Result<(), String> {
+        let picked = self.picks_one().then(|| self.pick_one(tuple.record, key)).transpose()?;
         let mut add = |index: usize| {
             targets.tasks.push(self.tasks[index]);
             targets.links.push(self.first_link + index);
         };
-        let count = self.tasks.len();
         match &mut self.rule {
-            Rule::InTurn { indexes, next } => {
-                add(indexes[*next]);
-                *next = if *next + 1 == indexes.len() { 0 } else { *next + 1 };
-            }
-            Rule::Fields => add(scale(hash(tuple.record, key)?, count)),
-            Rule::PartialKey { sent } => {
-                let hash = hash(tuple.record, key)?;
-                let first = scale(hash, count);
-                let second = (first + 1 + scale(hash.rotate_left(32), count - 1)) % count;
-                let lighter = if sent[second] < sent[first] { second } else { first };
-                sent[lighter] += 1;
-                add(lighter);
-            }
-            Rule::All => (0..count).for_each(add),
+            Rule::InTurn { .. } | Rule::Fields | Rule::PartialKey { .. } => picked.into_iter().for_each(add),
+            Rule::All => (0..self.tasks.len()).for_each(add),
             Rule::Direct => direct.and_then(|task| self.tasks.binary_search(&task).ok()).into_iter().for_each(add),
             Rule::Custom(choose) => {
                 let failed = |why: &str| format!("the custom grouping of `{}` {why}", self.subscriber);

@@ -126,6 +126,9 @@ impl Worker {
     fn handle_next(&mut self, wait: Duration) -> Result<bool, Error> {
         if Instant::now() >= self.next_report {
             self.report();
+            if self.board.is_draining() {
+                self.drain();
+            }
         }
         match self.events.recv_timeout(wait) {
             Ok(Event::Order(Order::Join { addresses, secret })) => self.peers = Some((addresses, secret)),
@@ -142,9 +145,7 @@ impl Worker {
     /// One host's signal drains the whole cluster.
     fn drain(&self) {
         self.board.drain();
-        if let Some(uplink) = self.board.uplink.get() {
-            (0..self.board.plan.workers()).for_each(|worker| uplink.send(worker, Packet::default()));
-        }
+        self.network.iter().for_each(Network::drain);
     }
 
     fn report(&mut self) {

@@ -34,6 +34,11 @@ struct Link {
     /// Zero until the first tuple.
     max_tuples: u32,
     in_flight: u32,
+    /// The batch size that the receiver last said would suit it.
+    pace: Option<u32>,
+    /// The tuples that have left, and those that `downstream_pace` has seen.
+    dispatched: u64,
+    counted: u64,
     /// A full batch went out, so a larger one would be used.
     outgrown: bool,
     /// The batch is to leave as soon as there is credit.
@@ -56,6 +61,9 @@ impl Outbox {
             max_bytes: (BYTES_PER_RECEIVER / senders).clamp(BATCH_BYTES.0, BATCH_BYTES.1),
             max_tuples: 0,
             in_flight: 0,
+            pace: None,
+            dispatched: 0,
+            counted: 0,
             outgrown: false,
             overdue: false,
         });
@@ -63,7 +71,7 @@ impl Outbox {
     }
 
     /// Adds a tuple. Returns whether its batch is now full and without credit, so that the sender must wait.
-    #[inline]
+    #[inline(always)]
     pub fn push(
         &mut self,
         link: usize,
@@ -106,6 +114,7 @@ impl Outbox {
         let was_blocked = self.is_blocked(found);
         let link = &mut self.links[found];
         link.in_flight = link.in_flight.saturating_sub(1);
+        link.pace = Some(suggested);
         let growth = if std::mem::take(&mut link.outgrown) { 2 } else { 1 };
         link.max_tuples = link.max_tuples.saturating_mul(growth).min(suggested.max(1));
         if link.batch.tuples() > 0 && (was_blocked || link.is_full() || (link.overdue && link.in_flight == 0)) {
@@ -113,6 +122,16 @@ impl Outbox {
             link.dispatch(self.from, send);
         }
         was_blocked
+    }
+
+    /// Of inputs like the last `inputs`, how many the slowest receiver could follow in the time of one batch.
+    pub fn downstream_pace(&mut self, inputs: u32) -> u64 {
+        let paces = self.links.iter_mut().filter_map(|link| {
+            let total = link.dispatched + u64::from(link.batch.tuples());
+            let outputs = total - std::mem::replace(&mut link.counted, total);
+            (u64::from(link.pace.unwrap_or(link.max_tuples)) * u64::from(inputs)).checked_div(outputs)
+        });
+        paces.min().unwrap_or(u64::MAX)
     }
 
     /// Sends the acks, and each part-filled batch once its receiver has nothing else from this task.
@@ -176,6 +195,7 @@ impl Link {
     fn dispatch(&mut self, from: TaskId, mut send: impl FnMut(Packet)) {
         let (bytes, count) = self.batch.take();
         self.in_flight += 1;
+        self.dispatched += u64::from(count);
         self.overdue = false;
         send(Packet { kind: Kind::Tuples, from, to: self.to, count, bytes });
     }

@@ -6,6 +6,7 @@ use crate::data::Buffer;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
     /// A batch of `count` tuples.
+    #[default]
     Tuples,
     /// The sender's last packet of tuples has gone before.
     End,
@@ -13,13 +14,10 @@ pub(crate) enum Kind {
     Credit,
     /// Acks and fails for a spout.
     Outcomes,
-    /// The spouts are to stop. It is meant for the whole worker of `to`.
-    #[default]
-    Drain,
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] = [Self::Tuples, Self::End, Self::Credit, Self::Outcomes, Self::Drain];
+    pub const ALL: [Self; 4] = [Self::Tuples, Self::End, Self::Credit, Self::Outcomes];
 }
 
 #[derive(Clone, Default)]

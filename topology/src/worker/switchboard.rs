@@ -102,7 +102,6 @@ impl Switchboard {
     pub fn deliver(&self, packet: Packet) {
         let mailbox = self.mailbox(packet.to).filter(|_| packet.from.position() < self.mailboxes.len());
         match (packet.kind, mailbox) {
-            (Kind::Drain, _) => self.drain(),
             (Kind::Credit, Some(mailbox)) => {
                 if mailbox.outbox.lock().credit(packet.from, packet.count, |batch| self.send(batch)) {
                     mailbox.bell.ring();

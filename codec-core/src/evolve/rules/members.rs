@@ -54,7 +54,7 @@ impl<'s> Resolver<'s> {
         if field.defaulted || (matches!(field.shape, Shape::Option(_)) && !field.is_positional()) {
             self.compatible(place, "added".to_owned());
         } else {
-            let fix = "give it `#[codec(default)]`, make it an `Option`, or give it `#[codec(alias = \"..\")]` if it was renamed";
+            let fix = "give it `#[codec(default)]`, or `#[codec(alias = \"..\")]` if it was renamed";
             self.breaking(place, "added without a default".to_owned(), fix);
         }
         Move::Fill(field.fill.unwrap_or(|out| None::<()>.write(out)))

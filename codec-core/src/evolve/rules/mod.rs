@@ -1,5 +1,6 @@
 //! Which changes are compatible, lossy or breaking, and the step that each one takes.
 
+mod identity;
 mod members;
 mod opaque;
 mod passing;
@@ -7,22 +8,16 @@ mod passing;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use identity::is_same_type;
+
 use super::losses::{Loss, Losses};
-use super::plan::{NamedStep, Plan, Step};
+use super::plan::{Move, NamedStep, Plan, Step};
 use super::{Change, Class};
 use crate::schema::{Body, Definition, Opaque, Schema, Shape, Way, head};
 
 /// What differs when `reader` reads what `writer` wrote.
 pub fn changes(writer: &Schema, reader: &Schema) -> Vec<Change> {
     resolve(writer, reader, &Losses::default()).1
-}
-
-/// Whether two definitions are versions of one type: by name, or by either one's alias.
-pub fn is_same_type(a: &Definition, b: &Definition) -> bool {
-    let name = |definition: &'_ Definition| {
-        head(definition.opaque().map_or(&definition.name, |opaque| &opaque.subject)).to_owned()
-    };
-    name(a) == name(b) || a.aliases.contains(&name(b)) || b.aliases.contains(&name(a))
 }
 
 /// The plan may be run only if no change is breaking.
@@ -91,12 +86,12 @@ impl<'s> Resolver<'s> {
         let step = self.step(old, new, place);
         let what = || format!("was `{old}`, is `{new}`");
         match &step {
-            None if matches!((old, new), (Shape::Named(_), Shape::Named(_))) => {
-                self.breaking(
-                    place,
-                    what(),
-                    &format!("if the type was renamed, give it `#[codec(alias = \"{old}\")]`"),
-                );
+            None if let (Shape::Named(was), Shape::Named(is)) = (old, new)
+                && head(was) != head(is)
+                && self.reader.definition(is).standalone =>
+            {
+                let fix = format!("if the type was renamed, give it `#[codec(alias = \"{}\")]`", head(was));
+                self.breaking(place, what(), &fix);
             }
             None => self.breaking(place, what(), "restore the type, and add a field of another name for the new one"),
             Some(_) if old != new => self.compatible(place, what()),
@@ -154,16 +149,21 @@ impl<'s> Resolver<'s> {
     }
 
     fn named(&mut self, old: &'s Definition, new: &'s Definition, place: &Place) -> NamedStep {
+        let mut losses = Vec::new();
         match (old.body(), new.body()) {
             (Body::Struct(old), Body::Struct(new)) => return NamedStep::Struct(self.fields(old, new, None, place)),
             (Body::Enum(old), Body::Enum(new)) => return NamedStep::Enum(self.variants(old, new, place)),
-            (Body::Opaque(old), Body::Opaque(new)) => self.opaque(old, new, place),
+            (Body::Opaque(old), Body::Opaque(new)) => self.opaque(old, new, place, &mut losses),
             _ => {
                 let what = format!("was {}, is {}", kind(old), kind(new));
                 self.breaking(place, what, "restore it, and add a type of another name for the new form");
             }
         }
-        self.pass_named(old)
+        let mut step = self.pass_named(old);
+        if let NamedStep::Struct(fields) = &mut step {
+            fields.moves.extend(losses.into_iter().map(Move::Lose));
+        }
+        step
     }
 }
 
