@@ -39,6 +39,7 @@ struct Person {
 
 #[test]
 fn json_loses_nothing() {
+    type ByText = BTreeMap<String, Option<Option<u8>>>;
     #[derive(Codec)]
     enum Kind {
         Plain,
@@ -49,7 +50,7 @@ fn json_loses_nothing() {
         big: (u64, i128, u32),
         floats: [f64; 4],
         bytes: Vec<u8>,
-        maps: (BTreeMap<(u8, bool), f32>, BTreeMap<String, Option<Option<u8>>>),
+        maps: (BTreeMap<(u8, bool), f32>, ByText),
         kinds: Vec<Kind>,
         #[codec(serde)]
         opaque: String,

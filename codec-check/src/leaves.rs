@@ -23,7 +23,7 @@ pub fn integer(choice: u64, int: Int, at_least: u128) -> Datum {
     let magnitude = magnitude(choice, int.bits - u32::from(int.signed)).max(at_least);
     match int.signed {
         false => Datum::Unsigned(magnitude),
-        true if choice % 2 == 0 => Datum::Signed(magnitude as i128),
+        true if choice.is_multiple_of(2) => Datum::Signed(magnitude as i128),
         true => Datum::Signed(!(magnitude as i128)),
     }
 }
@@ -51,7 +51,7 @@ fn noise(choice: u64) -> impl Iterator<Item = u64> {
 }
 
 pub fn text(choice: u64) -> String {
-    let is_plain = choice % 2 == 0;
+    let is_plain = choice.is_multiple_of(2);
     noise(choice).map(|noise| if is_plain { char::from(b'a' + (noise % 26) as u8) } else { character(noise) }).collect()
 }
 

@@ -25,7 +25,10 @@ fn a_blocked_bolt_holds_back_its_spout_through_every_grouping_and_nobody_else() 
         flood.emits(["key", "ballast"]).emits_direct("direct", ["key", "ballast"]);
         let blocked = topology.bolt("blocked", 2, move |_| {
             let gate = bolts_gate.clone();
-            bolt(move |_, _| Ok(*gate.wait()))
+            bolt(move |_, _| {
+                let () = gate.wait();
+                Ok(())
+            })
         });
         match grouping {
             0 => blocked.direct(("flood", "direct")),

@@ -79,15 +79,17 @@ impl Builtin {
     }
 }
 
+type AnyRead = Result<Box<dyn Any>>;
+
 /// The codec of an opaque body, for the check.
 #[derive(Clone, Copy, Debug)]
 pub struct OpaqueHooks {
     /// Writes a value, with its frame.
     pub write: fn(&dyn Any, &mut Writer<'_>) -> Result<()>,
     /// Reads a value, with its frame.
-    pub read: fn(&mut Source<'_, '_>) -> Result<Box<dyn Any>>,
+    pub read: fn(&mut Source<'_, '_>) -> AnyRead,
     /// Makes a value from the carried fields, each read by its own codec.
-    pub assemble: fn(&mut Source<'_, '_>) -> Option<Result<Box<dyn Any>>>,
+    pub assemble: fn(&mut Source<'_, '_>) -> Option<AnyRead>,
     /// Writes the carried fields, each by its own codec.
     pub disassemble: fn(&dyn Any, &mut Writer<'_>) -> Option<Result<()>>,
     /// What a fallback value tells serde.

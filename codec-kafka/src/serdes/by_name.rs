@@ -14,12 +14,15 @@ const JAVA_PACKAGE: &str = "org.apache.kafka.common.serialization.";
 
 type Make<S> = Box<dyn Fn() -> Box<S> + Send + Sync>;
 
+/// The Rust name of a serde's type of value, and its `Make`.
+type Maker = (&'static str, Arc<dyn Any + Send + Sync>);
+
 /// The serializers and deserializers that properties can name: Java's built-ins, and your own.
 #[derive(Clone)]
 #[must_use]
 pub struct Serdes {
-    /// By direction and name: the type that it is for, and its `Make`.
-    known: BTreeMap<(&'static str, String), (&'static str, Arc<dyn Any + Send + Sync>)>,
+    /// By direction and name.
+    known: BTreeMap<(&'static str, String), Maker>,
 }
 
 impl Default for Serdes {

@@ -40,8 +40,8 @@ impl Bolt for Receiver {
 
     fn finish(&mut self, _: &mut Collector) -> Result<()> {
         println!("finishing after {}", self.seen);
-        while self.trouble == "hang" {
-            std::thread::park();
+        if self.trouble == "hang" {
+            std::thread::sleep(std::time::Duration::MAX);
         }
         Ok(())
     }

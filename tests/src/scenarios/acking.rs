@@ -141,8 +141,13 @@ pub fn slow_bolt(run: Run) {
 
 pub fn timeouts_off(run: Run) {
     let mut topology = with_roots(200, 3);
-    let picky =
-        || bolt(|input, _| if input.get::<u64>("attempt")? as u32 % 5 == 0 { Err("not now".into()) } else { Ok(()) });
+    let picky = || {
+        bolt(
+            |input, _| {
+                if (input.get::<u64>("attempt")? as u32).is_multiple_of(5) { Err("not now".into()) } else { Ok(()) }
+            },
+        )
+    };
     topology.bolt("picky", 2, move |_| picky()).all("roots");
     let report =
         run(&topology.build().unwrap(), Config::default().workers(2).message_timeout(None).max_pending(3)).unwrap();
