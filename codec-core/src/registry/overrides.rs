@@ -73,3 +73,35 @@ fn may_have_lifetime(name: &str) -> bool {
     let shows_lifetimes = type_name::<std::slice::Iter<'static, u8>>().contains('\'');
     !shows_lifetimes || name.contains(['&', '\'']) || name.contains("dyn ") || name.replace("}}::", "").contains("}}")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::Rules;
+    use crate::{Limits, Reader};
+
+    struct AsText;
+
+    impl CodecFor<String> for AsText {
+        fn encode(text: &String, out: &mut Writer<'_>) -> Result<()> {
+            out.put(text)
+        }
+
+        fn decode(input: &mut Reader<'_>) -> Result<String> {
+            input.get()
+        }
+    }
+
+    #[test]
+    fn it_applies_to_its_own_type_and_to_no_other() {
+        let (chosen, rules) = (Override::new::<String, AsText>(String::new()), Rules::bare(Limits::new()));
+        let mut body = Vec::new();
+        let write = |out: &mut Writer<'_>| {
+            assert!(chosen.write(&"other", out).is_none());
+            chosen.write(&"own".to_owned(), out).unwrap()
+        };
+        Writer::append(&mut body, rules, write).unwrap();
+        assert!(chosen.read::<Vec<u8>>(&mut Source::new(&body, rules)).is_none());
+        assert_eq!(chosen.read::<String>(&mut Source::new(&body, rules)).unwrap().unwrap(), "own");
+    }
+}
