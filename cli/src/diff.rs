@@ -74,8 +74,10 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         new_reads_old.iter().try_for_each(|change| print_change(change, out))?;
         let mut forward = old_reads_new.iter().filter(|change| change.class != Class::Compatible).peekable();
         if forward.peek().is_some() {
-            writeln!(out, "\nFrom new messages to old readers:")?;
-            forward.try_for_each(|change| print_change(&Change { fix: None, ..change.clone() }, out))?;
+            writeln!(out, "\nIn new messages, old readers would:")?;
+            for Change { path, class, .. } in forward {
+                writeln!(out, "{:<10}  {path}", if *class == Class::Lossy { "drop" } else { "refuse" })?;
+            }
             writeln!(out)?;
         }
         types.iter().try_for_each(|(name, classes)| writeln!(out, "Deploying {name}: {}.", classes.order().1))?;

@@ -19,7 +19,7 @@ const BYTES_PER_LINE: usize = 10;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The lock file with the message's schema
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", default_value = "codec.lock")]
     lock: PathBuf,
     /// The message's bytes [default: standard input]
     file: Option<PathBuf>,

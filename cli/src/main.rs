@@ -15,7 +15,7 @@ Examples:
   tuplewire inspect --lock codec.lock --explain < message.bin
   git show main:codec.lock > old.lock && tuplewire diff old.lock codec.lock
 
-Exit status: 0 if all is well, 1 for a damaged or unknown message or a breaking change, 2 for misuse.";
+Exit status: 0 if all is well, 1 for a damaged or unknown message or a change that breaks new code on old messages, 2 for misuse.";
 
 /// Shows what is in a tuplewire message, and what changed between two lock files.
 #[derive(Parser)]

@@ -138,7 +138,7 @@ fn diff_gives_the_class_and_the_order_and_fails_only_for_a_break() {
             "{locks}"
         );
     }
-    let expected = "compatible  Person.age: was `u32`, is `u64`\n\nFrom new messages to old readers:\nbreaking    Person.age: was `u64`, is `u32`\n\nDeploying Person: readers first: old readers would refuse new messages.\n";
+    let expected = "compatible  Person.age: was `u32`, is `u64`\n\nIn new messages, old readers would:\nrefuse      Person.age\n\nDeploying Person: readers first: old readers would refuse new messages.\n";
     assert_eq!(run(directory.path(), "diff old wider", b"").1, expected);
     assert_eq!(run(directory.path(), "diff old missing", b"").0, 2);
 }

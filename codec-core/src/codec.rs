@@ -13,7 +13,7 @@ use crate::wire::{Source, Writer};
     message = "`{Self}` has no codec",
     label = "tuplewire cannot send this type",
     note = "there are three ways out:",
-    note = "1. put `#[derive(Codec)]` on the type",
+    note = "1. if the type is yours, put `#[derive(Codec)]` on it",
     note = "2. write a `CodecFor<{Self}>` and put `#[codec(with = YourCodec)]` on the field",
     note = "3. put `#[codec(serde)]` on the field, to use the slower serde fallback"
 )]
@@ -45,7 +45,7 @@ pub trait Codec {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no codec that decodes it",
     label = "tuplewire cannot receive this type",
-    note = "derive `Codec` for it, or put `#[codec(with = YourCodec)]` or `#[codec(serde)]` on the field",
+    note = "derive `Codec` for it; else a field takes `#[codec(with = YourCodec)]` or `#[codec(serde)]`, and a tuple a `Value`",
     note = "of all references, only `&str` and `&[u8]` can borrow from the input"
 )]
 pub trait Decode<'de>: Codec + Sized {

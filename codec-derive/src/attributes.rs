@@ -78,7 +78,9 @@ impl FieldAttributes {
         each_key(attributes, errors, |key, meta| match key {
             "skip" => set(&mut parsed.skip, meta, ()),
             "default" => {
-                set(&mut parsed.default, meta, meta.input.peek(Token![=]).then(|| bare_or_quoted(meta)).transpose()?)
+                let function = meta.input.peek(Token![=]).then(|| bare_or_quoted(meta)).transpose();
+                let expected = "expected the path of a function that returns the default, as in `default = five`";
+                set(&mut parsed.default, meta, function.map_err(|error| syn::Error::new(error.span(), expected))?)
             }
             "alias" => push_alias(&mut parsed.aliases, meta),
             "with" | "serde" | "fixed" => set_via(&mut parsed.via, key, meta),
@@ -132,7 +134,8 @@ pub fn key(meta: &ParseNestedMeta) -> String {
 }
 
 pub fn unknown(meta: &ParseNestedMeta, place: &str, known: &str) -> syn::Error {
-    syn::Error::new(meta.path.span(), format!("unknown attribute for {place}; there are {known}"))
+    let hint = if meta.path.is_ident("rename") { "; after a rename, give the former name as `alias`" } else { "" };
+    syn::Error::new(meta.path.span(), format!("unknown attribute for {place}; there are {known}{hint}"))
 }
 
 pub fn set<T>(slot: &mut Option<Given<T>>, meta: &ParseNestedMeta, value: T) -> syn::Result<()> {

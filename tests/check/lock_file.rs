@@ -76,3 +76,13 @@ fn an_empty_registry_is_no_pass() {
     let report = Project::new().run(Check::new(&Registry::builder().build().unwrap()), "update");
     assert_finds(&report, tuplewire::check::FindingKind::Unchecked, "", ["no types"]);
 }
+
+#[test]
+fn a_project_starts_with_an_empty_file_as_its_history() {
+    let project = Project::new();
+    std::fs::write(project.lock(), "").unwrap();
+    let check = || Check::new(&Registry::builder().register::<Before>().history(&project.text()).build().unwrap());
+    assert_finds(&project.run(check(), ""), Lock, "", ["is out of date"]);
+    assert_green(&project.run(check(), "update"));
+    assert_green(&project.run(check(), ""));
+}

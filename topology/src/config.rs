@@ -1,5 +1,6 @@
 //! How a topology is run.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::time::Duration;
 
@@ -33,6 +34,7 @@ pub struct Config {
     pub(crate) peer_timeout: Duration,
     pub(crate) debug: bool,
     pub(crate) progress: bool,
+    pub(crate) worker_env: Vec<(OsString, Secret)>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +70,7 @@ impl Default for Config {
             peer_timeout: Duration::from_secs(10),
             debug: false,
             progress: true,
+            worker_env: Vec::new(),
         }
     }
 }
@@ -109,6 +112,13 @@ impl Config {
     /// The wait doubles from 0.1 s to 10 s. Ten minutes without a failure reset the wait and the count.
     pub fn restarts(self, restarts: u32) -> Self {
         Self { restarts, ..self }
+    }
+
+    /// Sets a variable in the environment of the workers that [`run`](crate::Topology::run) starts, for a
+    /// value that only the launcher knows.
+    pub fn worker_env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.worker_env.push((name.into(), Secret(value.into().into_encoded_bytes())));
+        self
     }
 
     /// Runs one worker here, number `index` of a cluster with one worker at each `host:port`.

@@ -1,4 +1,6 @@
 //! Reads the lines of a lock file. Indentation, blank lines and line ends mean nothing.
+//!
+//! An empty file has no versions. A project starts with one, so that `include_str!` compiles.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -47,9 +49,6 @@ pub(super) fn lock(text: &str) -> Result<Lock, String> {
     let mut parser = Parser::default();
     for (number, line) in lines().filter(|(_, line)| !line.is_empty()) {
         parser.line(number, line).map_err(|why| format!("line {number}: {why}"))?;
-    }
-    if !parser.started {
-        return Err(format!("it has no `{FIRST_WORD} {FORMAT_VERSION}` line"));
     }
     link::lock(parser.drafts, parser.compositions)
 }

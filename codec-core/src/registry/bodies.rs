@@ -90,7 +90,7 @@ impl<'r> Bodies<'r> {
     message = "`{Self}` has no codec",
     label = "tuplewire cannot send this type",
     note = "there are three ways out:",
-    note = "1. put `#[derive(Codec)]` on the type",
+    note = "1. if the type is yours, put `#[derive(Codec)]` on it",
     note = "2. write a `CodecFor<{Self}>`, register it with `register_with`, and send `Value::new(x)`",
     note = "3. declare `fallback!({Self})`, to use the slower serde fallback, and send `Value::new(x)`"
 )]

@@ -120,17 +120,17 @@ impl Reading<'_> {
             Shape::Array(_, length) => *length,
             _ => input.length()?,
         };
-        self.note(at, input, || format!("{count} items"));
+        self.note(at, input, || format!("{count} item{}", if count == 1 { "" } else { "s" }));
         input.budget.charge(count, 1)?;
         let mut shapes = shape.children().into_iter().cycle();
         let mut parts = Vec::new();
-        let per_item = if let Shape::Map(..) = shape { 2 } else { 1 };
+        let halves: &[_] = if let Shape::Map(..) = shape { &[".key", ".value"] } else { &[""] };
         for index in 0..count {
-            for shape in shapes.by_ref().take(per_item) {
-                parts.push(self.part(|| format!("[{index}]"), shape, input)?);
+            for (half, shape) in halves.iter().zip(shapes.by_ref()) {
+                parts.push(self.part(|| format!("[{index}]{half}"), shape, input)?);
             }
         }
-        Ok(if per_item == 2 { Datum::Map(pairs(parts)) } else { Datum::Items(parts) })
+        Ok(if halves.len() == 2 { Datum::Map(pairs(parts)) } else { Datum::Items(parts) })
     }
 
     fn named(&mut self, name: &str, input: &mut Source<'_, '_>) -> Result<Datum> {

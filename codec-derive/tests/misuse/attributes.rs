@@ -42,3 +42,11 @@ impl tuplewire::CodecFor<Fields> for Either {
 }
 
 fn main() {}
+
+#[derive(Codec)]
+struct Habits {
+    #[codec(default = 5)]
+    a: u8,
+    #[codec(rename = "c")]
+    b: u8,
+}

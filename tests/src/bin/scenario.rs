@@ -119,7 +119,8 @@ fn twice(config: Config) -> Result<()> {
     let mut topology = Topology::builder("twice");
     topology.spout_of("one", [(1,)]).emits(["number"]);
     let topology = topology.build()?;
-    topology.run(config.clone())?;
+    assert_eq!(std::env::var("FROM_LAUNCHER").ok(), is_worker().then(|| "中 $x".to_owned()));
+    topology.run(config.clone().worker_env("FROM_LAUNCHER", "中 $x"))?;
     Ok(topology.run(config).map(drop)?)
 }
 

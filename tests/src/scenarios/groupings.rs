@@ -85,7 +85,7 @@ pub fn refused_emits(run: Run) {
     let refusals = report.rows::<(&str,)>(("source", "refusals")).unwrap();
     let expected = [
         ["no stream `nowhere`", "`direct`"],
-        ["1 fields (`key`)", "2 values"],
+        ["its fields (`key`)", "got 2"],
         ["source/direct", "does not subscribe"],
         ["direct stream", "emit_direct"],
         ["not a direct stream", "emits_direct"],

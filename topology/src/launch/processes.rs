@@ -4,7 +4,9 @@
 //! over that, and so appear in no process listing.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -43,7 +45,7 @@ impl Processes {
         for index in own_workers(plan) {
             let socket = sockets.path().join(index.to_string());
             let listener = UnixListener::bind(&socket).map_err(failed)?;
-            let child = start_child(Marker { index, socket: socket.clone() }).map_err(failed)?;
+            let child = start_child(plan, Marker { index, socket: socket.clone() }).map_err(failed)?;
             let (connection, notices) = (Arc::new(OnceLock::new()), notices.clone());
             workers.insert(index, Process { child, socket, connection: connection.clone() });
             spawn(format!("tuplewire listen {index}"), move || {
@@ -58,10 +60,11 @@ impl Processes {
     }
 }
 
-fn start_child(marker: Marker) -> io::Result<Child> {
+fn start_child(plan: &Plan, marker: Marker) -> io::Result<Child> {
     let executable = std::env::current_exe()?;
     let mut arguments = std::env::args_os();
     let mut command = Command::new(&executable);
+    command.envs(plan.config.worker_env.iter().map(|(name, value)| (name, OsStr::from_bytes(&value.0))));
     command.arg0(arguments.next().unwrap_or_default()).args(arguments).envs(marker.variables(executable)).spawn()
 }
 

@@ -282,12 +282,7 @@ fn refusal(stream: &Stream, why: &dyn Display) -> Error {
 fn misuse(stream: &Stream, record: &Record, direct: Option<TaskId>) -> String {
     match (stream.direct, direct) {
         _ if record.count() != stream.fields.len() => {
-            format!(
-                "it has {} fields ({}), and {} values were given",
-                stream.fields.len(),
-                quoted(&stream.fields),
-                record.count()
-            )
+            format!("it needs a value for each of its fields ({}), and got {}", quoted(&stream.fields), record.count())
         }
         (true, None) => "it is a direct stream; name the task with `emit_direct`".to_owned(),
         (false, Some(_)) => "it is not a direct stream; declare it with `emits_direct`".to_owned(),
