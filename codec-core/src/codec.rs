@@ -56,11 +56,7 @@ pub trait Decode<'de>: Codec + Sized {
     #[doc(hidden)]
     #[inline(always)]
     fn read_vec(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<Self>> {
-        let mut items = Vec::with_capacity(cautious_capacity::<Self>(count));
-        for index in 0..count {
-            items.push(input.item(index)?);
-        }
-        Ok(items)
+        input.aside(|input| read_items(input, count))
     }
 
     #[doc(hidden)]
@@ -84,4 +80,14 @@ impl<T: for<'de> Decode<'de>> DecodeOwned for T {}
 #[inline(always)]
 pub(crate) fn cautious_capacity<T>(count: usize) -> usize {
     count.min(4096 / size_of::<T>().max(1))
+}
+
+/// Compiled once for each type of item, not for each field. Beside the allocation, the call costs nothing.
+#[inline(never)]
+fn read_items<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<T>> {
+    let mut items = Vec::with_capacity(cautious_capacity::<T>(count));
+    for index in 0..count {
+        items.push(input.item(index)?);
+    }
+    Ok(items)
 }

@@ -11,7 +11,8 @@ const LIMITS: Limits = Limits::new().max_size(1 << 16).max_depth(16).max_allocat
 const NAMES: [&str; 4] = ["a", "b", "c", "d"];
 
 fn fields(input: &mut Unstructured) -> Result<Vec<Field>> {
-    let leaves = ["a", "b", "c", "u8", "u16", "i64", "Fixed<u32>", "NonZero<u8>", "f32", "f64", "char", "String", "bool", "()"];
+    let leaves =
+        ["a", "b", "c", "u8", "u16", "i64", "Fixed<u32>", "NonZero<u8>", "f32", "f64", "char", "String", "bool", "()"];
     let wrappers = ["_", "_", "Option<_>", "Vec<_>", "Set<_>", "Map<u8, _>", "[_; 2]", "[_; 4000000000]", "(_, _)"];
     let mut fields = Vec::new();
     for name in NAMES {
@@ -26,13 +27,17 @@ fn fields(input: &mut Unstructured) -> Result<Vec<Field>> {
 fn schema(input: &mut Unstructured) -> Result<Schema> {
     let mut definitions = Vec::new();
     for name in &NAMES[..3] {
-        let variants = NAMES.iter().skip(input.int_in_range(0..=4)?).map(|name| Ok(Variant::new(name, &[], false, fields(input)?)));
+        let variants = NAMES
+            .iter()
+            .skip(input.int_in_range(0..=4)?)
+            .map(|name| Ok(Variant::new(name, &[], false, fields(input)?)));
         let mut variants = variants.collect::<Result<Vec<_>>>()?;
         variants.insert(0, Variant::new("other", &[], input.arbitrary()?, Vec::new()));
         let body = if variants.len() > 3 { Body::Enum(variants) } else { Body::Struct(fields(input)?) };
         definitions.push(Arc::new(Definition::new((*name).to_owned(), body)));
     }
-    Ok(Schema::gather(Shape::Named("a".to_owned()), |name| definitions.iter().find(|it| it.name == name).cloned()).unwrap())
+    Ok(Schema::gather(Shape::Named("a".to_owned()), |name| definitions.iter().find(|it| it.name == name).cloned())
+        .unwrap())
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -40,7 +45,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (Ok(old), Ok(new)) = (schema(&mut input), schema(&mut input)) else { return };
     let body = input.take_rest();
     let is_valid = Datum::decode(&old, body, 0, LIMITS, Some(&mut Vec::new())).is_ok();
-    if let Err(error) = evolve_body(&old, &new, body, LIMITS).and_then(|evolved| Datum::decode(&new, &evolved, 0, LIMITS, None)) {
-        assert!(!is_valid || matches!(error.kind(), ErrorKind::Incompatible | ErrorKind::Limit), "{error}\n{old}\n\n{new}");
+    if let Err(error) =
+        evolve_body(&old, &new, body, LIMITS).and_then(|evolved| Datum::decode(&new, &evolved, 0, LIMITS, None))
+    {
+        assert!(
+            !is_valid || matches!(error.kind(), ErrorKind::Incompatible | ErrorKind::Limit),
+            "{error}\n{old}\n\n{new}"
+        );
     }
 });

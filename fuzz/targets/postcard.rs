@@ -11,5 +11,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     }
     let theirs = postcard::take_from_bytes::<Any>(bytes).ok().filter(|(_, rest)| rest.is_empty());
-    assert_eq!(ours.ok().map(|value| tuplewire::to_vec(&value).unwrap()), theirs.map(|(value, _)| postcard::to_stdvec(&value).unwrap()));
+    assert_eq!(
+        ours.ok().map(|value| tuplewire::to_vec(&value).unwrap()),
+        theirs.map(|(value, _)| postcard::to_stdvec(&value).unwrap())
+    );
 });

@@ -2,7 +2,9 @@
 #![no_main]
 
 use tuplewire::Settings;
-use tuplewire::kafka::{BooleanSerde, Deserializer, Headers, IntegerSerde, ListSerde, Properties, Role, StringSerde, UuidSerde};
+use tuplewire::kafka::{
+    BooleanSerde, Deserializer, Headers, IntegerSerde, ListSerde, Properties, Role, StringSerde, UuidSerde,
+};
 use tuplewire_core::internal::{Difference, Lock, Shape};
 
 fn record<T>(serde: impl Deserializer<T>, bytes: &[u8]) {

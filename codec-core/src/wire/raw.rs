@@ -111,8 +111,8 @@ fn is_utf8(bytes: &[u8]) -> bool {
     simdutf8::basic::from_utf8(&block).is_ok()
 }
 
-/// A copy of `bytes` as a `String`, if they are UTF-8.
-#[inline(always)]
+/// A copy of `bytes` as a `String`, if they are UTF-8. Inlined, it would only lengthen users' builds.
+#[inline(never)]
 pub fn owned_text(bytes: &[u8]) -> Option<String> {
     let length = text(bytes)?.len();
     let mut owned = Vec::<u8>::with_capacity(if is_short(bytes) { SHORT } else { length });

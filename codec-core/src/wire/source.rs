@@ -120,16 +120,7 @@ impl<'de, 'r> Source<'de, 'r> {
     /// The next eight bytes, with zeros for those past the end.
     #[inline(always)]
     fn peek_word(&self) -> u64 {
-        if let Some(word) = self.rest.first_chunk() {
-            return u64::from_le_bytes(*word);
-        }
-        // A number often ends the body. The body's last word holds it, and needs no loop.
-        match self.lender.last_chunk() {
-            Some(last) if !self.rest.is_empty() && self.lender.as_ptr_range().end == self.rest.as_ptr_range().end => {
-                u64::from_le_bytes(*last) >> (8 * (8 - self.rest.len()))
-            }
-            _ => self.rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        }
+        self.rest.first_chunk().map_or_else(|| last_word(self.rest, self.lender), |word| u64::from_le_bytes(*word))
     }
 
     #[inline(always)]
@@ -146,7 +137,7 @@ impl<'de, 'r> Source<'de, 'r> {
             return Ok((*small).into());
         }
         std::hint::cold_path();
-        Ok(usize::try_from(self.wide_varint(64)?).unwrap_or(usize::MAX))
+        Ok(usize::try_from(self.wide_varint(64)? as u64).unwrap_or(usize::MAX))
     }
 
     /// The length of a collection of `T`, refused if the input or the budget cannot cover it.
@@ -216,6 +207,17 @@ impl<'de, 'r> Source<'de, 'r> {
     pub(crate) fn checked<T: Decode<'de>, U>(&mut self, what: &str, convert: impl FnOnce(T) -> Option<U>) -> Result<U> {
         let at = self.rest;
         convert(T::read(self)?).ok_or_else(|| invalid(at, format_args!("not a valid {what}")))
+    }
+}
+
+/// The fewer than eight bytes of `rest` as a word. If they end `body`, its last word holds them and needs no loop.
+#[inline(never)]
+fn last_word(rest: &[u8], body: &[u8]) -> u64 {
+    match body.last_chunk() {
+        Some(last) if !rest.is_empty() && body.as_ptr_range().end == rest.as_ptr_range().end => {
+            u64::from_le_bytes(*last) >> (8 * (8 - rest.len()))
+        }
+        _ => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     }
 }
 

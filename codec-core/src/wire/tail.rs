@@ -4,6 +4,11 @@
 use std::ptr;
 
 use super::raw::copy;
+use crate::Result;
+use crate::limits::too_large;
+
+/// Bulk writes ask for room by an upper bound, which overshoots by less than this.
+const OVERSHOOT: usize = 64 << 10;
 
 /// Room that an append needs beyond the bytes that it keeps.
 pub const SLACK: usize = 16;
@@ -42,14 +47,19 @@ impl<'a> Tail<'a> {
     }
 
     #[inline(always)]
-    pub fn room(&self) -> usize {
+    fn room(&self) -> usize {
         self.end.addr() - self.cursor.addr()
     }
 
+    /// Makes `room`, unless the bytes would then be well over `limit`. Every field inlines this, so it is kept tiny.
     #[inline(always)]
-    pub fn grow(&mut self, room: usize) {
-        let written = self.written();
-        (self.cursor, self.end) = grown(self.owner.as_mut().expect("a writer was used after a panic"), written, room);
+    pub fn reserve(&mut self, room: usize, limit: usize) -> Result<()> {
+        if self.room() < room {
+            (self.cursor, self.end) = grown(self.owner.as_deref_mut(), self.cursor, room, limit)?;
+            // SAFETY: `grown` has made that room.
+            unsafe { std::hint::assert_unchecked(self.room() >= room) };
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -114,18 +124,23 @@ impl<'a> Tail<'a> {
     }
 }
 
-/// The cursor and the end after `written` bytes, which must be initialised, with at least `room` between them.
+/// A tail's cursor and end, with at least `room` between them.
 #[cold]
 #[inline(never)]
-fn grown(owner: &mut Vec<u8>, written: usize, room: usize) -> (*mut u8, *mut u8) {
+fn grown(owner: Option<&mut Vec<u8>>, cursor: *mut u8, room: usize, limit: usize) -> Result<(*mut u8, *mut u8)> {
+    let owner = owner.expect("a writer was used after a panic");
     let kept = owner.len();
+    let written = cursor.addr() - owner.as_ptr().addr() - kept;
+    if written.saturating_add(room) > limit.saturating_add(OVERSHOOT) {
+        return Err(too_large(limit));
+    }
     // SAFETY: the only caller passes what its tail has written. A `Vec` moves only what is within its length.
     unsafe { owner.set_len(kept + written) };
     let outcome = owner.try_reserve(room.max(64));
     owner.truncate(kept);
     outcome.expect("there is no memory for the message");
     let start = owner.as_mut_ptr();
-    (start.wrapping_add(kept + written), start.wrapping_add(owner.capacity()))
+    Ok((start.wrapping_add(kept + written), start.wrapping_add(owner.capacity())))
 }
 
 #[cfg(test)]
@@ -149,9 +164,9 @@ mod tests {
         let mut buffer = vec![9];
         for is_kept in [false, true] {
             let mut tail = Tail::of(&mut buffer);
-            tail.grow(SLACK);
+            tail.reserve(SLACK, 0).unwrap();
             tail.push_word((0x0201, 2));
-            tail.grow(1000);
+            tail.reserve(1000, 0).unwrap();
             tail.push_words(&[3u64], |word| (word, 1));
             tail.push_bytes(&[4]);
             tail.written_mut().reverse();

@@ -4,11 +4,8 @@ use std::{fmt, mem};
 
 use super::tail::{SLACK, Tail};
 use super::{Rules, varint};
-use crate::limits::{Budget, too_large};
+use crate::limits::Budget;
 use crate::{Codec, Result};
-
-/// Bulk writes ask for room by an upper bound, which overshoots by less than this.
-const OVERSHOOT: usize = 64 << 10;
 
 /// Where a hand-written codec puts its fields.
 pub struct Writer<'r> {
@@ -57,15 +54,7 @@ impl<'r> Writer<'r> {
 
     #[inline(always)]
     pub(super) fn reserve(&mut self, bytes: usize) -> Result<()> {
-        if self.tail.room() < bytes {
-            std::hint::cold_path();
-            let limit = self.rules.limits.size;
-            if self.written().saturating_add(bytes) > limit.saturating_add(OVERSHOOT) {
-                return Err(too_large(limit));
-            }
-            self.tail.grow(bytes);
-        }
-        Ok(())
+        self.tail.reserve(bytes, self.rules.limits.size)
     }
 
     #[inline(always)]
@@ -82,15 +71,18 @@ impl<'r> Writer<'r> {
 
     #[inline(always)]
     pub(crate) fn varint(&mut self, value: u64) -> Result<()> {
-        if value < 0x80 {
-            self.word((value, 1))
-        } else if value < varint::WORD_LIMIT {
-            self.word(varint::pack(value))
+        if value < varint::WORD_LIMIT {
+            self.word(if value < 0x80 { (value, 1) } else { varint::pack(value) })
         } else {
-            self.word((varint::pack(value % varint::WORD_LIMIT).0 | varint::TOP_BITS, 8))?;
-            // The top eight bits are one byte, or two with the highest bit as the first one's continuation.
-            self.word((value >> 56 | 0x100, 1 + (value >> 63) as usize))
+            self.aside(|out| out.long_varint(value))
         }
+    }
+
+    #[inline(never)]
+    fn long_varint(&mut self, value: u64) -> Result<()> {
+        self.word((varint::pack(value % varint::WORD_LIMIT).0 | varint::TOP_BITS, 8))?;
+        // The top eight bits are one byte, or two with the highest bit as the first one's continuation.
+        self.word((value >> 56 | 0x100, 1 + (value >> 63) as usize))
     }
 
     pub(crate) fn wide_varint(&mut self, value: u128) -> Result<()> {
@@ -167,12 +159,13 @@ impl<'r> Writer<'r> {
 /// No length in memory reaches `WORD_LIMIT`, and a count of empty items has been refused before.
 #[inline(always)]
 fn length_prefix(length: usize) -> (u64, usize) {
-    if length < 0x80 {
-        (length as u64, 1)
-    } else {
-        std::hint::cold_path();
-        varint::pack(length as u64)
-    }
+    if length < 0x80 { (length as u64, 1) } else { long_prefix(length) }
+}
+
+#[cold]
+#[inline(never)]
+fn long_prefix(length: usize) -> (u64, usize) {
+    varint::pack(length as u64)
 }
 
 impl fmt::Debug for Writer<'_> {
