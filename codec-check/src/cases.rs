@@ -103,12 +103,9 @@ impl Strategy for Choices<'_> {
     type Value = Vec<u64>;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let (seed, mut choices) = (any::<u64>().new_tree(runner)?.current(), Vec::new());
-        self.0.generate(&mut || {
-            choices
-                .push_mut(Choice(xxhash_rust::xxh3::xxh3_64_with_seed(&(choices.len() as u64).to_le_bytes(), seed)))
-                .0
-        });
+        let (mut random, mut choices) =
+            (fastrand::Rng::with_seed(any::<u64>().new_tree(runner)?.current()), Vec::new());
+        self.0.generate(&mut || choices.push_mut(Choice(random.u64(..))).0);
         Ok(Box::new(choices.new_tree(runner)?))
     }
 }

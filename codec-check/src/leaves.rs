@@ -46,8 +46,10 @@ fn length(choice: u64) -> usize {
     LENGTHS[scale(choice, LENGTHS.len())]
 }
 
+/// The check runs in debug builds, where a hash for each character would take most of its time.
 fn noise(choice: u64) -> impl Iterator<Item = u64> {
-    (0..length(choice) as u64).map(move |index| xxhash_rust::xxh3::xxh3_64_with_seed(&choice.to_le_bytes(), index))
+    let mut random = fastrand::Rng::with_seed(choice);
+    (0..length(choice)).map(move |_| random.u64(..))
 }
 
 pub fn text(choice: u64) -> String {
