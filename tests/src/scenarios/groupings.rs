@@ -91,7 +91,7 @@ pub fn refused_emits(run: Run) {
         ["not a direct stream", "emits_direct"],
         ["`Empty` is not registered", "field `key`"],
         ["`Blurry`", "`custom` grouping"],
-        ["1 fields", "0 values"],
+        ["its fields", "got 0"],
     ];
     assert_eq!(refusals.len(), expected.len());
     refusals.into_iter().zip(expected).for_each(|((refusal,), parts)| assert_mentions(refusal, parts));
