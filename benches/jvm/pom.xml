@@ -8,6 +8,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <checkstyle.config.location>../../.ci/checkstyle.xml</checkstyle.config.location>
+    <checkstyle.excludeGeneratedSources>true</checkstyle.excludeGeneratedSources>
   </properties>
 
   <dependencies>
