@@ -140,6 +140,11 @@ impl Graph {
         self.components.iter().filter(|component| !component.is_sink())
     }
 
+    /// Whether the sink subscribes to the stream.
+    pub fn is_collected(&self, stream: &Stream) -> bool {
+        stream.subscribers.iter().any(|(position, _)| self.components[*position].is_sink())
+    }
+
     pub fn find(&self, name: &str) -> Option<&Component> {
         self.declared().find(|component| component.name == name)
     }

@@ -24,10 +24,8 @@ struct Stored {
 
 impl Rows {
     pub fn new(plan: &Plan) -> Self {
-        let components = &plan.graph.components;
-        let streams = components.iter().flat_map(|component| &component.streams);
-        let collected =
-            streams.filter(|stream| stream.subscribers.iter().any(|(position, _)| components[*position].is_sink()));
+        let streams = plan.graph.components.iter().flat_map(|component| &component.streams);
+        let collected = streams.filter(|stream| plan.graph.is_collected(stream));
         Self {
             records: Vec::new(),
             streams: collected.map(|stream| (stream.id.clone(), Vec::new())).collect(),

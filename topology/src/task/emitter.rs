@@ -151,12 +151,8 @@ impl Emitter {
         Ok(receivers)
     }
 
-    fn component(&self) -> &Component {
-        self.seat.board.plan.graph.component_of(self.seat.mailbox.task)
-    }
-
     fn find_stream(&self, name: &str) -> Result<usize, Error> {
-        let Component { name: component, streams, .. } = self.component();
+        let Component { name: component, streams, .. } = component_of(&self.seat);
         streams.iter().position(|stream| stream.id.stream == name).ok_or_else(|| {
             let declared = quoted(streams.iter().map(|stream| &stream.id.stream));
             let message = format!(
@@ -187,7 +183,7 @@ impl Outlet {
             Router::new(plan, task, stream, &components[*subscriber], grouping, first_link)
         });
         let routers: Vec<_> = routers.collect();
-        let is_collected = stream.subscribers.iter().any(|(subscriber, _)| components[*subscriber].is_sink());
+        let is_collected = plan.graph.is_collected(stream);
         Self {
             record: Record::default(),
             layout: None,
@@ -261,8 +257,12 @@ fn push(seat: &Seat, link: usize, layout: (usize, &[u8]), record: &[u8], anchor:
     if is_blocked { wait_for_credit(seat, link) } else { Ok(()) }
 }
 
+fn component_of(seat: &Seat) -> &Component {
+    seat.board.plan.graph.component_of(seat.mailbox.task)
+}
+
 fn stream_of(seat: &Seat, position: usize) -> &Stream {
-    &seat.board.plan.graph.component_of(seat.mailbox.task).streams[position]
+    &component_of(seat).streams[position]
 }
 
 #[cold]
