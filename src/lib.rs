@@ -193,7 +193,11 @@ macro_rules! fallback {
             $crate::generated::LinkedCodec::new(
                 ::core::module_path!(),
                 ::core::concat!(::core::file!(), ":", ::core::line!()),
-                || ::core::option::Option::Some($crate::generated::Selectable::new::<$subject, $codec>()),
+                || {
+                    ::core::option::Option::Some($crate::generated::Selectable::new::<$subject, $codec>(
+                        $crate::generated::comparers!($subject),
+                    ))
+                },
                 true,
             )
         }

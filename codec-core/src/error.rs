@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write as _};
 
-use crate::schema::short_type_name;
+use crate::names::short_type_name;
 
 /// The result of a codec or registry call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

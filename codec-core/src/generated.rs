@@ -1,42 +1,33 @@
 //! What the macros' output calls. Not public API.
 
+use std::fmt;
 use std::marker::PhantomData;
 
 pub use inventory;
 
-pub use crate::custom::{read_with, write_with};
+pub use crate::codec::{Comparers, Declaration, Describer, get, put, read_with, within, write_compared, write_with};
 pub use crate::registry::{LinkedCodec, LinkedType, Selectable};
-pub use crate::schema::{Body, Declaration, Describer, Field, Handling, Shape, Variant, Way};
+pub use crate::schema::{Body, Field, Handling, Shape, Variant, Way};
 pub use crate::types::FixedWidth;
 pub use crate::wire::Source;
 pub use crate::{Codec, CodecFor, Decode, Error, Result, Writer};
 
-// A debug build must not inline these: a recursive type would take the stack of all its fields'
-// codecs at every level.
-
-/// Writes one field.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn put<T: Codec + ?Sized>(out: &mut Writer<'_>, value: &T, step: &'static str) -> Result<()> {
-    within(value.write(out), step)
-}
-
-/// Reads one field.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn get<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, step: &'static str) -> Result<T> {
-    within(T::read(input), step)
-}
-
-/// Adds a step to the path of an error.
-#[inline(always)]
-pub fn within<T>(outcome: Result<T>, step: &'static str) -> Result<T> {
-    outcome.map_err(|error| error.within(step))
-}
-
 /// Starts a derived type. If the registry overrides its codec, that writes it and this says how it went.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn begin_write<T>(out: &mut Writer<'_>, value: &T) -> Option<Result<()>> {
+pub fn begin_write<T: 'static>(out: &mut Writer<'_>, value: &T) -> Option<Result<()>> {
     if out.rules.overridden
         && let Some(outcome) = out.aside(|out| out.rules.policy?.write_override(value, out))
+    {
+        return Some(outcome);
+    }
+    out.budget.enter().err().map(Err)
+}
+
+/// As [`begin_write`], for a type with parameters.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn begin_write_generic<T>(out: &mut Writer<'_>, value: &T) -> Option<Result<()>> {
+    if out.rules.overridden
+        && let Some(outcome) = out.aside(|out| out.rules.policy?.write_generic_override(value, out))
     {
         return Some(outcome);
     }
@@ -52,9 +43,20 @@ pub fn end_write(out: &mut Writer<'_>) -> Result<()> {
 
 /// Starts a derived type. If the registry overrides its codec, that reads it and this returns it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn begin_read<T>(input: &mut Source<'_, '_>) -> Option<Result<T>> {
+pub fn begin_read<T: 'static>(input: &mut Source<'_, '_>) -> Option<Result<T>> {
     if input.rules.overridden
         && let Some(outcome) = input.aside(|input| input.rules.policy?.read_override(input))
+    {
+        return Some(outcome);
+    }
+    input.budget.enter().err().map(Err)
+}
+
+/// As [`begin_read`], for a type with parameters.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn begin_read_generic<T>(input: &mut Source<'_, '_>) -> Option<Result<T>> {
+    if input.rules.overridden
+        && let Some(outcome) = input.aside(|input| input.rules.policy?.read_generic_override(input))
     {
         return Some(outcome);
     }
@@ -81,7 +83,7 @@ pub fn get_variant(input: &mut Source<'_, '_>, count: usize) -> Result<usize> {
 
 /// The name of a type argument that has no codec.
 pub fn rust_name<T: ?Sized>() -> String {
-    crate::schema::short_type_name(std::any::type_name::<T>())
+    crate::names::short_type_name(std::any::type_name::<T>())
 }
 
 /// Asks what a type implements. The inherent items apply if their bounds hold; otherwise the name
@@ -106,7 +108,7 @@ impl<T: Decode<'static> + Send + 'static> Probe<T> {
 impl<T: Send + 'static> Probe<T> {
     /// The entry that makes the codec `C` nameable, which needs a type that can be a `Value`.
     pub fn linkable<C: CodecFor<T>>(self) -> Option<Selectable> {
-        Some(Selectable::new::<T, C>())
+        Some(Selectable::new::<T, C>(Comparers::NONE))
     }
 }
 
@@ -134,6 +136,20 @@ impl<T: Default> Probe<T> {
     }
 }
 
+impl<T: PartialEq> Probe<T> {
+    /// The type's `==`.
+    pub fn equal(self) -> Option<fn(&T, &T) -> bool> {
+        Some(T::eq)
+    }
+}
+
+impl<T: fmt::Debug> Probe<T> {
+    /// The type's `{:?}`.
+    pub fn debug(self) -> Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> {
+        Some(T::fmt)
+    }
+}
+
 /// The answers of a [`Probe`] whose type lacks the trait.
 #[expect(missing_docs, reason = "each item mirrors one of `Probe`")]
 pub trait Lacking<T>: Sized {
@@ -156,6 +172,14 @@ pub trait Lacking<T>: Sized {
     fn default_value(self) -> Option<T> {
         None
     }
+
+    fn equal(self) -> Option<fn(&T, &T) -> bool> {
+        None
+    }
+
+    fn debug(self) -> Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> {
+        None
+    }
 }
 
 impl<T> Lacking<T> for Probe<T> {}
@@ -175,3 +199,22 @@ impl<T: Decode<'static>> Unsendable for Probe<T> {
 pub fn never<T>() -> T {
     unreachable!("the index was checked")
 }
+
+/// The [`Comparers`] of a type, as far as they can be seen where the macro is used.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __comparers {
+    ($subject:ty) => {{
+        use $crate::generated::Lacking as _;
+        // The import is used here even if the type has both traits.
+        let _ = $crate::generated::Probe::<$crate::generated::NoTraits>::NEW.equal();
+        $crate::generated::Comparers::<$subject> {
+            equal: $crate::generated::Probe::<$subject>::NEW.equal(),
+            debug: $crate::generated::Probe::<$subject>::NEW.debug(),
+        }
+    }};
+}
+pub use __comparers as comparers;
+
+/// A type that has no trait.
+pub enum NoTraits {}

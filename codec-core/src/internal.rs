@@ -1,13 +1,16 @@
 //! What tuplewire's other crates share. Not public API.
 
-pub use crate::evolve::{Change, Class, History, changes, evolve_body, is_same_type};
+pub use crate::codec::Comparers;
+pub use crate::evolve::{Change, Class, Difference, History, changes, evolve_body, is_same_type};
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
-pub use crate::lock::{Difference, Lock, Sample, Version, Versions};
-pub use crate::registry::{Bodies, Entry, Header, TupleItem};
+pub use crate::lock::{Lock, Sample, Version, Versions};
+pub use crate::names::{head, nearest, short_type_name};
+pub use crate::registry::{Bodies, Entry, TupleItem};
 pub use crate::schema::{
-    Body, Builtin, Datum, Definition, Field, Handling, Int, KeyHasher, Local, Note, Opaque, OpaqueHooks, Schema, Shape,
-    Telling, Variant, Way, head, nearest, short_type_name,
+    Body, Builtin, Datum, Definition, Field, Handling, Header, Int, KeyHasher, Local, Note, Opaque, OpaqueHooks,
+    Schema, Shape, Telling, Variant, Way,
 };
+pub use crate::stack::ensure_stack;
 use crate::{Reader, Result, Writer};
 
 /// What is left of the limits, for a codec that tracks them itself.

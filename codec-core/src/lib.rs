@@ -2,17 +2,17 @@
 //!
 //! Depend on the `tuplewire` crate instead, which re-exports what is meant for users.
 
-mod body;
 mod codec;
-mod custom;
 mod error;
 mod evolve;
-mod fallback_use;
 mod limits;
 mod lock;
+mod names;
 mod native;
 mod registry;
 mod schema;
+mod stack;
+mod table;
 mod types;
 mod value;
 mod warning;
@@ -23,9 +23,8 @@ pub mod generated;
 #[doc(hidden)]
 pub mod internal;
 
-pub use body::{encode_into, encode_into_with_limits, from_slice, from_slice_with_limits, to_vec};
-pub use codec::{Codec, Decode, DecodeOwned};
-pub use custom::{CodecFor, Reader};
+pub use codec::body::{encode_into, encode_into_with_limits, from_slice, from_slice_with_limits, to_vec};
+pub use codec::{Codec, CodecFor, Decode, DecodeOwned, Reader};
 pub use error::{Error, ErrorKind, Result};
 pub use limits::Limits;
 pub use registry::{Encoding, Registry, RegistryBuilder, TypeInfo};

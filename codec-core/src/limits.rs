@@ -60,11 +60,6 @@ impl Limits {
     pub(crate) fn check_size(self, bytes: usize) -> Result<()> {
         if bytes > self.size { Err(too_large(self.size)) } else { Ok(()) }
     }
-
-    #[inline(always)]
-    pub(crate) fn budget(self) -> Budget {
-        Budget::of(self)
-    }
 }
 
 impl Default for Limits {
@@ -118,11 +113,6 @@ impl Budget {
     #[inline(always)]
     pub(crate) fn charge_spare<T>(&mut self, count: usize) -> Result<()> {
         self.charge(if count == 0 { 0 } else { FIRST_NODE.saturating_sub(count) }, size_of::<T>())
-    }
-
-    #[inline(always)]
-    pub(crate) fn charge_items<T: crate::Codec>(&mut self, count: usize) -> Result<()> {
-        self.charge(count, if T::EMPTY { size_of::<T>().max(EMPTY_ITEM_COST) } else { size_of::<T>() })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 
-use crate::schema::{interned, short_type_name};
+use crate::names::{interned, short_type_name};
 
 /// A value of any registered type.
 pub struct Value {

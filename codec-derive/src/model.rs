@@ -1,7 +1,8 @@
 //! A type as the derive sees it.
 
+use proc_macro2::TokenTree;
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Generics, Ident, Member, Type};
+use syn::{Attribute, Data, DeriveInput, Expr, Generics, Ident, Member, Type};
 
 use crate::attributes::{FieldAttributes, TypeAttributes, VariantAttributes};
 use crate::errors::Errors;
@@ -10,6 +11,8 @@ pub struct Model<'a> {
     pub ident: &'a Ident,
     pub generics: &'a Generics,
     pub attributes: TypeAttributes,
+    /// The integer type in `#[repr(..)]`.
+    pub integer: Option<Ident>,
     pub body: Body<'a>,
 }
 
@@ -21,6 +24,7 @@ pub enum Body<'a> {
 pub struct Variant<'a> {
     pub ident: &'a Ident,
     pub attributes: VariantAttributes,
+    pub discriminant: Option<&'a Expr>,
     pub fields: Vec<Field<'a>>,
 }
 
@@ -41,6 +45,7 @@ impl<'a> Model<'a> {
                 let variants = data.variants.iter().map(|variant| Variant {
                     ident: &variant.ident,
                     attributes: VariantAttributes::parse(&variant.attrs, errors),
+                    discriminant: variant.discriminant.as_ref().map(|(_, expression)| expression),
                     fields: fields(&variant.fields, errors),
                 });
                 Body::Enum(variants.collect())
@@ -55,7 +60,7 @@ impl<'a> Model<'a> {
                 Body::Struct(Vec::new())
             }
         };
-        Self { ident: &input.ident, generics: &input.generics, attributes, body }
+        Self { ident: &input.ident, generics: &input.generics, attributes, integer: integer_repr(&input.attrs), body }
     }
 
     pub fn name(&self) -> String {
@@ -90,6 +95,17 @@ impl Variant<'_> {
     pub fn name(&self) -> String {
         self.ident.unraw().to_string()
     }
+}
+
+fn integer_repr(attributes: &[Attribute]) -> Option<Ident> {
+    let lists = attributes.iter().filter(|it| it.path().is_ident("repr")).filter_map(|it| it.meta.require_list().ok());
+    lists.flat_map(|list| list.tokens.clone()).find_map(|token| match token {
+        TokenTree::Ident(word) if word.to_string().starts_with(['u', 'i']) => Some(word),
+        TokenTree::Group(group) => {
+            syn::parse2::<Ident>(group.stream()).ok().filter(|word| word.to_string().starts_with(['u', 'i']))
+        }
+        _ => None,
+    })
 }
 
 fn fields<'a>(fields: &'a syn::Fields, errors: &mut Errors) -> Vec<Field<'a>> {

@@ -4,6 +4,7 @@ mod damage;
 mod derive;
 mod fallback;
 mod hand_written;
+mod layers;
 mod native;
 mod postcard_oracle;
 mod registration;

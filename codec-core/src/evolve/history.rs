@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Class, Losses, Plan, is_same_type, rules};
 use crate::lock::Lock;
-use crate::registry::{Header, Table};
-use crate::schema::{Definition, Schema, Shape, head};
+use crate::names::head;
+use crate::schema::{Definition, Header, Schema, Shape};
+use crate::table::Table;
 use crate::{Error, ErrorKind, Result};
 
 /// The most versions of one composition, such as `(A, B)`, which has one for each pair of theirs.

@@ -4,6 +4,7 @@
 //! into a new one. The check and the decoder therefore cannot disagree.
 
 mod change;
+mod difference;
 mod history;
 mod losses;
 mod plan;
@@ -11,6 +12,7 @@ mod rewrite;
 mod rules;
 
 pub use change::{Change, Class};
+pub use difference::Difference;
 pub(crate) use history::Writers;
 pub use history::{History, evolve_body};
 pub(crate) use losses::Losses;

@@ -1,6 +1,5 @@
 //! The lock file: every released version of every type, as text made for diffs.
 
-mod compare;
 mod link;
 mod parse;
 mod print;
@@ -11,10 +10,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use compare::Difference;
-
-use crate::registry::Header;
-use crate::schema::{Definition, Schema, Shape};
+use crate::schema::{Definition, Header, Schema, Shape};
 use crate::{Error, ErrorKind, Result};
 
 const FIRST_WORD: &str = "tuplewire-lock";

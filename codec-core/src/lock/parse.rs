@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{FIRST_WORD, FORMAT_VERSION, Lock, MAX_SIZE, Sample, link};
-use crate::registry::Header;
-use crate::schema::{Body, Field, Opaque, Shape, Variant, Way, check_name};
+use crate::names::{MAX_NAME, check_name};
+use crate::schema::{Body, Field, Header, Opaque, Shape, Variant, Way};
 
 /// One version as the text has it, before its references are followed.
 pub(super) struct Draft {
@@ -133,10 +133,16 @@ impl Parser {
             ("variant", Body::Enum(variants)) => {
                 let (name, other, aliases) = marked(text, "other")?;
                 claim(0, name)?;
-                variants.push(Variant { name: member_name(name)?, aliases, other, fields: Vec::new() });
+                variants.push(Variant {
+                    name: member_name(name)?,
+                    aliases,
+                    other,
+                    discriminant: None,
+                    fields: Vec::new(),
+                });
             }
             ("codec", Body::Opaque(opaque)) => opaque.codec = type_name(text)?,
-            ("for", Body::Opaque(opaque)) => opaque.subject = text.chars().take(crate::schema::MAX_NAME).collect(),
+            ("for", Body::Opaque(opaque)) => opaque.subject = text.chars().take(MAX_NAME).collect(),
             ("omits", Body::Opaque(opaque)) => opaque.omits.push(member_name(text)?),
             ("serde", Body::Opaque(_)) => drop(draft.serde_layout.insert(text.to_owned())),
             ("sample", Body::Opaque(_)) => {
@@ -167,7 +173,7 @@ fn first_word(text: &str) -> (&str, &str) {
 fn field(text: &str) -> Result<Field, String> {
     let (declaration, defaulted, aliases) = marked(text, "default")?;
     let (name, shape) = declaration.split_once(':').ok_or("expected `name: type`")?;
-    Ok(Field { name: member_name(name.trim())?, shape: shape.parse()?, aliases, defaulted, fill: None })
+    Ok(Field { aliases, defaulted, ..Field::new(&member_name(name.trim())?, shape.parse()?) })
 }
 
 /// The text before the first `|`, whether `flag` is among the marks after it, and the aliases.

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike, Utc};
 
-use crate::registry::Root;
+use crate::codec::Root;
 use crate::types::named::{sample_nanos, struct_codec};
 
 pub(super) fn roots() -> [Root; 6] {

@@ -2,7 +2,8 @@
 
 #[cfg(feature = "bytes")]
 mod bytes_codecs {
-    use crate::schema::{Describer, Shape};
+    use crate::codec::Describer;
+    use crate::schema::Shape;
     use crate::wire::{Source, Writer};
     use crate::{Codec, Decode, Result};
 
@@ -34,7 +35,8 @@ mod bytes_codecs {
 mod smallvec_codecs {
     use smallvec::{Array, SmallVec};
 
-    use crate::schema::{Describer, Shape};
+    use crate::codec::Describer;
+    use crate::schema::Shape;
     use crate::wire::{Source, Writer};
     use crate::{Codec, Decode, Result};
 
@@ -66,7 +68,8 @@ mod indexmap_codecs {
 
     use indexmap::{IndexMap, IndexSet};
 
-    use crate::schema::{Describer, Shape};
+    use crate::codec::Describer;
+    use crate::schema::Shape;
     use crate::types::{map_codec, read_unique, set_codec, write_pairs};
     use crate::wire::{Source, Writer};
     use crate::{Codec, Decode, Result};

@@ -5,7 +5,7 @@ use jiff::fmt::temporal::{DateTimeParser, DateTimePrinter};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
-use crate::registry::Root;
+use crate::codec::Root;
 use crate::types::named::struct_codec;
 
 pub(super) fn roots() -> [Root; 6] {

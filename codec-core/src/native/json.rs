@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Number, Value};
 
-use crate::generated::{get, put};
-use crate::schema::{Body, Builtin, Describer, Shape, Variant};
+use crate::codec::{Describer, get, put};
+use crate::schema::{Body, Builtin, Shape, Variant};
 use crate::types::named::unencodable;
 use crate::types::{read_unique, write_pairs};
 use crate::wire::{Source, Writer, invalid};

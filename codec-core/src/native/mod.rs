@@ -10,7 +10,7 @@ mod json;
 #[cfg(feature = "time")]
 mod time;
 
-use crate::registry::Root;
+use crate::codec::Root;
 
 #[cfg(feature = "uuid")]
 crate::types::named::struct_codec! {

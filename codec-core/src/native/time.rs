@@ -2,7 +2,7 @@
 
 use time::{Date, Duration, OffsetDateTime, PrimitiveDateTime, Time, UtcDateTime, UtcOffset};
 
-use crate::registry::Root;
+use crate::codec::Root;
 use crate::types::named::struct_codec;
 
 pub(super) fn roots() -> [Root; 7] {

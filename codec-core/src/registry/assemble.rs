@@ -6,10 +6,11 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::linked::{LinkedType, Root};
-use super::overrides::Override;
-use super::{Entry, Policy, strict};
-use crate::schema::{Definition, Describer, Handling, Local, Schema, Shape};
+use super::linked::LinkedType;
+use super::{Entry, strict};
+use crate::codec::{Choices, ChosenCodec, Describer, Root};
+use crate::schema::{Definition, Handling, Local, Schema, Shape};
+use crate::wire::Policy;
 use crate::{Error, ErrorKind};
 
 pub(super) type Definitions = BTreeMap<String, Arc<Definition>>;
@@ -54,8 +55,13 @@ enum Rank {
     Transparent,
 }
 
-pub(super) fn catalog(policy: &Policy, roots: &[Root], overrides: &[Override]) -> (Catalog, Vec<Error>) {
-    let mut describer = Describer::new(policy);
+pub(super) fn catalog(
+    policy: &Policy,
+    choices: &Choices,
+    roots: &[Root],
+    overrides: &[ChosenCodec],
+) -> (Catalog, Vec<Error>) {
+    let mut describer = Describer::new(choices);
     let builtins = builtin_roots();
     let ranked = roots.iter().map(|root| (root, if root.transparent { Rank::Transparent } else { Rank::Chosen }));
     let mut described: Vec<_> = (builtins.iter().map(|root| (root, Rank::Builtin)).chain(ranked))
@@ -105,7 +111,7 @@ pub(super) fn catalog(policy: &Policy, roots: &[Root], overrides: &[Override]) -
 }
 
 /// An overridden type takes its name from its derive if it has one, and else from Rust.
-fn name_overridden_types(describer: &mut Describer<'_>, overrides: &[Override]) {
+fn name_overridden_types(describer: &mut Describer<'_>, overrides: &[ChosenCodec]) {
     for chosen in overrides {
         let derived = || inventory::iter::<LinkedType>.into_iter().find(|linked| (linked.root.rust)() == chosen.rust());
         if (chosen.codec.subject)(describer).is_none()
@@ -120,22 +126,17 @@ fn name_overridden_types(describer: &mut Describer<'_>, overrides: &[Override]) 
     }
 }
 
-fn clashing_codecs(overrides: &[Override]) -> Vec<String> {
-    let mut first_for: HashMap<TypeId, &Override> = HashMap::new();
+fn clashing_codecs(overrides: &[ChosenCodec]) -> Vec<String> {
+    let mut first_for: HashMap<TypeId, &ChosenCodec> = HashMap::new();
     let mut problems = Vec::new();
     for chosen in overrides {
-        let Override { rust_name, site, .. } = chosen;
+        let ChosenCodec { rust_name, site, .. } = chosen;
         let first = *first_for.entry(chosen.rust()).or_insert(chosen);
         let (name, first_name) = ((chosen.codec.name)(), (first.codec.name)());
         if chosen.codec.rust_name != first.codec.rust_name {
             let first_site = &first.site;
             problems.push(format!(
                 "`{rust_name}` has two codecs: `{first_name}` from {first_site}, and `{name}` from {site}; keep one"
-            ));
-        }
-        if chosen.has_lifetime() {
-            problems.push(format!(
-                "`{rust_name}` has a lifetime, so `{name}` from {site} cannot be its codec; use an owned type"
             ));
         }
     }
@@ -158,7 +159,7 @@ fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
     for definition in sorted {
         let first = definitions.entry(definition.name.clone()).or_insert_with(|| definition.clone());
         let (ours, theirs) = (local(definition), local(first));
-        let generic = |local: &Local| crate::schema::head(local.rust_name);
+        let generic = |local: &Local| crate::names::head(local.rust_name);
         let related = ours.rust == theirs.rust
             || ours.borrows
             || ours.builtin.is_some()

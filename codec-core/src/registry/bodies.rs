@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::lookup::unregistered;
-use super::{Entry, Header, Registry};
-use crate::body::{read_body, write_body};
-use crate::schema::{Definition, Schema};
+use super::{Entry, Registry};
+use crate::codec::body::{read_body, write_body};
+use crate::schema::{Definition, Header, Schema};
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result, Value};
 
@@ -136,7 +136,7 @@ impl Entry {
                 let mut again = Vec::new();
                 bodies
                     .reading(body, dynamic.read)
-                    .and_then(|value| (dynamic.write)(&*value, &mut again, registry))
+                    .and_then(|value| (dynamic.write)(&*value, &mut again, &registry.0.policy))
                     .map(|()| again)
             }
         })

@@ -7,11 +7,13 @@ use std::panic::Location;
 use std::path::Path;
 
 use super::by_name::{Directory, Found, NotFound};
-use super::linked::{LinkedCodec, LinkedType, Root, crate_of};
-use super::overrides::Override;
-use super::{Policy, Registry, assemble};
+use super::linked::{LinkedCodec, LinkedType, crate_of};
+use super::{Registry, assemble};
+use crate::codec::{Choices, ChosenCodec, Comparers, Root};
 use crate::lock::Lock;
-use crate::schema::{Handling, check_name, nearest};
+use crate::names::{check_name, nearest};
+use crate::schema::Handling;
+use crate::wire::Policy;
 use crate::{CodecFor, Decode, Error, ErrorKind, Limits, Result, warn_at_start};
 
 /// The runtime's own messages are no part of a user's registry or lock file.
@@ -22,9 +24,9 @@ const RUNTIME_CRATE: &str = "tuplewire_topology";
 #[must_use]
 pub struct RegistryBuilder {
     roots: Vec<Root>,
-    overrides: Vec<Override>,
+    overrides: Vec<ChosenCodec>,
     /// From `fallback!`. They give way to a codec that was chosen outright.
-    linked_overrides: Vec<Override>,
+    linked_overrides: Vec<ChosenCodec>,
     named: Vec<(String, Option<String>)>,
     skip_missing: bool,
     new_names: HashMap<TypeId, String>,
@@ -109,7 +111,7 @@ impl RegistryBuilder {
     #[track_caller]
     pub fn register_with<T: Send + 'static, C: CodecFor<T>>(mut self) -> Self {
         let caller = Location::caller();
-        self.overrides.push(Override::new::<T, C>(format!("{}:{}", caller.file(), caller.line())));
+        self.overrides.push(ChosenCodec::new::<T, C>(format!("{}:{}", caller.file(), caller.line()), Comparers::NONE));
         self
     }
 
@@ -175,13 +177,17 @@ impl RegistryBuilder {
     /// history and, in strict mode, paths to the fallback.
     pub fn build(mut self) -> Result<Registry> {
         self = self.resolve_names();
-        let chosen: HashSet<_> = self.overrides.iter().map(Override::rust).collect();
+        let chosen: HashSet<_> = self.overrides.iter().map(ChosenCodec::rust).collect();
         self.overrides.extend(self.linked_overrides.drain(..).filter(|linked| !chosen.contains(&linked.rust())));
-        let policy = Policy::new(self.strict, self.excused, self.new_names, &self.overrides);
-        let (catalog, mut problems) = assemble::catalog(&policy, &self.roots, &self.overrides);
+        let on_wire = self.overrides.iter().map(|chosen| chosen.on_wire.clone()).collect();
+        let policy = Policy::new(self.limits, self.strict, self.excused, on_wire);
+        // Of two choices for one type, the first stays, as in the policy.
+        let codecs = self.overrides.iter().rev().map(|chosen| (chosen.rust(), chosen.clone())).collect();
+        let choices = Choices { codecs, names: self.new_names };
+        let (catalog, mut problems) = assemble::catalog(&policy, &choices, &self.roots, &self.overrides);
         problems.append(&mut self.problems);
         match &problems[..] {
-            [] => Ok(Registry::new(policy, self.limits, catalog, self.history, !self.overrides.is_empty())),
+            [] => Ok(Registry::new(policy, choices, catalog, self.history)),
             [first, ..] => {
                 let lines: Vec<_> = problems.iter().map(|problem| format!("\n- {problem}")).collect();
                 Err(Error::new(first.kind(), format_args!("the registry cannot be built:{}", lines.concat())))

@@ -1,12 +1,12 @@
 //! Finds linked types and codecs by the names that a config file gives.
 
-use super::linked::{LinkedCodec, LinkedType, Root};
-use super::overrides::Override;
-use crate::schema::{nearest, short_type_name};
+use super::linked::{LinkedCodec, LinkedType};
+use crate::codec::{ChosenCodec, Root};
+use crate::names::{nearest, short_type_name};
 
 pub(super) enum Found {
     Type(Root),
-    Codec(Override),
+    Codec(ChosenCodec),
 }
 
 pub(super) enum NotFound {
@@ -29,13 +29,13 @@ fn candidate<T>(name: String, rust_path: &str, item: T) -> Candidate<T> {
 /// Everything in the binary that has a name.
 pub(super) struct Directory {
     types: Vec<Candidate<Subject>>,
-    codecs: Vec<Candidate<Override>>,
+    codecs: Vec<Candidate<ChosenCodec>>,
 }
 
 enum Subject {
     Derived(Root),
     /// A type with no derive, and its `fallback!` entry if it has one.
-    Foreign(std::any::TypeId, Option<Override>),
+    Foreign(std::any::TypeId, Option<ChosenCodec>),
 }
 
 impl Subject {

@@ -5,9 +5,9 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use super::Header;
 use crate::evolve::Writers;
-use crate::schema::{Dynamic, Handling, Schema, Way, interned};
+use crate::names::interned;
+use crate::schema::{Dynamic, Handling, Header, Schema, Way};
 
 /// A Rust type, its schema in one registry, and how to handle it without naming it.
 pub struct Entry {

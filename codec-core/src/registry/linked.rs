@@ -1,37 +1,8 @@
 //! What the macros leave in the binary for a registry to find.
 
-use std::any::{TypeId, type_name};
-
-use super::overrides::Override;
-use crate::schema::{Describer, Handling, Shape};
+use crate::codec::{ChosenCodec, Comparers, Root};
+use crate::schema::Handling;
 use crate::{CodecFor, Decode};
-
-/// A type to register.
-#[derive(Clone, Copy)]
-pub(crate) struct Root {
-    pub rust: fn() -> TypeId,
-    pub rust_name: fn() -> &'static str,
-    pub describe: fn(&mut Describer<'_>) -> Shape,
-    pub handling: Handling,
-    /// Whether it only lends its name to another shape, and so is the last choice for a `Value`.
-    pub transparent: bool,
-}
-
-impl Root {
-    pub const fn of<T: Decode<'static> + Send + 'static>() -> Self {
-        Self::with::<T>(Handling::dynamic::<T>())
-    }
-
-    pub const fn with<T: Decode<'static> + 'static>(handling: Handling) -> Self {
-        Self {
-            rust: TypeId::of::<T>,
-            rust_name: type_name::<T>,
-            describe: |describer| describer.of::<T>(),
-            handling,
-            transparent: false,
-        }
-    }
-}
 
 /// A derived type without type parameters.
 pub struct LinkedType {
@@ -62,12 +33,12 @@ pub struct LinkedCodec {
 }
 
 /// A codec that a registry can select, because its type is `Send`.
-pub struct Selectable(fn(String) -> Override);
+pub struct Selectable(ChosenCodec);
 
 impl Selectable {
     /// The codec `C` for `T`.
-    pub fn new<T: Send + 'static, C: CodecFor<T>>() -> Self {
-        Self(Override::new::<T, C>)
+    pub fn new<T: Send + 'static, C: CodecFor<T>>(comparers: Comparers<T>) -> Self {
+        Self(ChosenCodec::new::<T, C>(String::new(), comparers))
     }
 }
 
@@ -82,8 +53,8 @@ impl LinkedCodec {
         Self { module, site, select, automatic }
     }
 
-    pub(crate) fn to_override(&self) -> Option<Override> {
-        (self.select)().map(|Selectable(make)| make(self.site.to_owned()))
+    pub(crate) fn to_override(&self) -> Option<ChosenCodec> {
+        (self.select)().map(|Selectable(chosen)| ChosenCodec { site: self.site.to_owned(), ..chosen })
     }
 }
 

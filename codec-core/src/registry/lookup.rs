@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::{Entry, Registry, strict};
-use crate::schema::{Definition, Describer, Dynamic, Schema, Shape, short_type_name};
+use crate::codec::Describer;
+use crate::names::short_type_name;
+use crate::schema::{Definition, Dynamic, Schema, Shape};
 use crate::wire::Source;
 use crate::{Codec, Error, ErrorKind, Result, Value};
 
@@ -22,7 +24,7 @@ impl Registry {
     /// Adds a composition or view, if every named type in it is registered.
     #[cold]
     fn admit(&self, rust: TypeId, describe: fn(&mut Describer<'_>) -> Shape) -> Result<&Arc<Entry>> {
-        let mut describer = Describer::new(&self.0.policy);
+        let mut describer = Describer::new(&self.0.choices);
         let root = describe(&mut describer);
         let (definitions, problems) = describer.finish();
         if let Some(problem) = problems.first() {
@@ -71,7 +73,7 @@ impl Registry {
         value: &Value,
         buffer: &mut Vec<u8>,
     ) -> Result<()> {
-        (dynamic.write)(value.as_any(), buffer, self).map_err(|error| error.in_type(entry.name))
+        (dynamic.write)(value.as_any(), buffer, &self.0.policy).map_err(|error| error.in_type(entry.name))
     }
 
     /// Reads `body`, counting offsets from the start of `message`, which ends with it.

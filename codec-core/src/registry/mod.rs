@@ -5,14 +5,10 @@ mod bodies;
 mod builder;
 mod by_name;
 mod entry;
-mod header;
 mod linked;
 mod lookup;
 mod other_versions;
-mod overrides;
-mod policy;
 mod strict;
-mod table;
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -22,18 +18,16 @@ use std::sync::Arc;
 pub use bodies::{Bodies, TupleItem};
 pub use builder::RegistryBuilder;
 pub use entry::{Encoding, Entry, TypeInfo};
-pub use header::Header;
-pub(crate) use linked::Root;
 pub use linked::{LinkedCodec, LinkedType, Selectable};
-pub(crate) use policy::Policy;
-pub(crate) use table::Table;
 
 use self::assemble::{Catalog, Definitions};
-use crate::body::{read_body, write_body};
+use crate::codec::Choices;
+use crate::codec::body::{read_body, write_body};
 use crate::evolve::{History, Losses};
 use crate::lock::Lock;
-use crate::schema::{Schema, Shape};
-use crate::wire::Rules;
+use crate::schema::{Header, Schema, Shape};
+use crate::table::Table;
+use crate::wire::{Policy, Rules};
 use crate::{Codec, Decode, Limits, Result, Value};
 
 /// Maps types to IDs and codecs, and turns values into messages that say what they hold.
@@ -44,8 +38,7 @@ pub struct Registry(Arc<Shared>);
 
 struct Shared {
     policy: Policy,
-    overridden: bool,
-    limits: Limits,
+    choices: Choices,
     definitions: Definitions,
     /// Grows by the compositions and views that typed calls meet.
     by_rust: Table<TypeId, Arc<Entry>>,
@@ -63,7 +56,7 @@ impl Registry {
         RegistryBuilder::default()
     }
 
-    fn new(policy: Policy, limits: Limits, catalog: Catalog, locks: Vec<Lock>, overridden: bool) -> Self {
+    fn new(policy: Policy, choices: Choices, catalog: Catalog, locks: Vec<Lock>) -> Self {
         let Catalog { definitions, entries } = catalog;
         let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
         for entry in entries.into_iter().map(Arc::new) {
@@ -73,22 +66,12 @@ impl Registry {
             by_rust.get_or_insert(entry.rust, || entry);
         }
         let (history, losses, by_other_header) = (History::new(locks), Losses::default(), Table::new(0));
-        Self(Arc::new(Shared {
-            policy,
-            overridden,
-            limits,
-            definitions,
-            by_rust,
-            by_header,
-            by_other_header,
-            history,
-            losses,
-        }))
+        Self(Arc::new(Shared { policy, choices, definitions, by_rust, by_header, by_other_header, history, losses }))
     }
 
     #[inline(always)]
     pub(crate) fn rules(&self) -> Rules<'_> {
-        Rules { limits: self.0.limits, policy: Some(&self.0.policy), overridden: self.0.overridden }
+        self.0.policy.rules()
     }
 
     /// Encodes a value as a message: a header, then its body.
@@ -183,7 +166,7 @@ impl Registry {
 
     /// The limits that its messages obey.
     pub fn limits(&self) -> Limits {
-        self.0.limits
+        self.0.policy.limits
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::any::type_name;
 
-use super::{Entry, Header, Registry};
+use super::{Entry, Registry};
 use crate::evolve::{Plan, Writers, with_rewritten};
+use crate::schema::Header;
 use crate::wire::Source;
 use crate::{Decode, Error, ErrorKind, Result, Value};
 

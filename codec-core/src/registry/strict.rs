@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Policy;
 use super::assemble::Definitions;
-use crate::fallback_use::WAYS_OUT;
+use crate::codec::fallback_use::WAYS_OUT;
 use crate::schema::{Definition, Way};
+use crate::wire::Policy;
 use crate::{Error, ErrorKind};
 
 /// Types that share parts have exponentially many paths. Past these bounds, only the last step of

@@ -2,7 +2,7 @@
 
 use super::{Body, Field, Schema, Shape, Variant};
 use crate::wire::{Rules, Writer};
-use crate::{Codec, Limits, Result};
+use crate::{Limits, Result};
 
 /// A decoded value, without the names that its schema has.
 ///
@@ -48,22 +48,22 @@ impl Datum {
 
     pub(super) fn write(&self, schema: &Schema, shape: &Shape, out: &mut Writer<'_>) -> Result<()> {
         match self {
-            Self::Bool(value) => value.write(out),
+            Self::Bool(value) => out.byte((*value).into()),
             Self::Unsigned(value) => out.int(shape, *value),
             Self::Signed(value) => out.int(shape, *value as u128),
-            Self::F32(bits) => f32::from_bits(*bits).write(out),
-            Self::F64(bits) => f64::from_bits(*bits).write(out),
-            Self::Text(text) => text.write(out),
+            Self::F32(bits) => out.block(&bits.to_le_bytes()),
+            Self::F64(bits) => out.block(&bits.to_le_bytes()),
+            Self::Text(text) => out.blob(text.as_bytes()),
             Self::Bytes(bytes) => out.blob(bytes),
             Self::Opaque(version, payload) => {
-                version.map_or(Ok(()), |version| version.write(out)).and_then(|()| out.blob(payload))
+                version.map_or(Ok(()), |version| out.varint(version.into())).and_then(|()| out.blob(payload))
             }
             Self::Option(_) | Self::Items(_) | Self::Map(_) | Self::Variant(..) => {
                 match (self, shape) {
-                    (Self::Option(item), _) => item.is_some().write(out)?,
-                    (Self::Items(items), Shape::Seq(_) | Shape::Set(_)) => items.len().write(out)?,
-                    (Self::Map(pairs), _) => pairs.len().write(out)?,
-                    (Self::Variant(index, _), _) => index.write(out)?,
+                    (Self::Option(item), _) => out.byte(item.is_some().into())?,
+                    (Self::Items(items), Shape::Seq(_) | Shape::Set(_)) => out.length(items.len())?,
+                    (Self::Map(pairs), _) => out.length(pairs.len())?,
+                    (Self::Variant(index, _), _) => out.length(*index)?,
                     _ => {}
                 }
                 self.parts()

@@ -46,6 +46,8 @@ pub struct Field {
     pub shape: Shape,
     /// Its former names.
     pub aliases: Vec<String>,
+    /// For an unnamed field: its place in the declaration, where skipped fields count too.
+    pub position: Option<usize>,
     /// Whether it has `#[codec(default)]`.
     pub defaulted: bool,
     /// Writes the default. Only a type in this binary has it.
@@ -61,6 +63,8 @@ pub struct Variant {
     pub aliases: Vec<String>,
     /// Whether it stands in for variants that this version lacks.
     pub other: bool,
+    /// Its discriminant in decimal, if the enum states any.
+    pub discriminant: Option<String>,
     /// Its fields.
     pub fields: Vec<Field>,
 }
@@ -144,7 +148,7 @@ impl Body {
 impl Field {
     /// A field with no aliases and no default.
     pub fn new(name: &str, shape: Shape) -> Self {
-        Self { name: name.to_owned(), shape, aliases: Vec::new(), defaulted: false, fill: None }
+        Self { name: name.to_owned(), shape, aliases: Vec::new(), position: None, defaulted: false, fill: None }
     }
 
     /// Adds a former name.
@@ -152,6 +156,12 @@ impl Field {
     pub fn alias(mut self, name: &str) -> Self {
         self.aliases.push(name.to_owned());
         self
+    }
+
+    /// Sets the place of an unnamed field in its declaration.
+    #[must_use]
+    pub fn declared_at(self, position: usize) -> Self {
+        Self { position: Some(position), ..self }
     }
 
     /// Sets the default.
@@ -181,8 +191,15 @@ impl Variant {
             name: name.to_owned(),
             aliases: aliases.iter().map(|alias| (*alias).to_owned()).collect(),
             other,
+            discriminant: None,
             fields,
         }
+    }
+
+    /// Sets the discriminant.
+    #[must_use]
+    pub fn with_discriminant(self, value: &dyn fmt::Display) -> Self {
+        Self { discriminant: Some(value.to_string()), ..self }
     }
 }
 

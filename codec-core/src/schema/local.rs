@@ -2,8 +2,8 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use crate::wire::{Source, Writer};
-use crate::{Decode, Error, ErrorKind, Registry, Result};
+use crate::wire::{Policy, Source, Writer};
+use crate::{Error, ErrorKind, Result};
 
 /// The Rust side of a definition.
 #[derive(Clone, Debug)]
@@ -37,25 +37,8 @@ pub enum Handling {
 #[derive(Clone, Copy, Debug)]
 pub struct Dynamic {
     /// It makes its own writer, which can then live in registers.
-    pub(crate) write: fn(&dyn Any, &mut Vec<u8>, &Registry) -> Result<()>,
+    pub(crate) write: fn(&dyn Any, &mut Vec<u8>, &Policy) -> Result<()>,
     pub(crate) read: fn(&mut Source<'static, '_>) -> Result<Box<dyn Any + Send>>,
-}
-
-impl Handling {
-    /// For a type that can be a [`Value`](crate::Value).
-    pub const fn dynamic<T: Decode<'static> + Send + 'static>() -> Self {
-        Self::Dynamic(Dynamic {
-            write: |value, buffer, registry| {
-                Writer::append(buffer, registry.rules(), |out| downcast::<T>(value)?.write(out))
-            },
-            read: |input| Ok(Box::new(T::read(input)?)),
-        })
-    }
-
-    /// For any other.
-    pub const fn recode<T: Decode<'static>>() -> Self {
-        Self::Recode(|input, out| T::read(input)?.write(out))
-    }
 }
 
 /// What a built-in named type knows beyond its fields.

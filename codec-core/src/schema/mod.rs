@@ -2,10 +2,10 @@
 
 mod datum;
 mod definition;
-mod describer;
+mod header;
+mod int;
 mod key;
 mod local;
-mod name;
 mod parse;
 mod reading;
 mod shape;
@@ -16,18 +16,16 @@ use std::sync::Arc;
 
 pub use datum::Datum;
 pub use definition::{Body, Definition, Field, Opaque, Variant, Way};
-pub use describer::{Declaration, Describer};
+pub use header::Header;
 pub use key::KeyHasher;
 pub(crate) use local::downcast;
 pub use local::{Builtin, Dynamic, Handling, Local, OpaqueHooks, Telling};
-pub(crate) use name::{MAX_NAME, arguments, check_name, interned, words};
-pub use name::{head, nearest, short_type_name};
+pub(crate) use parse::escaped;
 pub(crate) use reading::Levels;
 pub use reading::Note;
+pub(crate) use shape::MAX_NESTING;
 pub use shape::{Int, Shape};
 use xxhash_rust::xxh3::xxh3_64;
-
-use crate::registry::Header;
 
 /// A shape and every named type that it reaches. References go by name, so recursion stays finite.
 #[derive(Clone, Debug)]

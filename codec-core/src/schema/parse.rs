@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use super::name::{MAX_NAME, is_name_char};
 use super::shape::MAX_NESTING;
 use super::{Int, Shape};
+use crate::names::{MAX_NAME, is_name_char};
 
 impl FromStr for Shape {
     type Err = String;
@@ -16,6 +16,17 @@ impl FromStr for Shape {
             _ => Err(parser.expected("the end of the type")),
         }
     }
+}
+
+/// Marks a name that would read as a built-in shape, such as a user's own `Map<K, V>`.
+pub(crate) fn escaped(name: String) -> String {
+    [format!("r#{name}"), format!("r#<{name}>")]
+        .into_iter()
+        .fold(name, |name, fallback| if is_name(&name) { name } else { fallback })
+}
+
+fn is_name(text: &str) -> bool {
+    matches!(text.parse(), Ok(Shape::Named(name)) if name == text)
 }
 
 struct Parser<'a> {
@@ -157,5 +168,11 @@ mod tests {
         for text in ["", "Vec<u8", "Map<u8>", "Fixed<f32>", "[u8; x]", "u8 u8", "A<<>", "(,)", &deep] {
             assert!(text.parse::<Shape>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_name_never_reads_as_a_built_in_shape() {
+        let escape = |name: &str| escaped(name.to_owned());
+        assert_eq!([escape("Map"), escape("Map<u8, u8>"), escape("(A, B)")], ["Map", "r#Map<u8, u8>", "r#<(A, B)>"]);
     }
 }

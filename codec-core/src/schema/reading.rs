@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Body, Datum, Field, Int, Schema, Shape, Variant, Way};
 use crate::limits::{EMPTY_ITEM_COST, too_deep};
 use crate::wire::{Rules, Source, invalid};
-use crate::{Decode, Limits, Result};
+use crate::{Limits, Result};
 
 /// What one stretch of a body means.
 #[derive(Debug)]
@@ -91,15 +91,15 @@ impl Reading<'_> {
     fn leaf(&mut self, shape: &Shape, input: &mut Source<'_, '_>) -> Result<Datum> {
         let at = input.rest;
         let datum = match shape {
-            Shape::Bool => Datum::Bool(bool::read(input)?),
+            Shape::Bool => Datum::Bool(input.flag("a bool")?),
             Shape::Int(Int { signed, .. }) | Shape::Fixed(Int { signed, .. }) | Shape::NonZero(Int { signed, .. }) => {
                 input
                     .int(shape)
                     .map(|bits| if *signed { Datum::Signed(bits as i128) } else { Datum::Unsigned(bits) })?
             }
-            Shape::F32 => Datum::F32(f32::read(input)?.to_bits()),
-            Shape::F64 => Datum::F64(f64::read(input)?.to_bits()),
-            Shape::Char => Datum::Text(char::read(input)?.into()),
+            Shape::F32 => Datum::F32(u32::from_le_bytes(input.array()?)),
+            Shape::F64 => Datum::F64(u64::from_le_bytes(input.array()?)),
+            Shape::Char => Datum::Text(input.character()?.into()),
             Shape::Text => Datum::Text(input.owned_text()?),
             Shape::Seq(_) => Datum::Bytes(input.blob()?.to_vec()),
             _ => return Err(invalid(at, "the schema does not say how this value is laid out")),
@@ -145,7 +145,8 @@ impl Reading<'_> {
                 Datum::Variant(index, self.fields(Some(variant), &variant.fields, input)?)
             }
             Body::Opaque(opaque) => {
-                let version = (opaque.way != Way::Fallback).then(|| u32::read(input)).transpose()?;
+                let version =
+                    (opaque.way != Way::Fallback).then(|| input.varint::<32>().map(|it| it as u32)).transpose()?;
                 let datum = Datum::Opaque(version, input.blob()?.to_vec());
                 self.note(at, input, || format!("{} by {}, {}", opaque.subject, opaque.codec, datum.summary()));
                 datum

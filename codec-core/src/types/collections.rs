@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
-use crate::codec::cautious_capacity;
-use crate::schema::{Describer, Shape};
+use crate::codec::{Describer, cautious_capacity};
+use crate::schema::Shape;
 use crate::wire::{Source, Writer, invalid};
 use crate::{Codec, Decode, Result};
 

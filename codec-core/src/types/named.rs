@@ -15,7 +15,7 @@ macro_rules! struct_codec {
         $(canonical: $canonical:expr,)?
     ) => {
         impl $crate::Codec for $rust {
-            fn describe(describer: &mut $crate::schema::Describer<'_>) -> $crate::schema::Shape {
+            fn describe(describer: &mut $crate::codec::Describer<'_>) -> $crate::schema::Shape {
                 let builtin = $crate::schema::Builtin::PLAIN
                     $(.sample(|seed, out| {
                         let sample: fn(u128) -> Self = $sample;
@@ -34,7 +34,7 @@ macro_rules! struct_codec {
             fn write(&self, out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
                 let split: fn(&Self) -> Result<($($wire,)*), &'static str> = $split;
                 let ($($field,)*) = split(self).map_err($crate::types::named::unencodable)?;
-                $($crate::generated::put(out, &$field, concat!(".", stringify!($field)))?;)*
+                $($crate::codec::put(out, &$field, concat!(".", stringify!($field)))?;)*
                 Ok(())
             }
         }
@@ -43,7 +43,7 @@ macro_rules! struct_codec {
             #[inline]
             fn read(input: &mut $crate::wire::Source<'de, '_>) -> $crate::Result<Self> {
                 let at = input.rest;
-                $(let $field: $wire = $crate::generated::get(input, concat!(".", stringify!($field)))?;)*
+                $(let $field: $wire = $crate::codec::get(input, concat!(".", stringify!($field)))?;)*
                 let join: fn($($wire),*) -> Option<Self> = $join;
                 join($($field),*).ok_or_else(|| $crate::wire::invalid(at, concat!("not a valid `", $name, "`")))
             }

@@ -2,7 +2,8 @@
 
 use std::num::NonZero;
 
-use crate::schema::{Describer, Int, Shape};
+use crate::codec::Describer;
+use crate::schema::{Int, Shape};
 use crate::wire::{Source, Writer, varint};
 use crate::{Codec, Decode, Result};
 

@@ -7,7 +7,8 @@ use std::num::{Saturating, Wrapping};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::schema::{Describer, Shape};
+use crate::codec::Describer;
+use crate::schema::Shape;
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Error, ErrorKind, Result};
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::named::{enum_codec, sample_nanos, struct_codec, unencodable};
-use crate::generated::{get, put};
-use crate::schema::{Body, Builtin, Describer, Shape, Variant};
+use crate::codec::{Describer, get, put};
+use crate::schema::{Body, Builtin, Shape, Variant};
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode};
 

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::schema::{Describer, Shape};
-use crate::wire::{Source, Writer, invalid};
+use crate::codec::Describer;
+use crate::schema::Shape;
+use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result};
 
 impl Codec for str {
@@ -77,7 +78,6 @@ impl Codec for char {
 impl<'de> Decode<'de> for char {
     #[inline]
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-        let at = input.rest;
-        input.text()?.parse().map_err(|_| invalid(at, "a `char` must be exactly one character"))
+        input.character()
     }
 }

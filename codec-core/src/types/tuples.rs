@@ -1,6 +1,7 @@
 //! Tuples, arrays and `Option`.
 
-use crate::schema::{Describer, Shape};
+use crate::codec::Describer;
+use crate::schema::Shape;
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result};
 
@@ -20,7 +21,7 @@ macro_rules! tuple_codecs {
 
             #[inline]
             fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-                $(crate::generated::put(out, &self.$index, concat!(".", $index))?;)*
+                $(crate::codec::put(out, &self.$index, concat!(".", $index))?;)*
                 Ok(())
             }
         }
@@ -28,7 +29,7 @@ macro_rules! tuple_codecs {
         impl<'de, $($item: Decode<'de>),*> Decode<'de> for ($($item,)*) {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-                Ok(($(crate::generated::get::<$item>(input, concat!(".", $index))?,)*))
+                Ok(($(crate::codec::get::<$item>(input, concat!(".", $index))?,)*))
             }
         }
     };

@@ -1,20 +1,22 @@
 //! Bytes in and out: varints, text, and the bookkeeping of limits.
 
 mod bulk;
-mod int;
+mod overrides;
+mod policy;
 mod raw;
 mod source;
 mod tail;
 pub(crate) mod varint;
 mod writer;
 
+pub(crate) use overrides::{ErasedCodec, Override};
+pub(crate) use policy::Policy;
 pub(crate) use raw::Plain;
 pub use source::Source;
 pub(crate) use source::{Moved, invalid, truncated};
 pub use writer::Writer;
 
 use crate::Limits;
-use crate::registry::Policy;
 
 /// What governs one message: the limits and, if there is a registry, its choices.
 #[derive(Clone, Copy)]

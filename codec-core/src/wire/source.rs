@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::{Rules, raw, varint};
 use crate::limits::Budget;
-use crate::{Codec, Decode, Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Bytes being decoded. They live for `'r`; what a value may borrow lives for `'de`.
 ///
@@ -38,7 +38,7 @@ impl<'de, 'r> Source<'de, 'r> {
     /// Reads `body`, and lends from the places in `original` that it was copied from.
     #[inline(always)]
     pub(crate) fn rewritten(body: &'r [u8], original: &'de [u8], moved: &'r [Moved], rules: Rules<'r>) -> Self {
-        Self { rest: body, lender: original, moved, budget: rules.limits.budget(), rules }
+        Self { rest: body, lender: original, moved, budget: Budget::of(rules.limits), rules }
     }
 
     /// Reads one value that must use up the input.
@@ -56,11 +56,6 @@ impl<'de, 'r> Source<'de, 'r> {
         let outcome = read(&mut copy);
         (self.rest, self.budget) = (copy.rest, copy.budget);
         outcome
-    }
-
-    #[inline(always)]
-    pub(crate) fn item<T: Decode<'de>>(&mut self, index: usize) -> Result<T> {
-        T::read(self).map_err(|error| error.within_item(index))
     }
 
     #[inline(always)]
@@ -137,18 +132,7 @@ impl<'de, 'r> Source<'de, 'r> {
             return Ok((*small).into());
         }
         std::hint::cold_path();
-        Ok(usize::try_from(self.wide_varint(64)? as u64).unwrap_or(usize::MAX))
-    }
-
-    /// The length of a collection of `T`, refused if the input or the budget cannot cover it.
-    #[inline(always)]
-    pub(crate) fn count<T: Codec>(&mut self) -> Result<usize> {
-        let count = self.length()?;
-        if !T::EMPTY && count > self.rest.len() {
-            return Err(truncated(self.rest, count));
-        }
-        self.budget.charge_items::<T>(count)?;
-        Ok(count)
+        Ok(usize::try_from(self.wide_varint(64)?).unwrap_or(usize::MAX))
     }
 
     /// Bytes after their length.
@@ -162,6 +146,12 @@ impl<'de, 'r> Source<'de, 'r> {
     pub(crate) fn text(&mut self) -> Result<&'r str> {
         let bytes = self.blob()?;
         raw::text(bytes).ok_or_else(|| not_utf8(bytes))
+    }
+
+    #[inline]
+    pub(crate) fn character(&mut self) -> Result<char> {
+        let at = self.rest;
+        self.text()?.parse().map_err(|_| invalid(at, "a `char` must be exactly one character"))
     }
 
     #[inline(always)]
@@ -200,13 +190,6 @@ impl<'de, 'r> Source<'de, 'r> {
             index if index < count => Ok(index),
             index => Err(bad_variant(at, index, count)),
         }
-    }
-
-    /// Reads a `T` and converts it, placing a refusal at the value's first byte.
-    #[inline(always)]
-    pub(crate) fn checked<T: Decode<'de>, U>(&mut self, what: &str, convert: impl FnOnce(T) -> Option<U>) -> Result<U> {
-        let at = self.rest;
-        convert(T::read(self)?).ok_or_else(|| invalid(at, format_args!("not a valid {what}")))
     }
 }
 

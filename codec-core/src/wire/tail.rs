@@ -137,7 +137,8 @@ fn grown(owner: Option<&mut Vec<u8>>, cursor: *mut u8, room: usize, limit: usize
     // SAFETY: the only caller passes what its tail has written. A `Vec` moves only what is within its length.
     unsafe { owner.set_len(kept + written) };
     let outcome = owner.try_reserve(room.max(64));
-    owner.truncate(kept);
+    // SAFETY: the length only shrinks. Unlike `truncate`, this promises to leave the bytes behind it as they are.
+    unsafe { owner.set_len(kept) };
     outcome.expect("there is no memory for the message");
     let start = owner.as_mut_ptr();
     Ok((start.wrapping_add(kept + written), start.wrapping_add(owner.capacity())))

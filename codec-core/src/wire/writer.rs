@@ -4,8 +4,8 @@ use std::{fmt, mem};
 
 use super::tail::{SLACK, Tail};
 use super::{Rules, varint};
+use crate::Result;
 use crate::limits::Budget;
-use crate::{Codec, Result};
 
 /// Where a hand-written codec puts its fields.
 pub struct Writer<'r> {
@@ -15,15 +15,6 @@ pub struct Writer<'r> {
 }
 
 impl<'r> Writer<'r> {
-    /// Writes one value with its own codec, or with the registry's override for its type.
-    ///
-    /// # Errors
-    /// If the value passes a [limit](crate::Limits), has no encoding, or its codec refuses it.
-    #[inline]
-    pub fn put<T: Codec + ?Sized>(&mut self, value: &T) -> Result<()> {
-        value.write(self)
-    }
-
     /// Appends one body to `buffer`, or nothing if `write` fails.
     #[inline(always)]
     pub(crate) fn append(
@@ -31,7 +22,7 @@ impl<'r> Writer<'r> {
         rules: Rules<'r>,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let mut writer = Self { tail: Tail::of(buffer), budget: rules.limits.budget(), rules };
+        let mut writer = Self { tail: Tail::of(buffer), budget: Budget::of(rules.limits), rules };
         write(&mut writer)?;
         rules.limits.check_size(writer.written())?;
         writer.tail.keep();
@@ -117,19 +108,9 @@ impl<'r> Writer<'r> {
         self.prefixed(length_prefix(bytes.len()), bytes)
     }
 
-    /// The length of a collection of `T`, charged as the reader will charge it.
     #[inline(always)]
-    pub(crate) fn count<T: Codec>(&mut self, count: usize) -> Result<()> {
-        self.budget.charge_items::<T>(count)?;
-        self.word(length_prefix(count))
-    }
-
-    #[inline(always)]
-    pub(crate) fn each<T: Codec>(&mut self, items: impl IntoIterator<Item = T>) -> Result<()> {
-        for (index, item) in items.into_iter().enumerate() {
-            item.write(self).map_err(|error| error.within_item(index))?;
-        }
-        Ok(())
+    pub(crate) fn length(&mut self, length: usize) -> Result<()> {
+        self.word(length_prefix(length))
     }
 
     /// Whatever `write` writes, after its length.

@@ -2,13 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::GenericParam;
+use syn::{GenericParam, Member};
 
 use super::field::{default_value, field_shape, write_field, written};
 use super::{at, option, type_codec};
 use crate::attributes::Given;
 use crate::bounds::Bounds;
-use crate::model::{Body, Field, Model};
+use crate::model::{Body, Field, Model, Variant};
 
 pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
     let (name, aliases) = (model.name(), texts(&model.attributes.aliases));
@@ -37,11 +37,11 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
             quote!(derived::<Self>(&__declaration, &__arguments, |__describer| __tuplewire::Body::Struct(#fields)))
         }
         (None, Body::Enum(variants)) => {
-            let variants = variants.iter().map(|variant| {
+            let variants = variants.iter().zip(discriminants(model, variants)).map(|(variant, discriminant)| {
                 let (name, aliases, fields) =
                     (variant.name(), texts(&variant.attributes.aliases), describe_fields(&variant.fields));
                 let other = variant.attributes.other.is_some();
-                quote!(__tuplewire::Variant::new(#name, &[#(#aliases),*], #other, #fields))
+                quote!(__tuplewire::Variant::new(#name, &[#(#aliases),*], #other, #fields) #discriminant)
             });
             quote!(derived::<Self>(&__declaration, &__arguments, |__describer| __tuplewire::Body::Enum(
                 ::std::vec![#(#variants),*]
@@ -57,6 +57,27 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
     }
 }
 
+/// For each variant, the call that records its discriminant, if the enum states any.
+fn discriminants(model: &Model, variants: &[Variant]) -> Vec<Option<TokenStream>> {
+    let states_any = variants.iter().any(|variant| variant.discriminant.is_some());
+    let integer = model.integer.as_ref().map_or_else(|| quote!(isize), |integer| quote!(#integer));
+    let mut stated = quote!(0);
+    let mut distance = 0u128;
+    let mut calls = Vec::new();
+    for variant in variants {
+        if let Some(expression) = variant.discriminant {
+            stated = quote!(#expression);
+            distance = 0;
+        }
+        // The sum always fits, though the distance alone may not.
+        let value =
+            quote!(::core::primitive::#integer::wrapping_add(#stated, #distance as ::core::primitive::#integer));
+        calls.push(states_any.then(|| quote!(.with_discriminant(&#value))));
+        distance += 1;
+    }
+    calls
+}
+
 fn describe_fields(fields: &[Field]) -> TokenStream {
     let fields = written(fields).map(|field| {
         let (name, ty, shape, aliases) = (&field.name, field.ty, field_shape(field), texts(&field.attributes.aliases));
@@ -64,7 +85,11 @@ fn describe_fields(fields: &[Field]) -> TokenStream {
             let (value, write) = (default_value(field), write_field(field, &quote!(&__default), ""));
             quote!(.filled_by(|__out| { let __default: #ty = #value; #write }))
         });
-        quote!(__tuplewire::Field::new(#name, #shape) #(.alias(#aliases))* #fill)
+        let position = match &field.member {
+            Member::Named(_) => None,
+            Member::Unnamed(index) => Some(quote!(.declared_at(#index))),
+        };
+        quote!(__tuplewire::Field::new(#name, #shape) #(.alias(#aliases))* #position #fill)
     });
     quote!(::std::vec![#(#fields),*])
 }

@@ -33,7 +33,7 @@ pub(super) fn write_field(field: &Field, value: &TokenStream, step: &str) -> Tok
         Way::Own => quote!(__tuplewire::put::<#ty>(__out, #value, #step)),
         Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::write(#value, __out), #step)),
         Way::With(codec) => {
-            quote_spanned!(at(ty.span())=> __tuplewire::within(__tuplewire::write_with::<#ty, #codec>(#value, __out), #step))
+            quote_spanned!(at(ty.span())=> __tuplewire::within(__tuplewire::write_compared::<#ty, #codec>(#value, __out, __tuplewire::comparers!(#ty)), #step))
         }
     }
 }

@@ -25,6 +25,10 @@ pub fn codec(model: &Model) -> TokenStream {
     let (parameters_with_input, ..) = with_input.split_for_impl();
     let (describe, empty, write, read) = (describe(model, &bounds), empty(model), write(model), read(model));
     let linked = linked(model);
+    let (begin_write, begin_read) = match model.generics.params.is_empty() {
+        true => (quote!(begin_write), quote!(begin_read)),
+        false => (quote!(begin_write_generic), quote!(begin_read_generic)),
+    };
     quote! {
         const _: () = {
             use #runtime as __tuplewire;
@@ -43,7 +47,7 @@ pub fn codec(model: &Model) -> TokenStream {
 
                 #[inline]
                 fn write(&self, __out: &mut __tuplewire::Writer<'_>) -> __tuplewire::Result<()> {
-                    if let ::core::option::Option::Some(__done) = __tuplewire::begin_write(__out, self) {
+                    if let ::core::option::Option::Some(__done) = __tuplewire::#begin_write(__out, self) {
                         return __done;
                     }
                     #write
@@ -56,7 +60,7 @@ pub fn codec(model: &Model) -> TokenStream {
             {
                 #[inline]
                 fn read(__input: &mut __tuplewire::Source<'__de, '_>) -> __tuplewire::Result<Self> {
-                    if let ::core::option::Option::Some(__done) = __tuplewire::begin_read(__input) {
+                    if let ::core::option::Option::Some(__done) = __tuplewire::#begin_read(__input) {
                         return __done;
                     }
                     #read
@@ -119,7 +123,9 @@ fn empty(model: &Model) -> Option<TokenStream> {
 
 fn write(model: &Model) -> TokenStream {
     let statements = match (type_codec(model), &model.body) {
-        (Some((span, codec)), _) => quote_spanned!(at(span)=> __tuplewire::write_with::<Self, #codec>(self, __out)?;),
+        (Some((span, codec)), _) => {
+            quote_spanned!(at(span)=> __tuplewire::write_compared::<Self, #codec>(self, __out, __tuplewire::comparers!(Self))?;)
+        }
         (None, Body::Struct(fields)) => {
             let each = written(fields).map(|field| {
                 let member = &field.member;

@@ -1,6 +1,7 @@
 //! Which definitions are versions of one type.
 
-use crate::schema::{Definition, arguments, head, words};
+use crate::names::{arguments, head, words};
+use crate::schema::Definition;
 
 /// Whether two definitions are versions of one type: by name, or by either one's alias.
 pub fn is_same_type(a: &Definition, b: &Definition) -> bool {

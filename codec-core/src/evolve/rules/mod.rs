@@ -13,7 +13,8 @@ pub use identity::is_same_type;
 use super::losses::{Loss, Losses};
 use super::plan::{Move, NamedStep, Plan, Step};
 use super::{Change, Class};
-use crate::schema::{Body, Definition, Opaque, Schema, Shape, Way, head};
+use crate::names::head;
+use crate::schema::{Body, Definition, Opaque, Schema, Shape, Way};
 
 /// What differs when `reader` reads what `writer` wrote.
 pub fn changes(writer: &Schema, reader: &Schema) -> Vec<Change> {

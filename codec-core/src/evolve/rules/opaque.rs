@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::{Place, Resolver};
 use crate::evolve::losses::Loss;
-use crate::schema::{Field, Opaque, Way, arguments};
+use crate::names::arguments;
+use crate::schema::{Field, Opaque, Way};
 
 impl Resolver<'_> {
     /// An opaque body is never rewritten, so its codec must be able to read it as it is.

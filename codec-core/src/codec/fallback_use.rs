@@ -3,8 +3,9 @@
 use std::any::{TypeId, type_name};
 use std::sync::{LazyLock, Once};
 
-use crate::registry::{Policy, Table};
-use crate::schema::short_type_name;
+use crate::names::short_type_name;
+use crate::table::Table;
+use crate::wire::Policy;
 use crate::{Error, ErrorKind, Result, warn};
 
 static WARNED: LazyLock<Table<TypeId, Once>> = LazyLock::new(|| Table::new(0));

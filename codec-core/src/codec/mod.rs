@@ -1,7 +1,22 @@
 //! The traits that every encodable type implements.
 
+pub(crate) mod body;
+mod choices;
+mod custom;
+mod describer;
+pub(crate) mod fallback_use;
+mod fields;
+mod handling;
+mod items;
+
+pub(crate) use choices::{Choices, ChosenCodec};
+pub use custom::{CodecFor, Comparers, Reader, read_with, write_compared, write_with};
+pub use describer::{Declaration, Describer};
+pub use fields::{get, put, within};
+pub(crate) use handling::Root;
+
 use crate::Result;
-use crate::schema::{Describer, Shape};
+use crate::schema::Shape;
 use crate::wire::{Source, Writer};
 
 /// A type with a schema and a way onto the wire.

@@ -1,8 +1,8 @@
 //! Integers whose type is known only at run time. Signed ones travel sign-extended in a `u128`.
 
-use super::{Source, Writer, invalid, varint};
+use super::{Int, Shape};
 use crate::Result;
-use crate::schema::{Int, Shape};
+use crate::wire::{Source, Writer, invalid, varint};
 
 /// The integer type of a shape, and whether it is written at its full width.
 #[inline]

@@ -3,9 +3,11 @@
 use std::any::{Any, type_name};
 use std::fmt;
 
-use crate::schema::{Describer, Dynamic, Field, Handling, OpaqueHooks, Shape, Telling, Way, downcast, short_type_name};
+use super::{Decode, Describer, fallback_use};
+use crate::names::short_type_name;
+use crate::schema::{Field, OpaqueHooks, Shape, Telling, Way, downcast};
 use crate::wire::{Source, Writer};
-use crate::{Decode, Error, ErrorKind, Result, fallback_use};
+use crate::{Error, ErrorKind, Result};
 
 /// A hand-written codec for `T`.
 ///
@@ -29,6 +31,13 @@ pub trait CodecFor<T> {
     /// # Errors
     /// Those of [`Reader::get`], or an [`Error::custom`].
     fn decode(input: &mut Reader<'_>) -> Result<T>;
+
+    /// As `encode`, for a codec that proves its bytes by comparing values.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn encode_compared(value: &T, out: &mut Writer<'_>, _: Comparers<T>) -> Result<()> {
+        Self::encode(value, out)
+    }
 
     #[doc(hidden)]
     const WAY: Way = Way::HandWritten { version: 1 };
@@ -66,6 +75,27 @@ pub trait CodecFor<T> {
     }
 }
 
+/// A type's `PartialEq` and `Debug`, as far as the macro that names the type could see them.
+pub struct Comparers<T> {
+    /// Its `==`.
+    pub equal: Option<fn(&T, &T) -> bool>,
+    /// Its `{:?}`.
+    pub debug: Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result>,
+}
+
+impl<T> Comparers<T> {
+    /// For a type of which neither is known.
+    pub const NONE: Self = Self { equal: None, debug: None };
+}
+
+impl<T> Clone for Comparers<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Comparers<T> {}
+
 /// Where a hand-written codec gets its fields. It ends where the codec's own bytes end.
 pub struct Reader<'a> {
     pub(crate) source: Source<'a, 'a>,
@@ -102,12 +132,22 @@ impl fmt::Debug for Reader<'_> {
 /// Writes `value` by the codec `C`, in its frame.
 #[inline]
 pub fn write_with<T: 'static, C: CodecFor<T>>(value: &T, out: &mut Writer<'_>) -> Result<()> {
+    write_compared::<T, C>(value, out, Comparers::NONE)
+}
+
+/// As [`write_with`], with what the serde fallback compares values by.
+#[inline]
+pub fn write_compared<T: 'static, C: CodecFor<T>>(
+    value: &T,
+    out: &mut Writer<'_>,
+    comparers: Comparers<T>,
+) -> Result<()> {
     match C::WAY {
         Way::HandWritten { version } => out.varint(version.into())?,
         Way::Fallback => fallback_use::writing::<T>(out.rules.policy)?,
     }
     out.budget.enter()?;
-    out.frame(|out| C::encode(value, out))?;
+    out.frame(|out| C::encode_compared(value, out, comparers))?;
     out.budget.leave();
     Ok(())
 }
@@ -118,7 +158,7 @@ pub fn read_with<T: 'static, C: CodecFor<T>>(input: &mut Source<'_, '_>) -> Resu
     let version = match C::WAY {
         Way::HandWritten { version: own } => {
             let at = input.rest;
-            match u32::read(input)? {
+            match input.varint::<32>()? as u32 {
                 written if (1..=own).contains(&written) => written,
                 written => return Err(unknown_version(&name_of::<T, C>(), written, own).at(at)),
             }
@@ -196,14 +236,5 @@ impl Erased {
             omits: C::OMITS,
             hooks,
         }
-    }
-
-    pub fn handling<T: Send + 'static, C: CodecFor<T>>() -> Handling {
-        Handling::Dynamic(Dynamic {
-            write: |value, buffer, registry| {
-                Writer::append(buffer, registry.rules(), |out| write_with::<T, C>(downcast(value)?, out))
-            },
-            read: |input| Ok(Box::new(read_with::<T, C>(input)?)),
-        })
     }
 }

@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use super::Shape;
-
 /// The longest name in bytes, type arguments included.
 pub(crate) const MAX_NAME: usize = 1024;
 
-pub(super) fn is_name_char(c: char) -> bool {
+pub(crate) fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '.' | '$' | '-') || !(c.is_ascii() || c.is_whitespace() || c.is_control())
 }
 
@@ -20,17 +18,6 @@ pub(crate) fn check_name(name: &str) -> Result<(), String> {
         ));
     }
     Ok(())
-}
-
-/// Marks a name that would read as a built-in shape, such as a user's own `Map<K, V>`.
-pub(super) fn escaped(name: String) -> String {
-    [format!("r#{name}"), format!("r#<{name}>")]
-        .into_iter()
-        .fold(name, |name, fallback| if is_name(&name) { name } else { fallback })
-}
-
-fn is_name(text: &str) -> bool {
-    matches!(text.parse(), Ok(Shape::Named(name)) if name == text)
 }
 
 /// A name without its type arguments.
@@ -91,11 +78,5 @@ mod tests {
     fn paths_and_lifetimes_are_dropped() {
         assert_eq!(short_type_name("a::b::Wrap<'_, (u8, alloc::string::String)>"), "Wrap<(u8, String)>");
         assert_eq!(short_type_name("a::test::{{closure}}::View<'_>"), "View");
-    }
-
-    #[test]
-    fn a_name_never_reads_as_a_built_in_shape() {
-        let escape = |name: &str| escaped(name.to_owned());
-        assert_eq!([escape("Map"), escape("Map<u8, u8>"), escape("(A, B)")], ["Map", "r#Map<u8, u8>", "r#<(A, B)>"]);
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Lock, Version};
-use crate::evolve::{Change, Class, changes, is_same_type};
-use crate::schema::{Way, head};
+use super::{Change, Class, changes, is_same_type};
+use crate::lock::{Lock, Version};
+use crate::names::head;
+use crate::schema::Way;
 
 /// The changes between two locks, seen from each side.
 #[derive(Debug, Default)]

@@ -3,12 +3,10 @@
 use std::any::{TypeId, type_name};
 use std::collections::{HashMap, HashSet};
 
-use super::name::{MAX_NAME, escaped};
-use super::shape::MAX_NESTING;
-use super::{Body, Builtin, Definition, Field, Handling, Local, Opaque, Shape, short_type_name};
-use crate::Codec;
-use crate::custom::{CodecFor, Erased};
-use crate::registry::Policy;
+use super::custom::Erased;
+use super::{Choices, Codec, CodecFor};
+use crate::names::{MAX_NAME, head, interned, short_type_name};
+use crate::schema::{Body, Builtin, Definition, Field, Handling, Local, MAX_NESTING, Opaque, Shape, escaped};
 
 /// What a derive says about its type.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +50,7 @@ struct Pending {
 
 /// Collects the definitions that some types reach.
 pub struct Describer<'p> {
-    policy: &'p Policy,
+    choices: &'p Choices,
     names: HashMap<TypeId, String>,
     pending: Vec<Pending>,
     open_transparent: HashSet<TypeId>,
@@ -61,9 +59,9 @@ pub struct Describer<'p> {
 }
 
 impl<'p> Describer<'p> {
-    pub(crate) fn new(policy: &'p Policy) -> Self {
+    pub(crate) fn new(choices: &'p Choices) -> Self {
         Self {
-            policy,
+            choices,
             names: HashMap::new(),
             pending: Vec::new(),
             open_transparent: HashSet::new(),
@@ -79,7 +77,7 @@ impl<'p> Describer<'p> {
     }
 
     fn vet(&mut self, rust: TypeId, shape: Shape) -> Shape {
-        if let Some(chosen) = self.policy.override_of(rust)
+        if let Some(chosen) = self.choices.codecs.get(&rust)
             && !self.names.contains_key(&rust)
         {
             self.problems.push(format!(
@@ -127,7 +125,7 @@ impl<'p> Describer<'p> {
         inner: fn(&mut Describer<'_>) -> Shape,
     ) -> Shape {
         let rust = typeid::of::<T>();
-        if let Some(chosen) = self.policy.override_of(rust) {
+        if let Some(chosen) = self.choices.codecs.get(&rust) {
             return self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Opaque(chosen.codec));
         }
         if !self.open_transparent.insert(rust) {
@@ -144,7 +142,7 @@ impl<'p> Describer<'p> {
     pub fn field_with<T: 'static, C: CodecFor<T> + 'static>(&mut self) -> Shape {
         let codec = Erased::of::<T, C>();
         let subject = short_type_name(type_name::<T>());
-        let name = format!("{}<{subject}>", super::head(&(codec.name)()));
+        let name = format!("{}<{subject}>", head(&(codec.name)()));
         let local = Local { site: "a field".to_owned(), ..local_of::<T>(&Declaration::of_the_library("")) };
         let pending =
             Pending { name, subject: Some(subject), id: None, aliases: &[], local, recipe: Recipe::Opaque(codec) };
@@ -169,8 +167,8 @@ impl<'p> Describer<'p> {
 
     /// An overridden type that no derive has named.
     pub(crate) fn foreign(&mut self, rust: TypeId) -> Option<Shape> {
-        let chosen = self.policy.override_of(rust)?;
-        let declaration = Declaration::of_the_library(super::interned(&short_type_name(chosen.rust_name)));
+        let chosen = self.choices.codecs.get(&rust)?;
+        let declaration = Declaration::of_the_library(interned(&short_type_name(chosen.rust_name)));
         let local =
             Local { rust, rust_name: chosen.rust_name, site: chosen.site.clone(), ..local_of::<()>(&declaration) };
         Some(self.declare(local, &declaration, &[], Recipe::Opaque(chosen.codec)))
@@ -183,11 +181,20 @@ impl<'p> Describer<'p> {
         arguments: &[String],
         mut recipe: Recipe,
     ) -> Shape {
-        if let Some(chosen) = self.policy.override_of(local.rust) {
+        if let Some(chosen) = self.choices.codecs.get(&local.rust) {
+            let is_generic = declaration.borrows || !arguments.is_empty();
+            if is_generic && chosen.on_wire.may_have_lifetime() {
+                self.problems.push(format!(
+                    "`{}` has a lifetime, so `{}` from {} cannot be its codec; use an owned type",
+                    chosen.rust_name,
+                    (chosen.codec.name)(),
+                    chosen.site,
+                ));
+            }
             recipe = Recipe::Opaque(chosen.codec);
             local.handling = Some(chosen.handling);
         }
-        let (name, id) = match self.policy.new_name_of(local.rust) {
+        let (name, id) = match self.choices.names.get(&local.rust) {
             Some(name) => (name.to_owned(), None),
             None => (with_arguments(declaration.name, arguments), declaration.id),
         };

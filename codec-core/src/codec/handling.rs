@@ -1,0 +1,51 @@
+//! A type's own codec as function pointers, for code that cannot name the type.
+
+use std::any::{TypeId, type_name};
+
+use super::{Decode, Describer};
+use crate::schema::{Dynamic, Handling, Shape, downcast};
+use crate::wire::Writer;
+
+impl Handling {
+    /// For a type that can be a [`Value`](crate::Value).
+    pub const fn dynamic<T: Decode<'static> + Send + 'static>() -> Self {
+        Self::Dynamic(Dynamic {
+            write: |value, buffer, policy| {
+                Writer::append(buffer, policy.rules(), |out| downcast::<T>(value)?.write(out))
+            },
+            read: |input| Ok(Box::new(T::read(input)?)),
+        })
+    }
+
+    /// For any other.
+    pub const fn recode<T: Decode<'static>>() -> Self {
+        Self::Recode(|input, out| T::read(input)?.write(out))
+    }
+}
+
+/// A type to register.
+#[derive(Clone, Copy)]
+pub(crate) struct Root {
+    pub rust: fn() -> TypeId,
+    pub rust_name: fn() -> &'static str,
+    pub describe: fn(&mut Describer<'_>) -> Shape,
+    pub handling: Handling,
+    /// Whether it only lends its name to another shape, and so is the last choice for a `Value`.
+    pub transparent: bool,
+}
+
+impl Root {
+    pub const fn of<T: Decode<'static> + Send + 'static>() -> Self {
+        Self::with::<T>(Handling::dynamic::<T>())
+    }
+
+    pub const fn with<T: Decode<'static> + 'static>(handling: Handling) -> Self {
+        Self {
+            rust: TypeId::of::<T>,
+            rust_name: type_name::<T>,
+            describe: |describer| describer.of::<T>(),
+            handling,
+            transparent: false,
+        }
+    }
+}
