@@ -1,5 +1,7 @@
 //! Format version 1, as it was released. Never change what is in `format1/`, or an expected value here.
 
+mod native;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use tuplewire::check::Check;
