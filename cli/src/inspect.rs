@@ -103,8 +103,7 @@ fn read_message(arguments: &Arguments) -> Result<Vec<u8>> {
     let most = (arguments.max_size as u64).saturating_add(Header::LENGTH as u64 + 1);
     let mut message = Vec::new();
     match (arguments.hex.as_deref(), arguments.file.as_ref().filter(|path| *path != "-")) {
-        (Some("-"), _) => return from_hex(&io::read_to_string(io::stdin().take(most.saturating_mul(4)))?),
-        (Some(text), _) => return from_hex(text),
+        (Some(value), _) => return Ok(crate::hex::read(value, most)?),
         (None, None) => io::stdin().take(most).read_to_end(&mut message)?,
         (None, Some(path)) => {
             let read = File::open(path).and_then(|file| file.take(most).read_to_end(&mut message));
@@ -112,12 +111,6 @@ fn read_message(arguments: &Arguments) -> Result<Vec<u8>> {
         }
     };
     Ok(message)
-}
-
-fn from_hex(text: &str) -> Result<Vec<u8>> {
-    let words = text.split(|c: char| c.is_whitespace() || matches!(c, ',' | ':' | '\u{feff}'));
-    let digits: String = words.map(|word| word.trim_start_matches("0x").trim_start_matches("0X")).collect();
-    Ok(hex::decode(digits).map_err(|why| format!("`--hex` is not hex: {why}"))?)
 }
 
 /// The built-in types, every version in the lock, and every version of each composition.

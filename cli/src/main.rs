@@ -1,6 +1,7 @@
 //! The `tuplewire` command. It needs lock files, and none of the user's code.
 
 mod diff;
+mod hex;
 mod inspect;
 mod json;
 
