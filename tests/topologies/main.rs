@@ -1,6 +1,7 @@
 //! Topologies whose workers are threads.
 
 mod building;
+mod fixes;
 mod flow;
 mod observing;
 mod tuples;

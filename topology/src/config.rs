@@ -220,7 +220,10 @@ impl Config {
         )?;
         require(self.secret.as_ref().is_none_or(|secret| !secret.0.is_empty()), &"the secret is empty")?;
         let Some(Cluster { hosts, index }) = &self.cluster else {
-            return require(self.listen.is_none(), &"`listen` is for a cluster; give the hosts too");
+            return require(
+                self.listen.is_none(),
+                &"`listen` is for a cluster; give the hosts and this host's index too",
+            );
         };
         require(*index < workers, &format_args!("the index {index} is not among {workers} hosts, which count from 0"))?;
         require(

@@ -169,6 +169,14 @@ impl Component {
     }
 }
 
+/// Why `collect` refuses a direct stream, and what to do.
+pub(crate) const DIRECT_IS_NOT_COLLECTED: &str = "a direct stream cannot be collected; collect a bolt that takes it";
+
+/// How a stream is declared, for a message.
+pub(crate) fn declaring_methods(is_direct: bool) -> &'static str {
+    if is_direct { "`emits_direct`" } else { "`emits` or `emits_on`" }
+}
+
 /// Names in backticks for a message, or "none".
 pub(crate) fn quoted(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
     let names: Vec<_> = names.into_iter().map(|name| format!("`{name}`")).collect();

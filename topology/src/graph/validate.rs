@@ -3,7 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::builder::Declared;
-use super::{Component, Graph, Grouping, Role, Stream, StreamRef, TopologyBuilder, quoted};
+use super::{
+    Component, DIRECT_IS_NOT_COLLECTED, Graph, Grouping, Role, Stream, StreamRef, TopologyBuilder, declaring_methods,
+    quoted,
+};
 use crate::config::LONGEST;
 use crate::{Error, ErrorKind, TaskId};
 
@@ -99,12 +102,17 @@ fn subscribe(
     let mut feeders = vec![Vec::new(); components.len()];
     for position in 0..components.len() {
         let name = components[position].name.clone();
+        let is_sink = matches!(components[position].role, Role::Sink);
         for (source, grouping) in std::mem::take(&mut components[position].inputs) {
-            let subscribed = find_stream(components, positions, &source).and_then(|(feeder, stream)| {
-                check_subscription(stream, position, &grouping)?;
-                stream.subscribers.push((position, grouping));
-                Ok(feeder)
-            });
+            let subscribed =
+                find_stream(components, positions, &name, &source, &grouping).and_then(|(feeder, stream)| {
+                    if is_sink && stream.direct {
+                        return Err(DIRECT_IS_NOT_COLLECTED.to_owned());
+                    }
+                    check_subscription(stream, position, &grouping)?;
+                    stream.subscribers.push((position, grouping));
+                    Ok(feeder)
+                });
             match subscribed {
                 Ok(feeder) if !feeders[position].contains(&feeder) => feeders[position].push(feeder),
                 Ok(_) => {}
@@ -118,19 +126,23 @@ fn subscribe(
 fn find_stream<'c>(
     components: &'c mut [Declared],
     positions: &HashMap<String, usize>,
+    subscriber: &str,
     source: &StreamRef,
+    grouping: &Grouping,
 ) -> Result<(usize, &'c mut Stream), String> {
     let Some(&feeder) = positions.get(&source.component) else {
-        let nearest = tuplewire_core::internal::nearest(&source.component, positions.keys().map(String::as_str));
+        let others = positions.keys().map(String::as_str).filter(|name| *name != subscriber);
+        let nearest = tuplewire_core::internal::nearest(&source.component, others);
         return Err(format!("there is no such component; the nearest: {nearest}"));
     };
     let streams = &mut components[feeder].streams;
     match streams.iter().position(|stream| stream.id == *source) {
         Some(found) => Ok((feeder, &mut streams[found])),
         None => Err(format!(
-            "`{}` does not declare the stream `{}` with `emits` or `emits_on`; it declares: {}",
+            "`{}` does not declare the stream `{}` with {}; it declares: {}",
             source.component,
             source.stream,
+            declaring_methods(matches!(grouping, Grouping::Direct)),
             quoted(streams.iter().map(|stream| &stream.id.stream)),
         )),
     }

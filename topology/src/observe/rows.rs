@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::data::{Anchor, BatchReader, Layout};
-use crate::graph::{Plan, quoted};
+use crate::graph::{DIRECT_IS_NOT_COLLECTED, Plan, quoted};
 use crate::{Error, ErrorKind, StreamRef, TaskId, Tuple};
 
 #[derive(Clone)]
@@ -52,13 +52,7 @@ impl Rows {
         plan: &'a Plan,
         stream: &StreamRef,
     ) -> Result<impl ExactSizeIterator<Item = Tuple<'a>> + use<'a>, Error> {
-        let rows = self.streams.get(stream).ok_or_else(|| {
-            let message = format!(
-                "`{stream}` is not collected; call `collect` for it. These are: {}",
-                quoted(self.streams.keys())
-            );
-            Error::new(ErrorKind::Topology, message)
-        })?;
+        let rows = self.streams.get(stream).ok_or_else(|| self.not_collected(plan, stream))?;
         Ok(rows.iter().map(|Stored { source, layout, record }| Tuple {
             registry: &plan.registry,
             sender: plan.graph.component_of(*source),
@@ -66,5 +60,23 @@ impl Rows {
             layout,
             record: &self.records[record.clone()],
         }))
+    }
+
+    fn not_collected(&self, plan: &Plan, wanted: &StreamRef) -> Error {
+        let declared = || plan.graph.components.iter().flat_map(|component| &component.streams);
+        let message = match declared().find(|stream| stream.id == *wanted) {
+            None => {
+                let names = quoted(declared().map(|stream| &stream.id));
+                format!("`{wanted}` is not collected: there is no such stream. The topology has: {names}")
+            }
+            Some(stream) if stream.direct => format!("`{wanted}` is not collected: {DIRECT_IS_NOT_COLLECTED}"),
+            Some(_) => {
+                format!(
+                    "`{wanted}` is not collected; call `collect` for it. These are: {}",
+                    quoted(self.streams.keys())
+                )
+            }
+        };
+        Error::new(ErrorKind::Topology, message)
     }
 }

@@ -7,7 +7,7 @@ use tuplewire_core::internal::{Datum, Header};
 
 use super::router::{KeyHashers, Router, Targets};
 use crate::data::{Anchor, Layout, Record, ValueType, field_body};
-use crate::graph::{Component, DEFAULT_STREAM, Plan, Stream, quoted};
+use crate::graph::{Component, DEFAULT_STREAM, Plan, Stream, declaring_methods, quoted};
 use crate::observe::LayoutMeter;
 use crate::worker::Seat;
 use crate::{Error, ErrorKind, TaskId, Tuple, Values};
@@ -95,7 +95,7 @@ impl Emitter {
     ) -> Result<&[TaskId], Error> {
         let position = match (to.stream, self.default_stream) {
             (None, Some(position)) => position,
-            (name, _) => self.find_stream(name.unwrap_or(DEFAULT_STREAM))?,
+            (name, _) => self.find_stream(name.unwrap_or(DEFAULT_STREAM), to.task.is_some())?,
         };
         let record = &mut self.outlets[position].record;
         record.clear();
@@ -151,13 +151,13 @@ impl Emitter {
         Ok(receivers)
     }
 
-    fn find_stream(&self, name: &str) -> Result<usize, Error> {
+    fn find_stream(&self, name: &str, is_direct: bool) -> Result<usize, Error> {
         let Component { name: component, streams, .. } = component_of(&self.seat);
         streams.iter().position(|stream| stream.id.stream == name).ok_or_else(|| {
             let declared = quoted(streams.iter().map(|stream| &stream.id.stream));
-            let message = format!(
-                "`{component}` has no stream `{name}`; declare it with `emits` or `emits_on`. It has: {declared}"
-            );
+            let methods = declaring_methods(is_direct);
+            let message =
+                format!("`{component}` has no stream `{name}`; declare it with {methods}. It has: {declared}");
             Error::new(ErrorKind::Emit, message)
         })
     }
@@ -284,8 +284,13 @@ fn misuse(stream: &Stream, record: &Record, direct: Option<TaskId>) -> String {
         _ if record.count() != stream.fields.len() => {
             format!("it needs a value for each of its fields ({}), and got {}", quoted(&stream.fields), record.count())
         }
-        (true, None) => "it is a direct stream; name the task with `emit_direct`".to_owned(),
-        (false, Some(_)) => "it is not a direct stream; declare it with `emits_direct`".to_owned(),
+        (true, None) => {
+            "it is a direct stream; name the task with `emit_direct`, or with `to` after `tracked` or `anchored`"
+                .to_owned()
+        }
+        (false, Some(_)) => {
+            "it is not a direct stream; declare it with `emits_direct`, and take it by a `direct` grouping".to_owned()
+        }
         _ => "the values together are over the size limit; send less, or raise `Limits::max_size`".to_owned(),
     }
 }
