@@ -42,14 +42,21 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     KEYS.iter().map(|(name, _)| *name)
 }
 
+/// The refusal of a name after [`PREFIX`] that is not among `known`.
+pub fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    format!(
+        "there is no setting {:?}; the nearest: {}",
+        format!("{PREFIX}{name}"),
+        nearest(&name.replace('-', "_"), known)
+    )
+}
+
 pub fn classify(key: &str) -> Result<Key, String> {
     let key = key.trim().to_lowercase();
     let own = key.strip_prefix(PREFIX).map(|name| name.replace('-', "_"));
     match KEYS.iter().find(|(name, storm)| own.as_deref() == Some(name) || *storm == Some(&key)) {
         Some((name, _)) => Ok(Key::Ours(format!("{PREFIX}{name}"))),
-        None if let Some(own) = own => {
-            Err(format!("there is no setting {key:?}; the nearest: {}", nearest(&own, names())))
-        }
+        None if let Some(name) = key.strip_prefix(PREFIX) => Err(unknown(name, names())),
         None if key.split_once('.').is_some_and(|(family, _)| STORM_FAMILIES.contains(&family)) => Ok(Key::Ignored),
         None => Ok(Key::Other),
     }

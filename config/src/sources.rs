@@ -82,7 +82,7 @@ impl Settings {
     }
 
     fn from_sources(arguments: Vec<String>, variable: impl Fn(&str) -> Option<String>) -> Result<(Self, Vec<String>)> {
-        let variables = keys::names().chain(["config"]).filter_map(|name| {
+        let variables = process_names().filter_map(|name| {
             let value = variable(&format!("TUPLEWIRE_{}", name.to_uppercase())).filter(|value| !value.is_empty())?;
             Some((name.to_owned(), value))
         });
@@ -100,14 +100,18 @@ impl Settings {
             }
         }
         let (files, values): (Vec<_>, Vec<_>) = given.into_iter().partition(|(name, _)| name == "config");
-        let from_file = files.last().map_or_else(|| Ok(Self::new()), |(_, path)| Self::from_file(path))?;
-        Ok((
-            values
-                .iter()
-                .try_fold(from_file, |settings, (name, value)| settings.set(&format!("{PREFIX}{name}"), value))?,
-            rest,
-        ))
+        let mut settings = files.last().map_or_else(|| Ok(Self::new()), |(_, path)| Self::from_file(path))?;
+        for (name, value) in values {
+            let set = settings.set(&format!("{PREFIX}{name}"), value);
+            settings = set.map_err(|_| invalid(keys::unknown(&name, process_names())))?;
+        }
+        Ok((settings, rest))
     }
+}
+
+/// What a flag or a variable can set: every key, and the file.
+fn process_names() -> impl Iterator<Item = &'static str> {
+    keys::names().chain(["config"])
 }
 
 fn report_once(mut ignored: BTreeSet<String>) {

@@ -1,3 +1,5 @@
+mod fixes;
+
 use tuplewire::{Codec, Encoding, Registry, Settings};
 use tuplewire_tests::assert_mentions;
 

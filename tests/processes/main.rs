@@ -4,6 +4,7 @@
 mod clusters;
 mod examples;
 mod faults;
+mod fixes;
 mod links;
 mod program;
 mod word_count;
