@@ -1,6 +1,7 @@
 //! Kafka, on librdkafka's mock cluster. `interop/` compares with Java itself.
 
 mod clients;
+mod committed;
 mod serdes;
 mod streams;
 

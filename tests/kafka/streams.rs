@@ -4,7 +4,7 @@ use tuplewire::kafka::*;
 use tuplewire::topology::{Config, Running, Topology, TopologyBuilder};
 use tuplewire_tests::{PATIENCE, assert_mentions, bolt, eventually};
 
-use crate::{cluster, member, next};
+use crate::{cluster, committed, member, next};
 
 fn fill(cluster: &MockCluster, values: impl IntoIterator<Item = Option<Vec<u8>>>) {
     let producer = Producer::new(&cluster.properties(), BytesSerde, BytesSerde).unwrap();
@@ -83,8 +83,9 @@ fn after_a_crash_the_first_unacked_record_comes_again() {
     topology.bolt("hoard", 1, move |_| hoard(Vec::new())).shuffle("in");
     let running = start(topology);
     eventually("nine acks", || (running.report().components()["in"].acked == 9).then_some(()));
+    eventually("a commit of the first four", || (committed::offset(&cluster) >= 4).then_some(()));
     drop(running);
-    assert!(first_uncommitted_offset(&cluster) <= 4);
+    assert_eq!(first_uncommitted_offset(&cluster), 4);
 }
 
 #[test]
