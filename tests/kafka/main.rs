@@ -2,6 +2,7 @@
 
 mod clients;
 mod committed;
+mod fixes;
 mod serdes;
 mod streams;
 

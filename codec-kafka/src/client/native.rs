@@ -88,12 +88,14 @@ pub(super) fn failure(error: KafkaError) -> Error {
             return Error::new(ErrorKind::Config, why);
         }
         (KafkaError::MessageConsumptionFatal(_), _) => (ErrorKind::Broker, ""),
-        (_, Some(Code::QueueFull)) => {
-            (ErrorKind::QueueFull, "; send more slowly, or raise `buffer.memory` or `max.block.ms`")
-        }
-        (_, Some(Code::MessageSizeTooLarge | Code::MessageBatchTooLarge)) => {
-            (ErrorKind::TooLarge, "; send less, or raise `max.request.size` and the topic's `max.message.bytes`")
-        }
+        (_, Some(Code::QueueFull)) => (
+            ErrorKind::QueueFull,
+            "; send more slowly, raise `max.block.ms`, or raise `buffer.memory` and `queue.buffering.max.messages`",
+        ),
+        (_, Some(Code::MessageSizeTooLarge | Code::MessageBatchTooLarge)) => (
+            ErrorKind::TooLarge,
+            "; send less, or raise `max.request.size` (librdkafka's `message.max.bytes`) and the topic's `max.message.bytes`",
+        ),
         (_, Some(code)) if passes(code) => (ErrorKind::Unavailable, ""),
         _ => (ErrorKind::Broker, ""),
     };
