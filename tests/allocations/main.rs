@@ -3,8 +3,6 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use tuplewire::topology::{Config, Next, Topology};
 use tuplewire::{Codec, DecodeOwned, Registry};
@@ -12,19 +10,15 @@ use tuplewire_tests::{bolt, spout};
 
 struct Counting;
 
-static CALLS: AtomicU64 = AtomicU64::new(0);
-
-/// `CALLS` counts for all threads, so the tests take turns.
-static TURN: Mutex<()> = Mutex::new(());
-
 thread_local! {
+    static CALLS: Cell<u64> = const { Cell::new(0) };
     static BYTES: Cell<usize> = const { Cell::new(0) };
 }
 
 // SAFETY: every call goes to the system's allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        CALLS.fetch_add(1, Relaxed);
+        CALLS.set(CALLS.get() + 1);
         BYTES.set(BYTES.get() + layout.size());
         // SAFETY: the caller's promises are those that `System` asks for.
         unsafe { System.alloc(layout) }
@@ -40,7 +34,7 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 fn bytes_allocated(work: impl FnOnce()) -> usize {
-    let (_turn, before) = (TURN.lock(), BYTES.get());
+    let before = BYTES.get();
     work();
     BYTES.get() - before
 }
@@ -94,37 +88,50 @@ fn a_hostile_schema_is_refused_under_a_cap_on_memory() {
     }
 }
 
-/// What is left are the counters, four times a second, and a queue that grows now and then.
+/// It is not zero, because a batch's buffer or a queue grows now and then. Other threads see only whole batches, and
+/// allocate for the counters by the clock, so they are left out.
 #[test]
-fn a_tuple_of_borrowed_text_and_numbers_allocates_nothing_on_its_way() {
-    const TUPLES: u64 = 400_000;
-    let _turn = TURN.lock();
+fn warm_tasks_allocate_less_than_once_in_two_thousand_tuples_of_borrowed_text_and_numbers() {
+    const WARM: u64 = 200_000;
+    const MEASURED: u64 = 200_000;
+
+    /// With the last tuple, gives the allocations of this thread since the warm-up.
+    fn calls_since_warm(number: u64, when_warm: &mut u64) -> Option<u64> {
+        if number == WARM {
+            *when_warm = CALLS.get();
+        }
+        (number == WARM + MEASURED).then(|| CALLS.get() - *when_warm)
+    }
+
     for workers in [1, 2] {
         let mut topology = Topology::builder("steady");
-        let source = |mut number: u64| {
+        let source = topology.spout("source", 1, |_| {
+            let mut number = 0;
+            let mut when_warm = 0;
             spout(move |out| {
                 number += 1;
-                Ok(out
-                    .emit(("some text", number, 0.5))
-                    .map(|_| if number == TUPLES { Next::Done } else { Next::More })?)
+                out.emit(("some text", number, 0.5))?;
+                let Some(calls) = calls_since_warm(number, &mut when_warm) else { return Ok(Next::More) };
+                out.emit_on("calls", (calls,))?;
+                Ok(Next::Done)
             })
-        };
-        let observer = |mut warm: u64| {
+        });
+        source.emits(["text", "number", "ratio"]).emits_on("calls", ["calls"]);
+        let receiver = topology.bolt("receiver", 1, |_| {
+            let mut when_warm = 0;
             bolt(move |input, out| {
-                match input.row::<(&str, u64, f64)>()?.1 {
-                    number if number == TUPLES / 2 => warm = CALLS.load(Relaxed),
-                    TUPLES => drop(out.emit((CALLS.load(Relaxed) - warm,))?),
-                    _ => {}
+                let (_, number, _) = input.row::<(&str, u64, f64)>()?;
+                if let Some(calls) = calls_since_warm(number, &mut when_warm) {
+                    out.emit_on("calls", (calls,))?;
                 }
                 Ok(())
             })
-        };
-        topology.spout("source", 1, move |_| source(0)).emits(["text", "number", "ratio"]);
-        topology.bolt("observer", 1, move |_| observer(0)).fields("source", ["text"]).emits(["calls"]);
-        topology.collect("observer");
+        });
+        receiver.fields("source", ["text"]).emits_on("calls", ["calls"]);
+        topology.collect(("source", "calls")).collect(("receiver", "calls"));
         let report = topology.build().unwrap().run_local(Config::default().workers(workers)).unwrap();
-        let (calls,) = report.rows::<(u64,)>("observer").unwrap()[0];
-        println!("{calls} allocations for {} tuples on {workers} workers", TUPLES / 2);
-        assert!(calls < TUPLES / 2 / 20, "{calls} on {workers} workers");
+        let calls = ["source", "receiver"].map(|name| report.rows::<(u64,)>((name, "calls")).unwrap()[0].0);
+        println!("the source and the receiver allocated {calls:?} times on {workers} workers");
+        assert!(calls.iter().sum::<u64>() < MEASURED / 2000, "{calls:?} on {workers} workers");
     }
 }
