@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Number, Value};
 
+use super::json_digits::Digits;
 use crate::codec::{Describer, get, put};
 use crate::schema::{Body, Builtin, Shape, Variant};
 use crate::types::named::unencodable;
@@ -16,6 +17,24 @@ fn holding<T: Codec>(describer: &mut Describer<'_>, name: &str) -> Variant {
 fn put_variant<T: Codec>(out: &mut Writer<'_>, index: u64, value: &T, step: &'static str) -> Result<()> {
     out.varint(index)?;
     put(out, value, step)
+}
+
+/// Writes a number that a reader will spell in another way, such as `1.50`, unless its value would change too.
+#[cold]
+fn write_respelled(number: &Number, out: &mut Writer<'_>) -> Result<()> {
+    let refusal = || unencodable("a JSON number that no `u64`, `i64` or `f64` equals has no encoding; send it as text");
+    let digits = Digits::of(number).ok_or_else(refusal)?;
+    if let Some(float) = number.as_f64()
+        && Number::from_f64(float).as_ref().and_then(Digits::of).as_ref() == Some(&digits)
+    {
+        return put_variant(out, 2, &float, "");
+    }
+    let integer = digits.integer().ok_or_else(refusal)?;
+    match (u64::try_from(integer), i64::try_from(integer)) {
+        (Ok(unsigned), _) => put_variant(out, 0, &unsigned, ""),
+        (_, Ok(negative)) => put_variant(out, 1, &negative, ""),
+        _ => Err(refusal()),
+    }
 }
 
 impl Codec for Number {
@@ -36,9 +55,7 @@ impl Codec for Number {
             (Some(unsigned), ..) if *self == unsigned.into() => put_variant(out, 0, &unsigned, ""),
             (_, Some(negative), _) if *self == negative.into() => put_variant(out, 1, &negative, ""),
             (.., Some(float)) if Self::from_f64(float).as_ref() == Some(self) => put_variant(out, 2, &float, ""),
-            _ => {
-                Err(unencodable("a JSON number that no `u64`, `i64` or `f64` equals has no encoding; send it as text"))
-            }
+            _ => write_respelled(self, out),
         }
     }
 }

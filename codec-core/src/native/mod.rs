@@ -7,6 +7,8 @@ mod containers;
 mod jiff;
 #[cfg(feature = "serde_json")]
 mod json;
+#[cfg(feature = "serde_json")]
+mod json_digits;
 #[cfg(feature = "time")]
 mod time;
 
