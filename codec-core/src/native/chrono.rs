@@ -41,8 +41,9 @@ struct_codec! {
     join: |date, time| Some(Self::new(date, time)),
 }
 
+/// `DateTime::with_nanosecond` would refuse a leap second after `MAX_UTC`, which chrono itself can make.
 fn instant(secs: i64, nanos: u32) -> Option<DateTime<Utc>> {
-    DateTime::from_timestamp(secs, 0)?.with_nanosecond(nanos)
+    Some(DateTime::from_timestamp(secs, 0)?.naive_utc().with_nanosecond(nanos)?.and_utc())
 }
 
 struct_codec! {

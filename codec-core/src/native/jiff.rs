@@ -1,10 +1,10 @@
 //! jiff's dates and times.
 
 use jiff::civil::{Date, DateTime, Time};
-use jiff::fmt::temporal::{DateTimeParser, DateTimePrinter};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
+use super::jiff_zone;
 use crate::codec::Root;
 use crate::types::named::struct_codec;
 
@@ -59,11 +59,8 @@ struct_codec! {
 
 struct_codec! {
     ZonedDateTime as "jiff.ZonedDateTime" { timestamp: Timestamp, zone: String }
-    split: |time| match DateTimePrinter::new().time_zone_to_string(time.time_zone()) {
-        Ok(zone) => Ok((time.timestamp(), zone)),
-        Err(_) => Err("a time zone with no name, fixed offset or POSIX rule has no encoding; convert to one that has"),
-    },
-    join: |timestamp, zone| Some(Self::new(timestamp, DateTimeParser::new().parse_time_zone(zone).ok()?)),
+    split: |time| Ok((time.timestamp(), jiff_zone::print(time)?)),
+    join: |timestamp, zone| jiff_zone::parse(&zone).map(|zone| Self::new(timestamp, zone)),
     sample: sample_instant,
     canonical: |time| time.with_time_zone(TimeZone::UTC),
 }

@@ -3,8 +3,12 @@
 #[cfg(feature = "chrono")]
 mod chrono;
 mod containers;
+#[cfg(feature = "rust_decimal")]
+mod decimal;
 #[cfg(feature = "jiff")]
 mod jiff;
+#[cfg(feature = "jiff")]
+mod jiff_zone;
 #[cfg(feature = "serde_json")]
 mod json;
 #[cfg(feature = "serde_json")]
@@ -19,15 +23,6 @@ crate::types::named::struct_codec! {
     uuid::Uuid as "uuid.Uuid" { bytes: [u8; 16] }
     split: |uuid| Ok((uuid.into_bytes(),)),
     join: |bytes| Some(Self::from_bytes(bytes)),
-}
-
-#[cfg(feature = "rust_decimal")]
-crate::types::named::struct_codec! {
-    rust_decimal::Decimal as "rust_decimal.Decimal" { mantissa: i128, scale: u8 }
-    split: |number| Ok((number.mantissa(), number.scale() as u8)),
-    join: |mantissa, scale| Self::try_from_i128_with_scale(mantissa, scale.into()).ok(),
-    sample: |seed| Self::from_i128_with_scale(seed as i128 % (1 << 96), (seed % 29) as u32),
-    canonical: |number| number.normalize(),
 }
 
 /// The types here that every registry can decode as a `Value`.

@@ -25,10 +25,24 @@ fn sample_offset(seed: u128) -> UtcOffset {
     UtcOffset::from_whole_seconds(seed as i32 % 86_400).unwrap_or(UtcOffset::UTC)
 }
 
+/// The last year under time's feature `large-dates`, which the writer may have without the reader.
+const LAST_LARGE_YEAR: u32 = 999_999;
+
+fn date(year: i32, month: u8, day: u8) -> Result<Date, String> {
+    let date = month.try_into().and_then(|month| Date::from_calendar_date(year, month, day));
+    date.map_err(|_| {
+        if year.unsigned_abs() > Date::MAX.year().unsigned_abs() && year.unsigned_abs() <= LAST_LARGE_YEAR {
+            format!("the year {year} is out of range; turn on the time crate's feature `large-dates` in the reader")
+        } else {
+            "not a valid `time.Date`".to_owned()
+        }
+    })
+}
+
 struct_codec! {
     Date as "time.Date" { year: i32, month: u8, day: u8 }
     split: |date| Ok((date.year(), date.month().into(), date.day())),
-    join: |year, month, day| Self::from_calendar_date(year, month.try_into().ok()?, day).ok(),
+    join: date,
     sample: |seed| sample_instant(seed).date(),
 }
 

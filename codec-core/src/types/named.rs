@@ -1,10 +1,13 @@
 //! Macros for built-in types that have a name and fields in the schema.
 
-use crate::{Error, ErrorKind};
+use std::fmt::Display;
+
+use crate::wire::invalid;
+use crate::{Error, ErrorKind, Result};
 
 /// A type that travels as a struct of plain fields.
 ///
-/// `split` gives the fields, or why the value has none; `join` gives the value, if they make one.
+/// `split` gives the fields, or why the value has none; `join` gives the value, as a [`Joined`].
 /// `sample` makes a valid value of any number. `canonical` picks one of several equal values.
 macro_rules! struct_codec {
     (
@@ -32,8 +35,8 @@ macro_rules! struct_codec {
 
             #[inline]
             fn write(&self, out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
-                let split: fn(&Self) -> Result<($($wire,)*), &'static str> = $split;
-                let ($($field,)*) = split(self).map_err($crate::types::named::unencodable)?;
+                let split: fn(&Self) -> $crate::Result<($($wire,)*)> = $split;
+                let ($($field,)*) = split(self)?;
                 $($crate::codec::put(out, &$field, concat!(".", stringify!($field)))?;)*
                 Ok(())
             }
@@ -44,8 +47,8 @@ macro_rules! struct_codec {
             fn read(input: &mut $crate::wire::Source<'de, '_>) -> $crate::Result<Self> {
                 let at = input.rest;
                 $(let $field: $wire = $crate::codec::get(input, concat!(".", stringify!($field)))?;)*
-                let join: fn($($wire),*) -> Option<Self> = $join;
-                join($($field),*).ok_or_else(|| $crate::wire::invalid(at, concat!("not a valid `", $name, "`")))
+                let join: fn($($wire),*) -> _ = $join;
+                $crate::types::named::Joined::<Self>::or_invalid(join($($field),*), at, $name)
             }
         }
     };
@@ -87,8 +90,27 @@ macro_rules! enum_codec {
 }
 pub(super) use enum_codec;
 
+/// What `join` gives: an `Option`, or a `Result` where there is more to say than that the fields make no value.
+pub(crate) trait Joined<T> {
+    fn or_invalid(self, at: &[u8], name: &str) -> Result<T>;
+}
+
+impl<T> Joined<T> for Option<T> {
+    #[inline]
+    fn or_invalid(self, at: &[u8], name: &str) -> Result<T> {
+        self.ok_or_else(|| invalid(at, format_args!("not a valid `{name}`")))
+    }
+}
+
+impl<T> Joined<T> for Result<T, String> {
+    #[inline]
+    fn or_invalid(self, at: &[u8], _: &str) -> Result<T> {
+        self.map_err(|reason| invalid(at, reason))
+    }
+}
+
 #[cold]
-pub(crate) fn unencodable(reason: &'static str) -> Error {
+pub(crate) fn unencodable(reason: impl Display) -> Error {
     Error::new(ErrorKind::Invalid, reason)
 }
 

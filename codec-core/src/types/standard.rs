@@ -26,7 +26,9 @@ struct_codec! {
     SystemTime as "std.SystemTime" { secs_since_epoch: u64, nanos_since_epoch: u32 }
     split: |time| match time.duration_since(SystemTime::UNIX_EPOCH) {
         Ok(since) => Ok((since.as_secs(), since.subsec_nanos())),
-        Err(_) => Err("a `SystemTime` before 1970 has no encoding; use a signed number, or a type of chrono, jiff or time"),
+        Err(_) => Err(unencodable(
+            "a `SystemTime` before 1970 has no encoding; use a signed number, or a type of chrono, jiff or time",
+        )),
     },
     join: |secs, nanos| SystemTime::UNIX_EPOCH.checked_add(duration(secs, nanos)?),
     sample: |seed| SystemTime::UNIX_EPOCH + Duration::new(u64::from(seed as u32), sample_nanos(seed)),
@@ -54,7 +56,9 @@ struct_codec! {
     SocketAddrV6 as "std.SocketAddrV6" { ip: Ipv6Addr, port: u16 }
     split: |address| match (address.scope_id(), address.flowinfo()) {
         (0, 0) => Ok((*address.ip(), address.port())),
-        _ => Err("an IPv6 scope ID or flow label has no encoding; clear it, or send it in a field of its own"),
+        _ => Err(unencodable(
+            "an IPv6 scope ID or flow label has no encoding; clear it, or send it in a field of its own",
+        )),
     },
     join: |ip, port| Some(Self::new(ip, port, 0, 0)),
 }
@@ -63,11 +67,13 @@ enum_codec!(IpAddr as "std.IpAddr" { 0 V4(Ipv4Addr), 1 V6(Ipv6Addr) });
 enum_codec!(SocketAddr as "std.SocketAddr" { 0 V4(SocketAddrV4), 1 V6(SocketAddrV6) });
 enum_codec!(Result<T, E> as "std.Result" { 0 Ok(T), 1 Err(E) });
 
-const PATH_NOT_UTF8: &str = "a path that is not UTF-8 has no encoding; send its bytes instead";
+fn path_text(path: &Path) -> crate::Result<&str> {
+    path.to_str().ok_or_else(|| unencodable("a path that is not UTF-8 has no encoding; send its bytes instead"))
+}
 
 struct_codec! {
     PathBuf as "std.Path" { text: String }
-    split: |path| Ok((path.to_str().ok_or(PATH_NOT_UTF8)?.to_owned(),)),
+    split: |path| Ok((path_text(path)?.to_owned(),)),
     join: |text| Some(text.into()),
     canonical: |path| path.components().collect(),
 }
@@ -78,7 +84,7 @@ impl Codec for Path {
     }
 
     fn write(&self, out: &mut Writer<'_>) -> crate::Result<()> {
-        self.to_str().ok_or_else(|| unencodable(PATH_NOT_UTF8))?.write(out)
+        path_text(self)?.write(out)
     }
 }
 
@@ -117,7 +123,7 @@ range_codec!(
     RangeInclusive as "std.RangeInclusive",
     |range| match std::ops::RangeBounds::end_bound(range) {
         std::ops::Bound::Included(end) => (range.start(), end),
-        _ => return Err(unencodable("a range that has been iterated to its end has no encoding")),
+        _ => return Err(unencodable("a range that has been iterated to its end has no encoding; iterate over a clone")),
     },
     RangeInclusive::new
 );
