@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::builder::styling::AnsiColor;
 use serde_json::json;
-use tuplewire_core::internal::{Change, Class, Difference, Lock};
+use tuplewire_core::internal::{Change, Class, Difference, Lock, Topic};
 
 use crate::{Result, Verdict};
 
@@ -48,20 +48,26 @@ impl Classes {
             (_, Class::Compatible) => {
                 ("any", "readers first, or in any order if old readers are given the new lock file")
             }
-            (_, Class::Lossy) => ("readers-first", "readers first: old readers would drop data"),
-            (_, Class::Breaking) => ("readers-first", "readers first: old readers would refuse new messages"),
+            (_, Class::Lossy) => (
+                "readers-first",
+                "readers first: old readers refuse new messages without the new lock file, and drop data with it",
+            ),
+            (_, Class::Breaking) => (
+                "readers-first",
+                "readers first: old readers refuse new messages without the new lock file, and some or all with it",
+            ),
         }
     }
 }
 
 pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result<Verdict> {
     let (old, new) = (Lock::read(&arguments.old)?, Lock::read(&arguments.new)?);
-    let Difference { mut new_reads_old, mut old_reads_new } = Difference::between(&old, &new);
+    let Difference { mut new_reads_old, mut old_reads_new, added } = Difference::between(&old, &new);
     for change in replaced_samples(&old, &new) {
         old_reads_new.insert(change.clone());
         new_reads_old.insert(change);
     }
-    let types = by_type(&new_reads_old, &old_reads_new, &old, &new);
+    let types = by_type(&new_reads_old, &old_reads_new, &added);
     let overall = types.values().fold(Classes::NONE, |all, classes| all.worst(*classes));
     if as_json {
         let describe = |it: &Change| json!({ "type": it.owner, "path": it.path, "class": it.class.to_string(), "what": it.what, "fix": it.fix });
@@ -74,9 +80,14 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         new_reads_old.iter().try_for_each(|change| print_change(change, out))?;
         let mut forward = old_reads_new.iter().filter(|change| change.class != Class::Compatible).peekable();
         if forward.peek().is_some() {
-            writeln!(out, "\nIn new messages, old readers would:")?;
-            for Change { path, class, .. } in forward {
-                writeln!(out, "{:<10}  {path}", if *class == Class::Lossy { "drop" } else { "refuse" })?;
+            writeln!(out, "\nIn new messages, old readers that have the new lock file would:")?;
+            for Change { path, class, topic, .. } in forward {
+                let verb = match (class, topic) {
+                    (Class::Lossy, _) => "drop",
+                    (_, Topic::Meaning) => "misread",
+                    _ => "refuse",
+                };
+                writeln!(out, "{verb:<10}  {path}")?;
             }
             writeln!(out)?;
         }
@@ -91,21 +102,11 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
 fn by_type<'a>(
     new_reads_old: &'a BTreeSet<Change>,
     old_reads_new: &'a BTreeSet<Change>,
-    old: &Lock,
-    new: &Lock,
+    added: &BTreeSet<String>,
 ) -> BTreeMap<&'a str, Classes> {
     let backward = new_reads_old.iter().map(|change| {
-        let is_added = old.current(&change.owner).is_none()
-            && new.current(&change.owner).is_some()
-            && change.what == "added"
-            && change.path == change.owner;
-        (
-            change,
-            Classes {
-                new_reads_old: change.class,
-                old_reads_new: if is_added { Class::Breaking } else { Class::Compatible },
-            },
-        )
+        let old_reads_new = if added.contains(&change.owner) { Class::Breaking } else { Class::Compatible };
+        (change, Classes { new_reads_old: change.class, old_reads_new })
     });
     let forward = old_reads_new.iter().map(|change| (change, Classes { old_reads_new: change.class, ..Classes::NONE }));
     let mut types = BTreeMap::new();
@@ -124,7 +125,7 @@ fn replaced_samples(old: &Lock, new: &Lock) -> Vec<Change> {
             !stored.is_empty() && !is.samples.is_empty() && !is.samples.iter().any(|sample| stored.contains(sample));
         let subject = is.definition.opaque().filter(|_| was.header == is.header && is_replaced)?.subject.clone();
         let what = "its sample bytes were replaced, with the same version".to_owned();
-        Some(Change { owner: subject.clone(), path: subject, class: Class::Breaking, what, fix: None })
+        Some(Change::new(&subject, "", Class::Breaking, what).about(Topic::Meaning))
     });
     replaced.collect()
 }

@@ -1,6 +1,5 @@
 //! `tuplewire inspect`.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
@@ -58,11 +57,11 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
     let composition =
         arguments.composition.as_deref().map(str::parse).transpose().map_err(|why| format!("`--type`: {why}"))?;
     let header = Header::split(&message).map(|(header, _)| header).map_err(|error| error.to_string());
-    let known = known_schemas(lock, composition)?;
-    let schema = header.clone().and_then(|header| known.get(&header).ok_or_else(|| unknown(header, &known)));
+    let built_in = Registry::builder().build()?;
+    let schema = header.clone().and_then(|header| find_schema(header, lock, &built_in, composition));
     let limits = Limits::new().max_size(arguments.max_size);
     let decode = |notes| {
-        Datum::decode(schema.clone()?, &message, Header::LENGTH, limits, notes).map_err(|error| error.to_string())
+        Datum::decode(schema.as_ref()?, &message, Header::LENGTH, limits, notes).map_err(|error| error.to_string())
     };
     let (datum, mut notes) = (decode(None), Vec::new());
     if let (Ok(header), true) = (&header, arguments.explain || datum.is_err()) {
@@ -113,31 +112,27 @@ fn read_message(arguments: &Arguments) -> Result<Vec<u8>> {
     Ok(message)
 }
 
-/// The built-in types, every version in the lock, and every version of each composition.
-fn known_schemas(lock: Lock, composition: Option<Shape>) -> Result<HashMap<Header, Arc<Schema>>> {
-    let registry = Registry::builder().build()?;
-    let builtins: Vec<_> =
-        Bodies(&registry).entries().into_iter().map(|entry| Arc::new(entry.schema.clone())).collect();
-    let newest = |name: &str| {
-        let stored = lock.types.get(name).and_then(|versions| versions.all().next()).map(|version| &version.schema);
-        stored.or_else(|| builtins.iter().find(|schema| schema.root.to_string() == name)).cloned()
-    };
-    let history = History::new(vec![lock.clone()]);
-    let composed =
-        lock.compositions.iter().chain(&composition).flat_map(|shape| history.schemas_for(shape, newest)).map(Arc::new);
-    let all = lock.versions().map(|version| version.schema.clone()).chain(builtins.iter().cloned()).chain(composed);
-    Ok(all.map(|schema| (schema.header(), schema)).collect())
-}
-
-fn unknown(header: Header, known: &HashMap<Header, Arc<Schema>>) -> String {
-    match known.iter().find(|(known, _)| known.id == header.id) {
-        Some((_, schema)) => {
-            format!("the lock file lacks this version of `{}` ({header}); use the writer's lock file", schema.root)
-        }
+/// Looks among the built-in types, the lock's versions and compositions, and the versions of `composition`.
+fn find_schema(
+    header: Header,
+    lock: Lock,
+    built_in: &Registry,
+    composition: Option<Shape>,
+) -> std::result::Result<Arc<Schema>, String> {
+    let entries = Bodies(built_in).entries();
+    let history = History::new(vec![lock]);
+    let as_built_in =
+        || entries.iter().find(|entry| entry.header == header).map(|entry| Arc::new(entry.schema.clone()));
+    let define =
+        |name: &str| entries.iter().find(|entry| entry.name == name).map(|entry| Arc::new(entry.schema.clone()));
+    let as_composition = || history.schema_as(&composition?, header, define);
+    let found = history.schema(header).or_else(as_built_in).or_else(as_composition);
+    found.ok_or_else(|| match history.name_with_id(header.id) {
+        Some(name) => format!("the lock file lacks this version of `{name}` ({header}); use the writer's lock file"),
         None => format!(
             "the lock file lacks this type ({header}); use the writer's lock file, or name a composition with `--type`"
         ),
-    }
+    })
 }
 
 fn explain(message: &[u8], mut notes: Vec<Note>, out: &mut impl Write) -> io::Result<()> {

@@ -7,7 +7,7 @@ use proptest::num::u64::BinarySearch;
 use proptest::prelude::*;
 use proptest::strategy::{NewTree, ValueTree};
 use proptest::test_runner::{RngSeed, TestRunner};
-use tuplewire_core::internal::Datum;
+use tuplewire_core::internal::{Datum, is_duplicate_key};
 use tuplewire_core::{Error, ErrorKind};
 
 use crate::generate::Generator;
@@ -33,7 +33,7 @@ impl Failure {
     pub fn of_generated(error: &Error) -> Self {
         match error.kind() {
             ErrorKind::Limit => Self::Unfit,
-            ErrorKind::Invalid if error.to_string().contains("the same key occurs twice") => Self::Unfit,
+            _ if is_duplicate_key(error) => Self::Unfit,
             _ => Self::wrong("", format!("a generated value is refused ({error})")),
         }
     }

@@ -1,7 +1,10 @@
 //! The check of tuplewire. Depend on the `tuplewire` crate, which re-exports it as `tuplewire::check`.
 
+mod arguments;
 mod cases;
 mod compare;
+mod compatibility;
+mod defaults;
 mod fuzz;
 mod generate;
 mod given;
@@ -18,6 +21,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Debug};
 use std::path::Path;
 
+pub use compatibility::Compatibility;
 pub use fuzz::fuzz;
 #[doc(hidden)]
 pub use generate::generate_datum;
@@ -46,13 +50,24 @@ pub struct Check {
     registry: Registry,
     given: HashMap<TypeId, Given>,
     excused: BTreeSet<String>,
+    varying: BTreeSet<String>,
+    compatibility: Compatibility,
+    compatibility_of: Vec<(String, Compatibility)>,
     mode: Option<LockMode>,
 }
 
 impl Check {
     /// Starts a check of all the types in `registry`.
     pub fn new(registry: &Registry) -> Self {
-        Self { registry: registry.clone(), given: HashMap::new(), excused: BTreeSet::new(), mode: None }
+        Self {
+            registry: registry.clone(),
+            given: HashMap::new(),
+            excused: BTreeSet::new(),
+            varying: BTreeSet::new(),
+            compatibility: Compatibility::Backward,
+            compatibility_of: Vec::new(),
+            mode: None,
+        }
     }
 
     /// Gives the values to try for a hand-written or fallback type, in place of generated ones.
@@ -81,6 +96,27 @@ impl Check {
     /// Lets the type of this name go without round trips. The lock file still guards its schema.
     pub fn excuse(mut self, type_name: impl Into<String>) -> Self {
         self.excused.insert(type_name.into());
+        self
+    }
+
+    /// Says that the default of a field, such as `"Order.received"`, is not a constant, so that its value is not guarded.
+    pub fn varying_default(mut self, path: impl Into<String>) -> Self {
+        self.varying.insert(path.into());
+        self
+    }
+
+    fn is_varying(&self, path: &str) -> bool {
+        self.varying.contains(path)
+    }
+
+    /// Sets what is demanded of every type's changes. The default is [`Compatibility::Backward`].
+    pub fn compatibility(self, compatibility: Compatibility) -> Self {
+        Self { compatibility, ..self }
+    }
+
+    /// Sets what is demanded of the type of this name. The types that it holds must meet that too.
+    pub fn compatibility_of(mut self, type_name: impl Into<String>, compatibility: Compatibility) -> Self {
+        self.compatibility_of.push((type_name.into(), compatibility));
         self
     }
 

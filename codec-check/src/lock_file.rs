@@ -1,38 +1,59 @@
 //! Compares a registry with its lock file, and records what the mode permits.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
 use similar::TextDiff;
-use tuplewire_core::internal::{Change, Class, Difference, Lock, Version, Versions, head};
+use tuplewire_core::internal::{Bodies, Change, Class, Difference, Format, Lock, Registered, Topic};
 
-use crate::mode::{LockMode, VARIABLE};
-use crate::opaque::Subject;
+use crate::compatibility::Demands;
+use crate::mode::{LockMode, VARIABLE, allowing};
 use crate::round_trip::Survey;
-use crate::{Check, Finding, FindingKind, Report, stored};
+use crate::{Check, Finding, FindingKind, Report, defaults, stored};
 
 const MAX_DIFF_LINES: usize = 60;
 
 pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, report: &mut Report) -> Result<(), String> {
     let exists = path.exists();
     let old = if exists { Lock::read(path).map_err(|error| error.to_string())? } else { Lock::default() };
-    let mut new = current_versions(survey);
-    let mut changes = Difference::between(&old, &new).new_reads_old;
-    changes.extend(inherit(check, &mut new, old.clone()));
-    let (compatible, others): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.class == Class::Compatible);
-    let refused: Vec<_> = others.into_iter().filter(|change| !mode.allows(&change.owner)).map(refusal).collect();
-    let (before, after) = (old.to_string(), new.to_string());
-    if !refused.is_empty() || (exists && before == after) {
+    for path in &old.reused_names {
+        tuplewire_core::warn(format_args!(
+            "`{path}` has the name of a member that was removed before, and gets its data from older messages"
+        ));
+    }
+    let mut new = old.next(registered(check, survey, &old));
+    let broken_samples = stored::carry_over(check, survey, &old, &mut new);
+    let Difference { mut new_reads_old, old_reads_new, .. } = Difference::between(&old, &new);
+    new_reads_old.retain(|change| change.topic != Topic::Default || !check.is_varying(&change.path));
+
+    let demands = Demands::new(check, survey);
+    let backward = new_reads_old.iter().filter(|it| it.class != Class::Compatible && demands.backward(&it.owner));
+    let backward: Vec<_> = backward.chain(&broken_samples).collect();
+    let forward = old_reads_new.iter().filter(|it| it.class == Class::Breaking && demands.forward(&it.owner));
+    let forward = forward.filter(|change| !backward.contains(change));
+    let is_refused = |change: &&Change| !mode.allows(&change.owner);
+    let mut refused: Vec<_> = backward.iter().copied().filter(is_refused).map(refusal).collect();
+    refused.extend(forward.filter(is_refused).map(refusal_for_old_readers));
+    if !refused.is_empty() {
         report.findings.extend(refused);
         return Ok(());
     }
+
     // The bytes of a codec that loses data are no record to hold later ones to.
-    if *mode != LockMode::Compare && report.findings.iter().all(|finding| finding.kind != FindingKind::RoundTrip) {
+    let may_write = *mode != LockMode::Compare && report.findings.iter().all(|it| it.kind != FindingKind::RoundTrip);
+    // A file of format 1 is up to date if it has all that format 1 can say.
+    new.format = if may_write { Format::Two } else { old.format };
+    let (before, after) = (old.to_string(), new.to_string());
+    if exists && before == after {
+        return Ok(());
+    }
+    if may_write {
         return replace(path, &after).map_err(|why| format!("cannot write {}: {why}", path.display()));
     }
     let state = if exists { "is out of date" } else { "is missing" };
-    let listed: String = compatible.iter().take(MAX_DIFF_LINES).map(|change| format!("\n    {change}")).collect();
+    let compatible = new_reads_old.iter().filter(|change| change.class == Class::Compatible);
+    let listed: String = compatible.take(MAX_DIFF_LINES).map(|change| format!("\n    {change}")).collect();
     let diff = TextDiff::from_lines(&before, &after).unified_diff().context_radius(2).to_string();
     let diff: String = diff.lines().take(MAX_DIFF_LINES).map(|line| format!("\n    {line}")).collect();
     Err(format!(
@@ -41,52 +62,31 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
     ))
 }
 
+fn registered(check: &Check, survey: &Survey, old: &Lock) -> Registered {
+    let definitions = survey.types.iter().map(|(name, (definition, schema))| {
+        (name.clone(), Arc::new(defaults::recorded(check, definition, schema, old)))
+    });
+    Registered {
+        definitions: definitions.collect(),
+        compositions: survey.compositions.keys().cloned().collect(),
+        transparent: Bodies(&check.registry).transparent_types().clone(),
+    }
+}
+
 fn refusal(change: &Change) -> Finding {
-    let Change { owner, path, class, what, fix } = change;
+    let Change { owner, path, class, what, fix, .. } = change;
     let fix = fix.as_ref().map(|fix| format!("{fix}; or ")).unwrap_or_default();
-    let message = format!("{what} ({class}); {fix}accept it with `{VARIABLE}=allow:{}`", head(owner));
+    let message = format!("{what} ({class}); {fix}accept it with `{}`", allowing(owner));
     Finding::new(if *class == Class::Lossy { FindingKind::Lossy } else { FindingKind::Breaking }, owner, path, message)
 }
 
-fn current_versions(survey: &Survey) -> Lock {
-    let types = survey.types.iter().map(|(name, (definition, schema))| {
-        let mut version =
-            Version::new(definition.clone(), schema.clone(), |used| survey.types[used].1.header().fingerprint);
-        if let Some(evidence) = survey.evidence.get(name) {
-            (version.samples, version.serde_layout) = (stored::pick(evidence), evidence.serde_layout.clone());
-        }
-        (name.clone(), Versions { current: Some(version), earlier: Vec::new() })
-    });
-    Lock { types: types.collect(), compositions: survey.compositions.clone() }
-}
-
-/// Moves the history of `old` into `new`, and returns what the stored samples show.
-fn inherit(check: &Check, new: &mut Lock, old: Lock) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for (name, versions) in old.types {
-        let Versions { current, earlier } = new.types.entry(name).or_default();
-        for mut stored in versions.current.into_iter().chain(versions.earlier) {
-            let subject = current.as_ref().and_then(|is| Some((Subject::new(check, &is.definition, &is.schema)?, is)));
-            let broken = subject.and_then(|(subject, is)| stored::retain_honoured(&subject, &mut stored, is));
-            match current {
-                Some(is) if is.header == stored.header && broken.is_none() => keep_evidence(is, stored),
-                Some(is) if is.header == stored.header => {}
-                _ => earlier.push(stored),
-            }
-            changes.extend(broken);
-        }
+fn refusal_for_old_readers(change: &Change) -> Finding {
+    if change.topic == Topic::Meaning {
+        return refusal(change);
     }
-    changes
-}
-
-/// Stored samples stay, whatever is generated today, so that the file changes only with the types.
-fn keep_evidence(current: &mut Version, stored: Version) {
-    if !stored.samples.is_empty() {
-        current.samples = stored.samples;
-    }
-    let place = |line: &String| line.split(" = ").next().map(str::to_owned);
-    let known: BTreeSet<_> = current.serde_layout.iter().map(place).collect();
-    current.serde_layout.extend(stored.serde_layout.into_iter().filter(|line| !known.contains(&place(line))));
+    let Change { owner, path, what, .. } = change;
+    let fix = format!("undo the change, or accept it with `{}` and upgrade the readers first", allowing(owner));
+    Finding::new(FindingKind::Breaking, owner, path, format!("{what} (breaking for old readers); {fix}"))
 }
 
 /// In one step, since a half-written file would lose the history.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tuplewire_core::Registry;
-use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, Schema, Shape, Way, head, nearest};
+use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, Schema, Shape, Way, head};
 
 use crate::cases::{self, Failure};
 use crate::compare::{normalized, same};
@@ -13,20 +13,39 @@ use crate::opaque::{Evidence, Subject};
 use crate::{Check, Finding, FindingKind, Report};
 
 /// A registry's named types, each with all that it reaches, and what the opaque ones left behind.
+#[derive(Default)]
 pub struct Survey {
     pub types: BTreeMap<String, (Arc<Definition>, Arc<Schema>)>,
-    pub compositions: BTreeSet<Shape>,
+    /// The registered types that are not a user's named type.
+    pub compositions: BTreeMap<Shape, Schema>,
+    pub transparent: Vec<(String, Schema)>,
     pub evidence: BTreeMap<String, Evidence>,
 }
 
+impl Survey {
+    /// The name and the schema of each type that can be a whole message.
+    pub fn messages(&self) -> impl Iterator<Item = (String, &Schema)> {
+        let named = self.types.iter().filter(|(_, (definition, _))| definition.standalone);
+        let named = named.map(|(name, (_, schema))| (name.clone(), &**schema));
+        let composed = self.compositions.iter().map(|(shape, schema)| (shape.to_string(), schema));
+        named.chain(composed).chain(self.transparent.iter().map(|(name, schema)| (name.clone(), schema)))
+    }
+}
+
 pub fn all(check: &Check, report: &mut Report) -> Survey {
-    let mut survey = Survey { types: BTreeMap::new(), compositions: BTreeSet::new(), evidence: BTreeMap::new() };
+    let mut survey = Survey::default();
     for schema in Bodies(&check.registry).schemas() {
-        survey.compositions.extend(schema.root_definition().is_none().then(|| schema.root.clone()));
         for definition in schema.definitions() {
             let own = || (definition.clone(), Arc::new(schema.part(&Shape::Named(definition.name.clone()))));
             survey.types.entry(definition.name.clone()).or_insert_with(own);
         }
+        if schema.root_definition().is_none_or(|root| root.is_built_in_generic()) {
+            survey.compositions.insert(schema.root.clone(), schema);
+        }
+    }
+    for (name, shape) in Bodies(&check.registry).transparent_types() {
+        let schema = Schema::gather(shape.clone(), |name| Some(survey.types.get(name)?.0.clone()));
+        survey.transparent.extend(schema.map(|schema| (name.clone(), schema)));
     }
     let pools = opaque_types(check, &mut survey, report);
     for entry in Bodies(&check.registry).entries().into_iter().filter(|entry| entry.registered) {
@@ -47,7 +66,7 @@ pub fn all(check: &Check, report: &mut Report) -> Survey {
             "the registry has no types; if they are in another crate, add `use that_crate as _;` to this test";
         report.findings.push(Finding::new(FindingKind::Unchecked, "", "", message.to_owned()));
     }
-    report.findings.extend(unused_arguments(check, &survey));
+    report.findings.extend(crate::arguments::unused(check, &survey));
     survey
 }
 
@@ -183,28 +202,4 @@ fn unchecked(name: &str, survey: &Survey, report: &Report) -> Option<Finding> {
         name,
         format!("not checked, because {why}, or `excuse(\"{name}\")`"),
     ))
-}
-
-/// A sample or an excuse that applies to nothing is a mistake that would otherwise pass for a check.
-fn unused_arguments(check: &Check, survey: &Survey) -> Vec<Finding> {
-    let definitions = || survey.types.values().map(|(definition, _)| definition);
-    let compositions: Vec<_> = survey.compositions.iter().map(Shape::to_string).collect();
-    let names = || {
-        definitions()
-            .map(|it| it.opaque().map_or(&*it.name, |opaque| &opaque.subject))
-            .chain(compositions.iter().map(String::as_str))
-    };
-    let excuses =
-        check.excused.iter().filter(|excused| !names().any(|name| name == *excused || head(name) == *excused));
-    let excuses = excuses.map(|name| {
-        (name.as_str(), format!("excused, but not in the registry; the nearest: {}", nearest(name, names())))
-    });
-    let is_used = |rust| {
-        definitions().filter_map(|it| it.local.as_ref()).any(|local| local.opaque.is_some() && local.rust == rust)
-    };
-    let samples = check.given.iter().filter(|(rust, _)| !is_used(**rust));
-    let samples = samples.map(|(_, given)| {
-        (given.rust_name, "has samples, but no hand-written or fallback codec in the registry".to_owned())
-    });
-    excuses.chain(samples).map(|(name, message)| Finding::new(FindingKind::Unchecked, name, name, message)).collect()
 }

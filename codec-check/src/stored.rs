@@ -5,19 +5,70 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use tuplewire_core::Limits;
-use tuplewire_core::internal::{Change, Class, Datum, Sample, Schema, Shape, Version, Way, changes, evolve_body};
+use tuplewire_core::internal::{
+    Change, Class, Datum, Lock, Sample, Schema, Shape, Version, Way, body_for_older, changes, is_same_type,
+};
 
+use crate::Check;
 use crate::cases::{self, Failure};
 use crate::compare::normalized;
 use crate::opaque::{Evidence, Subject, digest_of, sorted};
+use crate::round_trip::Survey;
 
 const KEPT: usize = 4;
 
 /// A longer sample would make a line that nobody can review.
 const PREFERRED_BYTES: usize = 96;
 
+/// Gives the current versions of `new` their samples, and returns what the samples in `old` show.
+pub fn carry_over(check: &Check, survey: &Survey, old: &Lock, new: &mut Lock) -> Vec<Change> {
+    let mut broken = Vec::new();
+    for (name, (definition, schema)) in &survey.types {
+        let Some(subject) = Subject::new(check, definition, schema) else { continue };
+        let Some(mut current) = new.current(name).cloned() else { continue };
+        if let Some(evidence) = survey.evidence.get(name) {
+            current.samples = pick(evidence);
+            current.serde_layout.clone_from(&evidence.serde_layout);
+        }
+        let has_former_name = |stored: &Version| {
+            let was = &stored.definition;
+            was.standalone
+                && definition.standalone
+                && !survey.types.contains_key(&was.name)
+                && is_same_type(was, definition)
+        };
+        for stored in old.versions().filter(|stored| stored.definition.name == *name || has_former_name(stored)) {
+            let mut stored = stored.clone();
+            let change = retain_honoured(&subject, &mut stored, &current);
+            if stored.header != current.header {
+                let mut earlier = new.types.get_mut(&stored.definition.name).into_iter().flat_map(|it| &mut it.earlier);
+                if let Some(kept) = earlier.find(|kept| kept.header == stored.header) {
+                    kept.samples = stored.samples;
+                }
+            } else if change.is_none() {
+                keep_evidence(&mut current, stored);
+            }
+            broken.extend(change);
+        }
+        new.types.entry(name.clone()).or_default().current = Some(current);
+    }
+    broken.sort();
+    broken.dedup();
+    broken
+}
+
+/// Stored samples stay, whatever is generated today, so that the file changes only with the types.
+fn keep_evidence(current: &mut Version, stored: Version) {
+    if !stored.samples.is_empty() {
+        current.samples = stored.samples;
+    }
+    let place = |line: &String| line.split(" = ").next().map(str::to_owned);
+    let known: BTreeSet<_> = current.serde_layout.iter().map(place).collect();
+    current.serde_layout.extend(stored.serde_layout.into_iter().filter(|line| !known.contains(&place(line))));
+}
+
 /// The longest of the short samples, which have the most fields filled.
-pub fn pick(evidence: &Evidence) -> Vec<Sample> {
+fn pick(evidence: &Evidence) -> Vec<Sample> {
     let rank = |sample: &Sample| (sample.bytes.len() > PREFERRED_BYTES, sample.bytes.len().abs_diff(PREFERRED_BYTES));
     let ranked: BTreeSet<_> = evidence.samples.iter().map(|sample| (rank(sample), sample)).collect();
     let mut picked: Vec<_> = ranked.into_iter().take(KEPT).map(|(_, sample)| sample.clone()).collect();
@@ -26,7 +77,7 @@ pub fn pick(evidence: &Evidence) -> Vec<Sample> {
 }
 
 /// Removes the samples of `stored` that the codec no longer honours, and says what is wrong with the first.
-pub fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Version) -> Option<Change> {
+fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Version) -> Option<Change> {
     if Class::of(&changes(&stored.schema, &current.schema)) == Class::Breaking {
         return None;
     }
@@ -48,13 +99,7 @@ pub fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Ve
         }
         _ => format!("`{codec}` must read the old form where `input.version()` is lower"),
     };
-    first.map(|(path, what)| Change {
-        owner: name.clone(),
-        path: format!("{name}{path}"),
-        class: Class::Breaking,
-        what,
-        fix: Some(fix),
-    })
+    first.map(|(path, what)| Change::new(name, &path, Class::Breaking, what).fix(fix))
 }
 
 fn honours(subject: &Subject<'_>, sample: &Sample, stored: &Version, is_same_version: bool) -> Result<(), Failure> {
@@ -98,7 +143,7 @@ fn changed_part(subject: &Subject<'_>, sample: &Sample, stored: &Version, value:
 /// The digest that a field's value had under an earlier schema, unless its type has lost or widened something since.
 fn digest_as(earlier: &Schema, datum: &Datum, schema: &Schema) -> Option<u32> {
     (Class::of(&changes(earlier, schema)) == Class::Compatible).then_some(())?;
-    let body = evolve_body(schema, earlier, &datum.encode(schema).ok()?, Limits::new()).ok()?;
+    let body = body_for_older(schema, earlier, &datum.encode(schema).ok()?, Limits::new()).ok()?;
     let datum = Datum::decode(earlier, &body, 0, Limits::new(), None).ok()?;
     Some(digest_of(&normalized(datum, earlier), earlier))
 }

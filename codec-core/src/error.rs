@@ -50,6 +50,15 @@ struct Details {
     /// Innermost first, since steps are added while the error travels outwards.
     steps: Vec<Cow<'static, str>>,
     position: Position,
+    cause: Option<Cause>,
+}
+
+/// What tuplewire's own code must know of an error beyond its kind.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
+    DuplicateKey,
+    /// A hand-written codec has been named as a suspect.
+    CodecReadTooMuch,
 }
 
 #[derive(Clone, Copy)]
@@ -106,6 +115,7 @@ impl Error {
             root: None,
             steps: Vec::new(),
             position: Position::Unknown,
+            cause: None,
         }))
     }
 
@@ -164,6 +174,16 @@ impl Error {
     #[inline(never)]
     pub(crate) fn in_rust_type(self, type_name: &str) -> Self {
         self.in_type(short_type_name(type_name))
+    }
+
+    #[cold]
+    pub(crate) fn caused_by(mut self, cause: Cause) -> Self {
+        self.0.cause = Some(cause);
+        self
+    }
+
+    pub(crate) fn cause(&self) -> Option<Cause> {
+        self.0.cause
     }
 
     #[cold]

@@ -1,17 +1,18 @@
 //! What tuplewire's other crates share. Not public API.
 
 pub use crate::codec::Comparers;
-pub use crate::evolve::{Change, Class, Difference, History, changes, evolve_body, is_same_type};
+pub use crate::evolve::{Change, Class, Difference, History, Topic, body_for_older, changes, evolve_body};
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
-pub use crate::lock::{Lock, Sample, Version, Versions};
-pub use crate::names::{head, nearest, short_type_name};
+pub use crate::lock::{Format, Lock, Registered, Sample, Version, Versions};
+pub use crate::names::{head, list_items, nearest, short_type_name};
 pub use crate::registry::{Bodies, Entry, TupleItem};
+pub use crate::runtime::{Runtime, is_worker_process};
 pub use crate::schema::{
-    Body, Builtin, Datum, Definition, Field, Handling, Header, Int, KeyHasher, Local, Note, Opaque, OpaqueHooks,
-    Schema, Shape, Telling, Variant, Way,
+    Body, Builtin, Datum, DefaultValue, Definition, Field, Handling, Header, Int, KeyHasher, Local, Note, Opaque,
+    OpaqueHooks, Schema, Shape, Telling, Variant, Way, is_same_type,
 };
 pub use crate::stack::ensure_stack;
-use crate::{Reader, Result, Writer};
+use crate::{Error, Reader, Result, Writer};
 
 /// What is left of the limits, for a codec that tracks them itself.
 pub fn write_budget<'a>(out: &'a mut Writer<'_>) -> &'a mut Budget {
@@ -30,4 +31,9 @@ pub fn write_raw(out: &mut Writer<'_>, bytes: &[u8]) -> Result<()> {
 pub fn read_rest<'a, 'r>(input: &'r mut Reader<'a>) -> (&'a [u8], &'r mut Budget) {
     let end = &input.source.rest[input.source.rest.len()..];
     (std::mem::replace(&mut input.source.rest, end), &mut input.source.budget)
+}
+
+/// Whether a map or set was refused because two of its keys are equal.
+pub fn is_duplicate_key(error: &Error) -> bool {
+    error.cause() == Some(crate::error::Cause::DuplicateKey)
 }

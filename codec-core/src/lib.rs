@@ -10,6 +10,7 @@ mod lock;
 mod names;
 mod native;
 mod registry;
+mod runtime;
 mod schema;
 mod stack;
 mod table;
@@ -30,5 +31,5 @@ pub use limits::Limits;
 pub use registry::{Encoding, Registry, RegistryBuilder, TypeInfo};
 pub use value::Value;
 #[doc(hidden)]
-pub use warning::{WORKER_MARKER, warn, warn_at_start};
+pub use warning::{warn, warn_at_start};
 pub use wire::Writer;

@@ -23,7 +23,8 @@ impl Limits {
         self
     }
 
-    /// Sets the most structs and enums inside one another. Each level takes stack.
+    /// Sets the most structs and enums inside one another. A value that would overflow the thread's stack is
+    /// refused before it gets that deep.
     #[must_use]
     pub const fn max_depth(mut self, levels: usize) -> Self {
         self.depth = levels;
@@ -32,8 +33,8 @@ impl Limits {
 
     /// Sets the most memory that the items of collections and boxes may take.
     ///
-    /// An item that takes no bytes on the wire counts as at least 1 KiB, and a map or set that is not
-    /// empty as at least 12 entries. Text is bounded by [`max_size`](Self::max_size) alone.
+    /// An item that takes no bytes on the wire counts as at least 1 KiB, and a map or set as twice its entries,
+    /// and as at least 12 if it has any. Text is bounded by [`max_size`](Self::max_size) alone.
     #[must_use]
     pub const fn max_allocation(mut self, bytes: usize) -> Self {
         self.allocation = bytes;
@@ -109,10 +110,10 @@ impl Budget {
         Ok(())
     }
 
-    /// Pays for the places that a small map or set allocates and leaves empty.
+    /// Pays for the places that a map or set allocates and leaves empty.
     #[inline(always)]
     pub(crate) fn charge_spare<T>(&mut self, count: usize) -> Result<()> {
-        self.charge(if count == 0 { 0 } else { FIRST_NODE.saturating_sub(count) }, size_of::<T>())
+        self.charge(if count == 0 { 0 } else { FIRST_NODE.saturating_sub(count).max(count) }, size_of::<T>())
     }
 }
 

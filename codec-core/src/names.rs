@@ -28,12 +28,17 @@ pub fn head(name: &str) -> &str {
 /// The type arguments of a name, or the parts of a tuple or array.
 pub(crate) fn arguments(name: &str) -> impl Iterator<Item = &str> {
     let inner = name.split_once(['<', '(', '[']).and_then(|(_, rest)| rest.strip_suffix(['>', ')', ']']));
+    list_items(inner.unwrap_or_default())
+}
+
+/// The types in a list with commas between them.
+pub fn list_items(list: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
     let is_separator = move |c| {
         depth += i32::from(matches!(c, '<' | '(' | '[')) - i32::from(matches!(c, '>' | ')' | ']'));
         depth == 0 && c == ','
     };
-    inner.unwrap_or_default().split_terminator(is_separator).map(str::trim)
+    list.split_terminator(is_separator).map(str::trim)
 }
 
 /// The names and numbers in the text of a type.

@@ -15,6 +15,9 @@ const COPIES: usize = if cfg!(debug_assertions) { 24 } else { 6 };
 /// An eighth of the stack, up to this, is kept for the frames of one level that do not grow with its value.
 const MAX_RESERVE: usize = 256 << 10;
 
+/// The reserve has room for the copies of a value up to this size.
+const SMALL_VALUE: usize = 512;
+
 thread_local! {
     /// The address at which the reserve starts. Until it is known, it is one that no check passes.
     static FLOOR: Cell<usize> = const { Cell::new(usize::MAX) };
@@ -30,6 +33,19 @@ thread_local! {
 pub fn ensure_stack(value_size: usize) -> Result<()> {
     let needed = value_size.saturating_mul(COPIES);
     if stack_pointer().saturating_sub(FLOOR.get()) > needed { Ok(()) } else { look_closer(needed) }
+}
+
+/// Runs `read`, which holds a `T` on the stack, if there is room for that.
+#[inline(always)]
+pub(crate) fn with_room_for<T, R>(read: impl FnOnce() -> Result<R>) -> Result<R> {
+    ensure_stack(size_of::<T>())?;
+    if const { size_of::<T>() <= SMALL_VALUE } { read() } else { in_own_frame(read) }
+}
+
+/// A function takes all of its frame when it starts, so a large value must not be inlined into the one that checks.
+#[inline(never)]
+fn in_own_frame<R>(read: impl FnOnce() -> R) -> R {
+    read()
 }
 
 #[inline(always)]

@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 
-/// The environment variable that makes a process a topology's worker.
-pub const WORKER_MARKER: &str = "TUPLEWIRE_WORKER";
+use crate::runtime::is_worker_process;
 
 /// Logs a warning. A program that collects no logs gets it on standard error, not nowhere.
 pub fn warn(message: impl Display) {
@@ -16,7 +15,7 @@ pub fn warn(message: impl Display) {
 
 /// As [`warn`], for set-up code, which every worker process repeats after its launcher.
 pub fn warn_at_start(message: impl Display) {
-    if std::env::var_os(WORKER_MARKER).is_none() {
+    if !is_worker_process() {
         warn(message);
     }
 }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 /// Each may use those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "names",
     "error",
     "table",
+    "runtime",
     "warning",
     "limits",
     "stack",

@@ -14,6 +14,8 @@ use crate::wire::{ErasedCodec, Override, Source, Writer};
 pub(crate) struct Choices {
     pub codecs: HashMap<TypeId, ChosenCodec>,
     pub names: HashMap<TypeId, String>,
+    /// Those of `names` that also go into the name of a field's codec, since two such names would clash.
+    pub field_names: HashMap<TypeId, String>,
 }
 
 /// A codec that a registry uses for a type in place of its own.

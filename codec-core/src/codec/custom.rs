@@ -4,8 +4,10 @@ use std::any::{Any, type_name};
 use std::fmt;
 
 use super::{Decode, Describer, fallback_use};
+use crate::error::Cause;
 use crate::names::short_type_name;
 use crate::schema::{Field, OpaqueHooks, Shape, Telling, Way, downcast};
+use crate::stack::{ensure_stack, with_room_for};
 use crate::wire::{Source, Writer};
 use crate::{Error, ErrorKind, Result};
 
@@ -147,6 +149,7 @@ pub fn write_compared<T: 'static, C: CodecFor<T>>(
         Way::Fallback => fallback_use::writing::<T>(out.rules.policy)?,
     }
     out.budget.enter()?;
+    ensure_stack(0)?;
     out.frame(|out| C::encode_compared(value, out, comparers))?;
     out.budget.leave();
     Ok(())
@@ -168,7 +171,8 @@ pub fn read_with<T: 'static, C: CodecFor<T>>(input: &mut Source<'_, '_>) -> Resu
     let mut reader = Reader { source: Source::new(input.blob()?, input.rules), version };
     reader.source.budget = input.budget;
     reader.source.budget.enter()?;
-    let value = C::decode(&mut reader).map_err(|error| blame(error.at(reader.source.rest), &name_of::<T, C>()))?;
+    let value = with_room_for::<T, _>(|| C::decode(&mut reader))
+        .map_err(|error| blame(error.at(reader.source.rest), &name_of::<T, C>()))?;
     if !reader.is_empty() {
         return Err(left_unread(&name_of::<T, C>(), reader.source.rest));
     }
@@ -192,9 +196,9 @@ fn unknown_version(codec: &str, written: u32, own: u32) -> Error {
 #[cold]
 fn blame(error: Error, codec: &str) -> Error {
     match error.kind() {
-        ErrorKind::Truncated if !error.to_string().contains("reads more than") => {
-            error.noting(format_args!("either `{codec}` reads more than it wrote, or the bytes are damaged"))
-        }
+        ErrorKind::Truncated if error.cause() != Some(Cause::CodecReadTooMuch) => error
+            .noting(format_args!("either `{codec}` reads more than it wrote, or the bytes are damaged"))
+            .caused_by(Cause::CodecReadTooMuch),
         _ => error,
     }
 }

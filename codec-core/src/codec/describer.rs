@@ -1,12 +1,15 @@
 //! Turns Rust types into shapes and definitions.
 
 use std::any::{TypeId, type_name};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::custom::Erased;
 use super::{Choices, Codec, CodecFor};
 use crate::names::{MAX_NAME, head, interned, short_type_name};
 use crate::schema::{Body, Builtin, Definition, Field, Handling, Local, MAX_NESTING, Opaque, Shape, escaped};
+
+/// Gives the shape of one Rust type.
+pub(crate) type Describe = fn(&mut Describer<'_>) -> Shape;
 
 /// What a derive says about its type.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +57,9 @@ pub struct Describer<'p> {
     names: HashMap<TypeId, String>,
     pending: Vec<Pending>,
     open_transparent: HashSet<TypeId>,
+    transparent: BTreeSet<(String, Shape)>,
+    /// Shapes that transparent types are to have in place of their own.
+    transparent_shapes: BTreeMap<String, Shape>,
     definitions: Vec<Definition>,
     problems: Vec<String>,
 }
@@ -65,9 +71,21 @@ impl<'p> Describer<'p> {
             names: HashMap::new(),
             pending: Vec::new(),
             open_transparent: HashSet::new(),
+            transparent: BTreeSet::new(),
+            transparent_shapes: BTreeMap::new(),
             definitions: Vec::new(),
             problems: Vec::new(),
         }
+    }
+
+    /// Describes the transparent types of these names as another version had them.
+    pub(crate) fn with_transparent_shapes(self, transparent_shapes: BTreeMap<String, Shape>) -> Self {
+        Self { transparent_shapes, ..self }
+    }
+
+    /// The name and the shape of each transparent type that has been met.
+    pub(crate) fn transparent_types(&self) -> &BTreeSet<(String, Shape)> {
+        &self.transparent
     }
 
     /// The shape of `T`.
@@ -135,13 +153,19 @@ impl<'p> Describer<'p> {
         }
         let shape = inner(self);
         self.open_transparent.remove(&rust);
-        shape
+        let name = escaped(with_arguments(declaration.name, arguments));
+        let other = self.transparent_shapes.get(&name).cloned();
+        if name.len() <= MAX_NAME {
+            self.transparent.insert((name, shape.clone()));
+        }
+        other.unwrap_or(shape)
     }
 
     /// A field of type `T` with `#[codec(with = C)]`.
     pub fn field_with<T: 'static, C: CodecFor<T> + 'static>(&mut self) -> Shape {
         let codec = Erased::of::<T, C>();
-        let subject = short_type_name(type_name::<T>());
+        let chosen_name = self.choices.field_names.get(&TypeId::of::<T>()).cloned();
+        let subject = chosen_name.unwrap_or_else(|| short_type_name(type_name::<T>()));
         let name = format!("{}<{subject}>", head(&(codec.name)()));
         let local = Local { site: "a field".to_owned(), ..local_of::<T>(&Declaration::of_the_library("")) };
         let pending =

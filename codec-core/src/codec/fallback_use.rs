@@ -10,8 +10,8 @@ use crate::{Error, ErrorKind, Result, warn};
 
 static WARNED: LazyLock<Table<TypeId, Once>> = LazyLock::new(|| Table::new(0));
 
-pub(crate) const WAYS_OUT: &str =
-    "derive `Codec` for it, give it a hand-written codec, or excuse it with `allow_fallback`";
+pub(crate) const WAYS_OUT: &str = "excuse it with `allow_fallback`, or replace its `#[codec(serde)]` or `fallback!` by `#[derive(Codec)]` or a \
+     hand-written codec. Those cannot read what the fallback has stored, so there they need a new field or type";
 
 pub(crate) fn writing<T: 'static>(policy: Option<&Policy>) -> Result<()> {
     reading::<T>(policy)?;

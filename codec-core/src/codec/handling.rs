@@ -2,8 +2,8 @@
 
 use std::any::{TypeId, type_name};
 
-use super::{Decode, Describer};
-use crate::schema::{Dynamic, Handling, Shape, downcast};
+use super::{Decode, Describe};
+use crate::schema::{Dynamic, Handling, downcast};
 use crate::wire::Writer;
 
 impl Handling {
@@ -13,7 +13,7 @@ impl Handling {
             write: |value, buffer, policy| {
                 Writer::append(buffer, policy.rules(), |out| downcast::<T>(value)?.write(out))
             },
-            read: |input| Ok(Box::new(T::read(input)?)),
+            read: |input| Ok(T::read_box(input)?),
         })
     }
 
@@ -28,7 +28,7 @@ impl Handling {
 pub(crate) struct Root {
     pub rust: fn() -> TypeId,
     pub rust_name: fn() -> &'static str,
-    pub describe: fn(&mut Describer<'_>) -> Shape,
+    pub describe: Describe,
     pub handling: Handling,
     /// Whether it only lends its name to another shape, and so is the last choice for a `Value`.
     pub transparent: bool,

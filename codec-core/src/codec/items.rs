@@ -3,6 +3,7 @@
 use super::{Codec, Decode};
 use crate::Result;
 use crate::limits::{Budget, EMPTY_ITEM_COST};
+use crate::stack::ensure_stack;
 use crate::wire::{Source, Writer, invalid, truncated};
 
 impl<'de> Source<'de, '_> {
@@ -49,6 +50,7 @@ impl Writer<'_> {
 
     #[inline(always)]
     pub(crate) fn each<T: Codec>(&mut self, items: impl IntoIterator<Item = T>) -> Result<()> {
+        ensure_stack(0)?;
         for (index, item) in items.into_iter().enumerate() {
             item.write(self).map_err(|error| error.within_item(index))?;
         }

@@ -11,12 +11,14 @@ mod items;
 
 pub(crate) use choices::{Choices, ChosenCodec};
 pub use custom::{CodecFor, Comparers, Reader, read_with, write_compared, write_with};
+pub(crate) use describer::Describe;
 pub use describer::{Declaration, Describer};
 pub use fields::{get, put, within};
 pub(crate) use handling::Root;
 
 use crate::Result;
 use crate::schema::Shape;
+use crate::stack::with_room_for;
 use crate::wire::{Source, Writer};
 
 /// A type with a schema and a way onto the wire.
@@ -71,7 +73,7 @@ pub trait Decode<'de>: Codec + Sized {
     #[doc(hidden)]
     #[inline(always)]
     fn read_vec(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<Self>> {
-        input.aside(|input| read_items(input, count))
+        input.aside(|input| checked_items(input, count))
     }
 
     #[doc(hidden)]
@@ -82,6 +84,13 @@ pub trait Decode<'de>: Codec + Sized {
             *slot = Some(input.item(index)?);
         }
         Ok(slots.map(|slot| slot.expect("the loop filled every slot")))
+    }
+
+    /// Reads a value onto the heap. Arrays replace it, so that they are never on the stack.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn read_box(input: &mut Source<'de, '_>) -> Result<Box<Self>> {
+        with_room_for::<Self, _>(|| Self::read(input).map(Box::new))
     }
 }
 
@@ -99,9 +108,21 @@ pub(crate) fn cautious_capacity<T>(count: usize) -> usize {
 
 /// Compiled once for each type of item, not for each field. Beside the allocation, the call costs nothing.
 #[inline(never)]
+fn checked_items<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<T>> {
+    if count == 0 {
+        return Ok(Vec::new());
+    }
+    with_room_for::<T, _>(|| read_items(input, count))
+}
+
+/// The room doubles as items arrive, and never passes `count`, which is what the allocation limit was charged.
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn read_items<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<T>> {
     let mut items = Vec::with_capacity(cautious_capacity::<T>(count));
     for index in 0..count {
+        if index == items.capacity() {
+            items.reserve_exact(index.clamp(1, count - index));
+        }
         items.push(input.item(index)?);
     }
     Ok(items)

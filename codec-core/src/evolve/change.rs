@@ -9,7 +9,7 @@ pub enum Class {
     Compatible,
     /// It decodes, but data is dropped.
     Lossy,
-    /// It is refused.
+    /// Some or all messages are refused, or change their meaning.
     Breaking,
 }
 
@@ -26,6 +26,56 @@ pub struct Change {
     pub what: String,
     /// How to make it compatible, if it is not.
     pub fix: Option<String>,
+    /// What kind of difference it is.
+    pub topic: Topic,
+    /// Where it is, in words that a rename does not change.
+    pub(crate) origin: String,
+}
+
+/// The kinds of difference that code must tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    /// The layout of a value, or which types exist.
+    Layout,
+    /// Which values a type has. Only the messages that hold such a value are affected.
+    Values,
+    /// The value of a default.
+    Default,
+    /// What the same bytes mean. No decoder can see it.
+    Meaning,
+}
+
+impl Change {
+    /// A change of the type `owner`, at the member that `step` leads to.
+    pub fn new(owner: &str, step: &str, class: Class, what: impl Into<String>) -> Self {
+        let path = format!("{owner}{step}");
+        Self {
+            owner: owner.to_owned(),
+            origin: path.clone(),
+            path,
+            class,
+            what: what.into(),
+            fix: None,
+            topic: Topic::Layout,
+        }
+    }
+
+    /// Adds the fix.
+    #[must_use]
+    pub fn fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    /// Sets the topic.
+    #[must_use]
+    pub fn about(self, topic: Topic) -> Self {
+        Self { topic, ..self }
+    }
+
+    /// Whether a reader that is not known to be the older side refuses every message because of it.
+    pub fn refuses_all(&self) -> bool {
+        self.class == Class::Breaking && self.topic == Topic::Layout
+    }
 }
 
 impl Class {

@@ -1,135 +1,122 @@
-//! The writers' schemas that lock files make known.
+//! What some lock files know of the writers of messages.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
-use super::{Class, Losses, Plan, is_same_type, rules};
-use crate::lock::Lock;
-use crate::names::head;
-use crate::schema::{Definition, Header, Schema, Shape};
-use crate::table::Table;
-use crate::{Error, ErrorKind, Result};
-
-/// The most versions of one composition, such as `(A, B)`, which has one for each pair of theirs.
-const MAX_COMBINATIONS: usize = 4096;
+use super::combinations::Effort;
+use super::roots::{Found, Roots};
+use super::rules::Age;
+use crate::lock::{Lineage, Lock};
+use crate::schema::{Header, Schema, Shape};
 
 /// Every version in some lock files.
 pub struct History {
-    /// Under the version's name without type arguments, and under each alias.
-    by_name: HashMap<String, Vec<Arc<Schema>>>,
-    names: HashMap<Header, String>,
+    pub(super) lineages: Vec<Lineage>,
+    versions: HashMap<Header, Arc<Schema>>,
+    /// The compositions that the files list.
+    compositions: OnceLock<Roots>,
+    pub(super) effort: Effort,
+}
+
+/// A writer's and a reader's schema, with the identities that one lock file gives their members.
+pub(super) struct Pair {
+    pub writer: Schema,
+    pub reader: Schema,
+    pub age: Age,
 }
 
 impl History {
     /// Indexes the versions in `locks`.
     pub fn new(locks: Vec<Lock>) -> Self {
-        let (mut by_name, mut names) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
-        for version in locks.iter().flat_map(Lock::versions) {
-            names.insert(version.header, version.definition.name.clone());
-            for name in known_as(&version.definition) {
-                by_name.entry(name.to_owned()).or_default().push(version.schema.clone());
-            }
-        }
-        Self { by_name, names }
+        let versions = locks.iter().flat_map(Lock::versions).map(|it| (it.header, it.schema.clone())).collect();
+        let lineages = locks.into_iter().map(Lineage::new).collect();
+        Self { lineages, versions, compositions: OnceLock::new(), effort: Effort::new() }
     }
 
-    /// The name of the type that has a version with this header.
-    pub fn name_of(&self, header: Header) -> Option<&str> {
-        self.names.get(&header).map(String::as_str)
+    /// The schema that has this header, if it is a version of a type or a composition in the files.
+    pub fn schema(&self, header: Header) -> Option<Arc<Schema>> {
+        self.versions.get(&header).cloned().or_else(|| Some(self.composition(header)?.schema))
+    }
+
+    /// The version of `root` that has this header. `define` gives the schemas of names that the files lack.
+    pub fn schema_as(
+        &self,
+        root: &Shape,
+        header: Header,
+        define: impl Fn(&str) -> Option<Arc<Schema>>,
+    ) -> Option<Arc<Schema>> {
+        let roots = Roots::new([root], &self.lineages, &|name| self.newest(name).or_else(|| define(name)));
+        Some(roots.find(header, &self.effort)?.schema)
+    }
+
+    /// The name of a type or a composition in the files that has this ID.
+    pub fn name_with_id(&self, id: u32) -> Option<String> {
+        let named = self.versions.iter().filter(|(header, _)| header.id == id).map(|(_, schema)| &schema.root);
+        named.min().or_else(|| self.compositions().with_id(id)).map(Shape::to_string)
     }
 
     pub(crate) fn headers(&self) -> impl Iterator<Item = Header> {
-        self.names.keys().copied()
+        self.versions.keys().copied()
     }
 
-    fn versions_of<'a>(&'a self, reader: &'a Definition) -> impl Iterator<Item = &'a Arc<Schema>> {
-        let versions = known_as(reader).filter_map(|name| self.by_name.get(name)).flatten();
-        versions.filter(move |schema| schema.root_definition().is_some_and(|writer| is_same_type(writer, reader)))
+    /// The shapes that a transparent type has in the files, apart from `own`.
+    pub(crate) fn other_shapes(&self, name: &str, own: &Shape) -> BTreeSet<&Shape> {
+        let recorded = self.locks().filter_map(|lock| lock.transparent.get(name));
+        // What is current beside `own` belongs to another type of the same name.
+        let shapes = recorded.flat_map(|it| it.current.iter().filter(|_| !it.current.contains(own)).chain(&it.earlier));
+        shapes.filter(|shape| *shape != own).collect()
     }
 
-    /// Every schema that a value of `root` may have been written with. `current` defines its names.
-    pub fn schemas_for(&self, root: &Shape, current: impl Fn(&str) -> Option<Arc<Schema>>) -> Vec<Schema> {
-        let mut names = root.names();
-        names.sort_unstable();
-        names.dedup();
-        let mut combinations = vec![(root.clone(), BTreeMap::<String, Arc<Definition>>::new())];
-        for name in names {
-            let Some(own) = current(name) else { return Vec::new() };
-            let others = own.root_definition().into_iter().flat_map(|definition| self.versions_of(definition));
-            let versions: Vec<_> = others.chain([&own]).collect();
-            let extended = combinations.iter().flat_map(|(shape, chosen)| {
-                versions.iter().filter_map(move |version| {
-                    let mut chosen = chosen.clone();
-                    let agrees = version.definitions().all(|new| {
-                        chosen.entry(new.name.clone()).or_insert_with(|| new.clone()).digest() == new.digest()
-                    });
-                    agrees.then(|| (shape.renamed(name, &version.root.to_string()), chosen))
-                })
-            });
-            combinations = extended.take(MAX_COMBINATIONS).collect();
+    pub(super) fn composition(&self, header: Header) -> Option<Found<'_>> {
+        self.compositions().find(header, &self.effort)
+    }
+
+    fn compositions(&self) -> &Roots {
+        self.compositions.get_or_init(|| {
+            let roots: BTreeSet<_> = self.locks().flat_map(Lock::roots).collect();
+            Roots::new(roots, &self.lineages, &|name| self.newest(name))
+        })
+    }
+
+    pub(super) fn locks(&self) -> impl Iterator<Item = &Lock> {
+        self.lineages.iter().map(|lineage| &lineage.lock)
+    }
+
+    pub(super) fn newest(&self, name: &str) -> Option<Arc<Schema>> {
+        self.locks().find_map(|lock| Some(lock.types.get(name)?.all().next()?.schema.clone()))
+    }
+
+    /// Identities mean nothing outside their file, so one file decides: the one that knows most of both sides.
+    pub(super) fn pair(&self, writer: &Schema, reader: &Schema) -> Pair {
+        let known = |lineage: &Lineage, schema: &Schema| {
+            schema.definitions().filter(|definition| lineage.recorded(definition, schema).is_some()).count()
+        };
+        match self.lineages.iter().max_by_key(|lineage| (known(lineage, writer), known(lineage, reader))) {
+            Some(lineage) => Pair {
+                writer: lineage.as_writer(writer),
+                reader: lineage.as_reader(reader),
+                age: age(lineage, writer, reader),
+            },
+            None => Pair { writer: writer.clone(), reader: reader.clone(), age: Age::Unknown },
         }
-        let schemas =
-            combinations.into_iter().map(|(shape, chosen)| Schema::gather(shape, |name| chosen.get(name).cloned()));
-        schemas.flatten().collect()
-    }
-
-    pub(crate) fn writers_for(&self, reader: &Schema) -> Writers {
-        let schemas =
-            self.schemas_for(&reader.root, |name| Some(Arc::new(reader.part(&Shape::Named(name.to_owned())))));
-        let writers = Table::new(schemas.len());
-        for schema in schemas {
-            writers.get_or_insert(schema.header(), || (schema, OnceLock::new()));
-        }
-        Writers(writers)
     }
 }
 
-fn known_as(definition: &Definition) -> impl Iterator<Item = &str> {
-    std::iter::once(head(&definition.name)).chain(definition.aliases.iter().map(String::as_str))
-}
-
-/// The known versions of one reader's type. Input cannot add to them, so the cache is bounded.
-pub(crate) struct Writers(Table<Header, (Schema, OnceLock<Result<Plan, String>>)>);
-
-impl Writers {
-    pub fn knows(&self, header: Header) -> bool {
-        self.0.get(header).is_some()
+fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
+    let written: BTreeSet<_> =
+        writer.definitions().filter_map(|it| lineage.recorded(it, writer)).map(|version| version.header).collect();
+    let mut orders = BTreeSet::new();
+    for definition in reader.definitions().filter(|definition| definition.standalone) {
+        let Some(own) = lineage.recorded(definition, reader) else { return Age::Unknown };
+        let newest_first = lineage.versions(definition);
+        let ours = newest_first.iter().position(|version| version.header == own.header);
+        let theirs = newest_first.iter().position(|version| written.contains(&version.header));
+        orders.extend(ours.zip(theirs).filter(|_| !written.contains(&own.header)).map(|(ours, theirs)| ours > theirs));
     }
-
-    /// `None` if the version is not known.
-    #[inline]
-    pub fn plan(&self, header: Header, reader: &Schema, losses: &Losses) -> Option<Result<&Plan>> {
-        let (writer, plan) = self.0.get(header)?;
-        let plan = plan.get_or_init(|| compile(writer, reader, losses));
-        Some(plan.as_ref().map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal)))
+    match (orders.contains(&true), orders.contains(&false)) {
+        (true, false) => Age::Older,
+        (false, false) if lineage.lock.has_retired(&reader.root) => Age::Older,
+        (false, _) => Age::Newer,
+        (true, true) => Age::Unknown,
     }
-}
-
-/// What the decoder makes of a body before it reads it, for tests whose schemas have no Rust type.
-///
-/// # Errors
-/// If the change is breaking, or the body is damaged.
-pub fn evolve_body(writer: &Schema, reader: &Schema, body: &[u8], limits: crate::Limits) -> Result<Vec<u8>> {
-    let plan =
-        compile(writer, reader, &Losses::default()).map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal))?;
-    super::with_rewritten(&plan, body, crate::wire::Rules::bare(limits), |rewritten, _| Ok(rewritten.to_vec()))
-}
-
-fn compile(writer: &Schema, reader: &Schema, losses: &Losses) -> Result<Plan, String> {
-    let (plan, changes) = rules::resolve(writer, reader, losses);
-    if Class::of(&changes) != Class::Breaking {
-        return Ok(plan);
-    }
-    let lines: Vec<_> = changes
-        .iter()
-        .filter(|change| change.class != Class::Compatible)
-        .map(|change| format!("\n- {change}"))
-        .collect();
-    Err(format!(
-        "the message has the fingerprint {:010x}, a version of `{}` that this binary ({:010x}) cannot read. From that version to this:{}",
-        writer.header().fingerprint,
-        writer.root,
-        reader.header().fingerprint,
-        lines.concat(),
-    ))
 }

@@ -1,21 +1,27 @@
 //! Reading what another version of a type wrote.
 //!
-//! One walk over two schemas yields both the list of changes and the plan that rewrites an old body
-//! into a new one. The check and the decoder therefore cannot disagree.
+//! One walk over two schemas yields both the list of changes, which the check reports, and the plan that rewrites a
+//! writer's body into a reader's.
 
 mod change;
+mod combinations;
 mod difference;
 mod history;
 mod losses;
+mod numbers;
 mod plan;
 mod rewrite;
+mod roots;
 mod rules;
+mod segments;
+mod writers;
 
-pub use change::{Change, Class};
+pub use change::{Change, Class, Topic};
 pub use difference::Difference;
-pub(crate) use history::Writers;
-pub use history::{History, evolve_body};
+pub use history::History;
 pub(crate) use losses::Losses;
 pub(crate) use plan::Plan;
-pub(crate) use rewrite::with_rewritten;
-pub use rules::{changes, is_same_type};
+pub(crate) use rewrite::read_rewritten;
+pub use rules::changes;
+pub(crate) use writers::{Reading, Writers};
+pub use writers::{body_for_older, evolve_body};

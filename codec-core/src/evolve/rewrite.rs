@@ -2,68 +2,84 @@
 
 use std::cell::Cell;
 
-use super::plan::{Fields, Move, NamedStep, Plan, Step, VariantStep};
+use super::losses::Loss;
+use super::numbers::{Number, not_in_older_type};
+use super::plan::{Count, Fields, Move, NamedStep, Plan, Step, VariantStep};
+use super::segments::Segments;
 use crate::limits::EMPTY_ITEM_COST;
 use crate::schema::{Levels, Shape};
-use crate::wire::{Moved, Rules, Source, Writer};
-use crate::{Codec, Decode, Result};
+use crate::wire::{Moved, Rewritten, Rules, Source, Writer};
+use crate::{Error, ErrorKind, Result};
 
 /// Buffers that grew past this are freed, not kept for the thread's next message.
 const KEPT_BYTES: usize = 1 << 20;
 
+/// So much of the memory for rewriting does not count against the allocation limit.
+const FREE_BYTES: usize = 64 << 10;
+
+/// A byte that the body gains is in a buffer that doubles, and then in the decoded value.
+const COST_OF_GROWTH: usize = 3;
+
 #[derive(Default)]
 struct Scratch {
     body: Vec<u8>,
-    moved: Vec<Moved>,
-    starts: Vec<usize>,
+    notes: Rewritten,
+    segments: Segments,
 }
 
 thread_local! {
     static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
-/// Rewrites `body` into the reader's schema, and hands that to `read` with where its parts came from.
+/// Rewrites `body` into the reader's schema, and has `read` decode all of that. `lender` is `body`, or empty if the
+/// value is not to borrow.
+///
+/// The size limit applies to `body` alone. What the rewriting adds is paid from the allocation limit.
 #[inline]
-pub(crate) fn with_rewritten<T>(
+pub(crate) fn read_rewritten<'de, T>(
     plan: &Plan,
     body: &[u8],
+    lender: &'de [u8],
     rules: Rules<'_>,
-    read: impl FnOnce(&[u8], &[Moved]) -> Result<T>,
+    read: impl FnOnce(&mut Source<'de, '_>) -> Result<T>,
 ) -> Result<T> {
     let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
-    let outcome = scratch.fill(plan, body, rules).and_then(|()| {
-        read(&scratch.body, &scratch.moved)
-            .map_err(|error| error.relocated(|address| origin_of(address, body, &scratch.moved)))
+    let rewriting = scratch.fill(plan, body, rules);
+    let is_small = rewriting.as_ref().is_ok_and(|cost| *cost == 0) && scratch.body.capacity() <= KEPT_BYTES;
+    let outcome = rewriting.and_then(|cost| {
+        let limits = rules.limits.max_size(usize::MAX).max_allocation(rules.limits.allocation - cost);
+        Source::rewritten(&scratch.body, lender, Some(&scratch.notes), Rules { limits, ..rules })
+            .whole(read)
+            .map_err(|error| error.relocated(|address| body.as_ptr().addr() + scratch.notes.origin_of(address)))
     });
-    if scratch.body.capacity() <= KEPT_BYTES {
+    if is_small {
         let _ = SCRATCH.try_with(|slot| slot.set(Some(scratch)));
     }
     outcome
 }
 
-/// The address in `body` that an address in its rewritten form was copied from, or the nearest before.
-#[cold]
-fn origin_of(address: usize, body: &[u8], moved: &[Moved]) -> usize {
-    let stretch = moved[..moved.partition_point(|stretch| stretch.to <= address)].last();
-    body.as_ptr().addr() + stretch.map_or(0, |stretch| stretch.from + (address - stretch.to).min(stretch.length))
-}
-
 impl Scratch {
-    fn fill(&mut self, plan: &Plan, body: &[u8], rules: Rules<'_>) -> Result<()> {
-        let Self { body: rewritten, moved, starts } = self;
+    /// Returns what it has taken of the allocation limit.
+    fn fill(&mut self, plan: &Plan, body: &[u8], rules: Rules<'_>) -> Result<usize> {
+        let Self { body: rewritten, notes, segments } = self;
         rewritten.clear();
-        moved.clear();
-        starts.clear();
-        Writer::append(rewritten, rules, |out| {
+        notes.moved.clear();
+        notes.is_lossy = false;
+        segments.clear();
+        let mut cost = 0;
+        Writer::append(rewritten, Rules { limits: rules.limits.max_size(usize::MAX), ..rules }, |out| {
             Source::new(body, rules).whole(|input| {
-                let mut run =
-                    Run { plan, body, input, out, copied: 0, moved, starts, levels: Levels::new(rules.limits) };
+                let levels = Levels::new(rules.limits);
+                let mut run = Run { plan, body, input, out, copied: 0, notes, segments, levels };
                 run.step(&plan.root)?;
-                run.flush()
+                run.flush()?;
+                cost = run.cost()?;
+                Ok(())
             })
         })?;
-        moved.iter_mut().for_each(|stretch| stretch.to += rewritten.as_ptr().addr());
-        Ok(())
+        segments.finish(rewritten, &mut notes.moved);
+        notes.address = rewritten.as_ptr().addr();
+        Ok(cost)
     }
 }
 
@@ -74,9 +90,8 @@ struct Run<'a, 'r, 'w> {
     out: &'a mut Writer<'w>,
     /// The input from here to the current position is still to be copied.
     copied: usize,
-    moved: &'a mut Vec<Moved>,
-    /// Where the fields of the reordered structs that are open start.
-    starts: &'a mut Vec<usize>,
+    notes: &'a mut Rewritten,
+    segments: &'a mut Segments,
     levels: Levels,
 }
 
@@ -86,11 +101,22 @@ impl<'r> Run<'_, 'r, '_> {
         self.body.len() - self.input.rest.len()
     }
 
+    /// The memory that has gone into the rewriting so far, beyond one copy of the body.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn cost(&self) -> Result<usize> {
+        let growth = self.out.written().saturating_sub(self.body.len()).saturating_mul(COST_OF_GROWTH);
+        let all = growth.saturating_add(size_of_val(&self.notes.moved[..]) + self.segments.size());
+        match all.saturating_sub(FREE_BYTES) {
+            cost if cost <= self.input.rules.limits.allocation => Ok(cost),
+            _ => Err(too_costly()),
+        }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn flush(&mut self) -> Result<()> {
         let (from, end) = (self.copied, self.position());
         if from < end {
-            self.moved.push(Moved { from, to: self.out.written(), length: end - from });
+            self.notes.moved.push(Moved { from, to: self.out.written(), length: end - from });
             self.out.raw(&self.body[from..end])?;
             self.copied = end;
         }
@@ -104,17 +130,6 @@ impl<'r> Run<'_, 'r, '_> {
         let value = read(self)?;
         self.copied = self.position();
         Ok(value)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn seek(&mut self, position: usize) -> Result<()> {
-        if position == self.position() {
-            return Ok(());
-        }
-        self.consume(|run| {
-            run.input.rest = &run.body[position..];
-            Ok(())
-        })
     }
 
     /// Leaves are by far the most common steps, and need no call.
@@ -140,20 +155,20 @@ impl<'r> Run<'_, 'r, '_> {
         match step {
             Step::Bytes(_) | Step::Varint | Step::Blob => Ok(()),
             Step::Number { from, to } => self.number(from, to),
+            Step::OneCharacter => self.one_character(),
             Step::WrapInSome(inner) => self.insert(1).and_then(|()| self.step(inner)),
+            Step::Unwrap(inner) => self.unwrap().and_then(|()| self.step(inner)),
             Step::Option(inner) => match self.read(|input| input.flag("an option's tag"))? {
                 true => self.step(inner),
                 false => Ok(()),
             },
             Step::Counted(item) => self.read(Source::length).and_then(|count| self.repeat(item, count)),
-            Step::Repeat { item, length, write_count } => {
-                if *write_count {
-                    self.insert(*length)?;
-                }
-                self.repeat(item, *length)
+            Step::Repeat { item, length, count } => {
+                self.array_count(*length, *count).and_then(|()| self.repeat(item, *length))
             }
             Step::All(steps) => steps.iter().try_for_each(|step| self.step(step)),
             Step::Named(index) => self.named(&self.plan.named[*index]),
+            Step::Refuse(why) => Err(Error::new(ErrorKind::Incompatible, why)),
         }?;
         self.levels.leave();
         if self.input.rest.len() == before {
@@ -165,7 +180,7 @@ impl<'r> Run<'_, 'r, '_> {
     /// Adds a varint that the input lacks.
     fn insert(&mut self, number: usize) -> Result<()> {
         self.flush()?;
-        number.write(self.out)
+        self.out.length(number)
     }
 
     fn repeat(&mut self, item: &Step, count: usize) -> Result<()> {
@@ -173,88 +188,121 @@ impl<'r> Run<'_, 'r, '_> {
             return self.read(|input| input.take(count.saturating_mul(*width)).map(drop));
         }
         for index in 0..count {
-            self.step(item).map_err(|error| error.within_item(index))?;
+            self.step(item).and_then(|()| self.cost()).map_err(|error| error.within_item(index))?;
         }
         Ok(())
     }
 
     fn number(&mut self, from: &Shape, to: &Shape) -> Result<()> {
-        if *from == Shape::F32 {
-            return f64::from(self.consume(|run| f32::read(run.input))?).write(self.out);
+        let at = self.input.rest;
+        self.consume(|run| Number::read(run.input, from))?.write(self.out, to).map_err(|error| error.at(at))
+    }
+
+    fn one_character(&mut self) -> Result<()> {
+        let at = self.input.rest;
+        match self.input.text()?.parse::<char>() {
+            Ok(_) => Ok(()),
+            Err(_) => Err(not_in_older_type("text that is not one character", "`char`").at(at)),
         }
-        let value = self.consume(|run| run.input.int(from))?;
-        match to {
-            Shape::F32 => (value as i64 as f32).write(self.out),
-            Shape::F64 => (value as i64 as f64).write(self.out),
-            _ => self.out.int(to, value),
+    }
+
+    fn unwrap(&mut self) -> Result<()> {
+        let at = self.input.rest;
+        match self.consume(|run| run.input.flag("an option's tag"))? {
+            true => Ok(()),
+            false => Err(not_in_older_type("`None`", "no `Option`").at(at)),
+        }
+    }
+
+    fn array_count(&mut self, length: usize, count: Count) -> Result<()> {
+        let at = self.input.rest;
+        match count {
+            Count::Absent => Ok(()),
+            Count::Inserted => self.insert(length),
+            Count::Removed => match self.consume(|run| run.input.length())? {
+                found if found == length => Ok(()),
+                found => Err(not_in_older_type(&format!("{found} items"), &format!("an array of {length}")).at(at)),
+            },
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn named(&mut self, step: &NamedStep) -> Result<()> {
-        let fields = match step {
+        let Fields { moves, order } = match step {
             NamedStep::Struct(fields) => fields,
             NamedStep::Enum(variants) => self.variant(variants)?,
         };
-        match &fields.survey {
-            Some(survey) => self.reordered(&fields.moves, survey),
-            None => self.in_order(&fields.moves),
-        }
+        match order {
+            Some(order) => self.reordered(moves, order),
+            None => moves.iter().try_for_each(|next| self.apply(next)),
+        }?;
+        self.cost().map(drop)
     }
 
     fn variant<'p>(&mut self, variants: &'p [VariantStep]) -> Result<&'p Fields> {
         let start = self.input.rest;
         let variant = &variants[self.input.variant(variants.len())?];
         if let Some(index) = variant.new_index {
-            let end = self.position();
-            self.input.rest = start;
-            self.seek(end)?;
-            index.write(self.out)?;
+            let end = std::mem::replace(&mut self.input.rest, start);
+            self.insert(index)?;
+            self.input.rest = end;
+            self.copied = self.position();
         }
-        variant.loss.iter().for_each(|loss| loss.record());
+        self.lose(variant.loss.as_deref());
         Ok(&variant.fields)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn in_order(&mut self, moves: &[Move]) -> Result<()> {
-        for next in moves {
-            match next {
-                Move::Keep { step, label, .. } => self.step(step).map_err(|error| error.within(label.clone()))?,
-                Move::Drop { pass, loss, label, .. } => {
-                    self.consume(|run| run.step(pass)).map_err(|error| error.within(label.clone()))?;
-                    loss.iter().for_each(|loss| loss.record());
-                }
-                Move::Lose(loss) => loss.record(),
-                Move::Fill(fill) => self.flush().and_then(|()| fill(self.out))?,
+    fn apply(&mut self, next: &Move) -> Result<()> {
+        match next {
+            Move::Keep { step, label } => self.step(step).map_err(|error| error.within(label.clone()))?,
+            Move::Drop { pass, loss, label } => {
+                self.consume(|run| run.step(pass)).map_err(|error| error.within(label.clone()))?;
+                self.lose(loss.as_deref());
             }
+            Move::Lose(loss) => self.lose(Some(loss)),
+            Move::Fill { write, label } => self.fill(*write).map_err(|error| error.within(label.clone()))?,
+            Move::Insert(body) => self.fill(|out| out.raw(body))?,
         }
         Ok(())
     }
 
-    fn reordered(&mut self, moves: &[Move], survey: &[Step]) -> Result<()> {
-        let (first, start) = (self.starts.len(), self.input.rest);
-        for pass in survey {
-            self.starts.push(self.position());
-            self.step(pass)?;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn fill(&mut self, write: impl FnOnce(&mut Writer<'_>) -> Result<()>) -> Result<()> {
+        self.flush()?;
+        let to = self.out.written();
+        write(self.out)?;
+        // One byte cannot be both a length and something to borrow.
+        if let length @ 2.. = self.out.written() - to {
+            self.notes.moved.push(Moved { from: Moved::A_DEFAULT, to, length });
         }
-        let end = self.position();
-        self.starts.push(end);
-        self.input.rest = start;
-        for next in moves {
-            match next {
-                Move::Keep { position, step, label } => {
-                    self.seek(self.starts[first + position])?;
-                    match step.is_verbatim() {
-                        true => self.input.rest = &self.body[self.starts[first + position + 1]..],
-                        false => self.step(step).map_err(|error| error.within(label.clone()))?,
-                    }
-                }
-                Move::Drop { loss, .. } => loss.iter().for_each(|loss| loss.record()),
-                Move::Lose(loss) => loss.record(),
-                Move::Fill(fill) => self.flush().and_then(|()| fill(self.out))?,
-            }
-        }
-        self.starts.truncate(first);
-        self.seek(end)
+        Ok(())
     }
+
+    #[inline]
+    fn lose(&mut self, loss: Option<&Loss>) {
+        if let Some(loss) = loss {
+            loss.record();
+            self.notes.is_lossy = true;
+        }
+    }
+
+    fn reordered(&mut self, moves: &[Move], order: &[usize]) -> Result<()> {
+        self.flush()?;
+        let open = self.segments.open(self.out.written(), self.notes.moved.len());
+        for next in moves {
+            self.segments.field(self.out.written(), self.notes.moved.len());
+            self.apply(next)?;
+            self.flush()?;
+        }
+        self.segments.close(open, order, self.out.written_mut(), &mut self.notes.moved);
+        Ok(())
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn too_costly() -> Error {
+    let message = "rewriting the message for this version passes the allocation limit; raise `Limits::max_allocation`";
+    Error::new(ErrorKind::Limit, message)
 }

@@ -1,10 +1,10 @@
 //! Follows the references between versions, and checks each fingerprint against what it covers.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::parse::{Draft, known_layout};
-use super::{Lock, Version};
+use super::{Format, Lock, Version, format1};
 use crate::schema::{Body, Definition, MAX_DEFINITIONS, Schema, Shape};
 
 /// The most references followed for a whole file, which bounds its time and memory.
@@ -15,17 +15,22 @@ const MAX_NAME_BYTES: usize = 64 << 20;
 
 const RESTORE: &str = "the file was edited or badly merged, so restore it from version control";
 
-pub(super) fn lock(drafts: Vec<Draft>, compositions: BTreeSet<Shape>) -> Result<Lock, String> {
+/// Adds the versions to `lock`, which has all else.
+pub(super) fn lock(drafts: Vec<Draft>, mut lock: Lock) -> Result<Lock, String> {
     let at = |draft: &Draft, why: String| format!("line {}: {why}", draft.line);
-    let definitions =
+    let mut definitions =
         drafts.iter().map(|draft| define(draft).map_err(|why| at(draft, why))).collect::<Result<Vec<_>, _>>()?;
+    if lock.format == Format::One {
+        let versions = definitions.iter_mut().zip(drafts.iter().map(|draft| draft.current));
+        lock.reused_names = format1::infer_identities(versions.collect())?;
+    }
+    let definitions: Vec<_> = definitions.into_iter().map(Arc::new).collect();
     let index = drafts
         .iter()
         .enumerate()
         .map(|(position, draft)| ((&*draft.name, draft.header.fingerprint), position))
         .collect();
     let mut linker = Linker { drafts: &drafts, definitions: &definitions, index, references: 0, name_bytes: 0 };
-    let mut lock = Lock { compositions, ..Lock::default() };
     for (position, draft) in drafts.iter().enumerate() {
         let version = Version {
             header: draft.header,
@@ -34,6 +39,8 @@ pub(super) fn lock(drafts: Vec<Draft>, compositions: BTreeSet<Shape>) -> Result<
             uses: draft.uses.clone(),
             samples: draft.samples.clone(),
             serde_layout: draft.serde_layout.clone(),
+            releases: draft.releases.iter().copied().collect(),
+            skipped: draft.skipped.clone(),
         };
         let versions = lock.types.entry(draft.name.clone()).or_default();
         if !draft.current {
@@ -42,10 +49,13 @@ pub(super) fn lock(drafts: Vec<Draft>, compositions: BTreeSet<Shape>) -> Result<
             return Err(at(draft, format!("`{}` has two current versions; mark the older one `earlier`", draft.name)));
         }
     }
+    if lock.format == Format::One {
+        format1::infer_roots(&mut lock);
+    }
     Ok(lock)
 }
 
-fn define(draft: &Draft) -> Result<Arc<Definition>, String> {
+fn define(draft: &Draft) -> Result<Definition, String> {
     match &draft.body {
         Body::Opaque(opaque) if opaque.codec.is_empty() => return Err("the `codec` line is missing".to_owned()),
         Body::Opaque(_) => {}
@@ -55,7 +65,8 @@ fn define(draft: &Draft) -> Result<Arc<Definition>, String> {
     definition.id = draft.header.id;
     definition.aliases.clone_from(&draft.aliases);
     definition.standalone = draft.standalone;
-    Ok(Arc::new(definition))
+    definition.markers.clone_from(&draft.markers);
+    Ok(definition)
 }
 
 struct Linker<'a> {

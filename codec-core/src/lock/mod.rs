@@ -1,7 +1,12 @@
 //! The lock file: every released version of every type, as text made for diffs.
 
+mod format1;
+mod lineage;
 mod link;
+mod members;
+mod next;
 mod parse;
+mod past;
 mod print;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,11 +15,16 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use lineage::Lineage;
+pub use next::Registered;
+
 use crate::schema::{Definition, Header, Schema, Shape};
 use crate::{Error, ErrorKind, Result};
 
 const FIRST_WORD: &str = "tuplewire-lock";
-const FORMAT_VERSION: &str = "1";
+
+/// What a line starts with if a reader that does not know it may skip it.
+const SKIPPABLE: char = '+';
 
 /// The largest lock file in bytes: room for some 100,000 versions.
 const MAX_SIZE: usize = 32 << 20;
@@ -22,10 +32,39 @@ const MAX_SIZE: usize = 32 << 20;
 /// The contents of a lock file. It parses from and displays as the file's text.
 #[derive(Clone, Debug, Default)]
 pub struct Lock {
+    /// The format that it was read in, and is displayed in.
+    pub format: Format,
     /// Each type's versions, by its name.
     pub types: BTreeMap<String, Versions>,
-    /// The registered types without a name of their own, such as `Vec<Person>`.
+    /// The registered types that are not a user's named type, such as `Vec<Person>` and `std.Result<u8, Fault>`.
     pub compositions: BTreeSet<Shape>,
+    /// Those that were registered once, and are not now.
+    pub earlier_compositions: BTreeSet<Shape>,
+    /// The transparent types, by their names.
+    pub transparent: BTreeMap<String, Transparent>,
+    /// The lines outside any version that this release skips, and writes again.
+    pub skipped: BTreeSet<String>,
+    /// In format 1, the paths of the members that have the name of a removed one, and get its data.
+    pub reused_names: Vec<String>,
+}
+
+/// The version of the file's syntax.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// It has names, shapes and aliases.
+    One,
+    /// It also has identities, default values, discriminants, positions, markers, releases and earlier roots.
+    #[default]
+    Two,
+}
+
+/// The shapes of the transparent types of one name, which nothing keeps unique.
+#[derive(Clone, Debug, Default)]
+pub struct Transparent {
+    /// What they travel as.
+    pub current: BTreeSet<Shape>,
+    /// What they travelled as before.
+    pub earlier: BTreeSet<Shape>,
 }
 
 /// The versions of one type.
@@ -52,6 +91,10 @@ pub struct Version {
     pub samples: Vec<Sample>,
     /// What a fallback type's samples told serde about their layout.
     pub serde_layout: BTreeSet<String>,
+    /// The numbers of the updates at which it became current, in order. They say which versions were in use together.
+    pub releases: Vec<u32>,
+    /// Its lines that this release skips, and writes again.
+    pub skipped: Vec<String>,
 }
 
 /// The bytes of one value, to see later whether they still mean that value.
@@ -86,6 +129,32 @@ impl Lock {
     pub fn current(&self, name: &str) -> Option<&Version> {
         self.types.get(name)?.current.as_ref()
     }
+
+    /// The current version of every type.
+    pub fn currents(&self) -> impl Iterator<Item = &Version> {
+        self.types.values().filter_map(|versions| versions.current.as_ref())
+    }
+
+    /// The version of a type that has this header.
+    pub fn version(&self, name: &str, header: Header) -> Option<&Version> {
+        self.types.get(name)?.all().find(|version| version.header == header)
+    }
+
+    /// Every root of a message that it lists besides its types.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &Shape> {
+        let transparent = self.transparent.values().flat_map(|shapes| shapes.current.iter().chain(&shapes.earlier));
+        self.compositions.iter().chain(&self.earlier_compositions).chain(transparent)
+    }
+
+    /// Whether a composition or a transparent type had this shape, and has it no more.
+    pub(crate) fn has_retired(&self, root: &Shape) -> bool {
+        self.earlier_compositions.contains(root) || self.transparent.values().any(|it| it.earlier.contains(root))
+    }
+
+    /// The schema of a shape, by the current versions of the types in it.
+    pub(crate) fn schema_of(&self, shape: &Shape) -> Option<Schema> {
+        Schema::gather(shape.clone(), |name| Some(self.current(name)?.definition.clone())).ok()
+    }
 }
 
 impl Versions {
@@ -100,7 +169,16 @@ impl Version {
     /// type that it uses.
     pub fn new(definition: Arc<Definition>, schema: Arc<Schema>, fingerprint: impl Fn(&str) -> u64) -> Self {
         let uses = definition.uses().iter().map(|name| (name.clone(), fingerprint(name))).collect();
-        Self { header: schema.header(), definition, schema, uses, samples: Vec::new(), serde_layout: BTreeSet::new() }
+        Self {
+            header: schema.header(),
+            definition,
+            schema,
+            uses,
+            samples: Vec::new(),
+            serde_layout: BTreeSet::new(),
+            releases: Vec::new(),
+            skipped: Vec::new(),
+        }
     }
 }
 

@@ -4,9 +4,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{FIRST_WORD, FORMAT_VERSION, Lock, MAX_SIZE, Sample, link};
+use super::{FIRST_WORD, Format, Lock, MAX_SIZE, SKIPPABLE, Sample, link, members};
 use crate::names::{MAX_NAME, check_name};
-use crate::schema::{Body, Field, Header, Opaque, Shape, Variant, Way};
+use crate::schema::{Body, Header, Opaque, Shape, Way};
 
 /// One version as the text has it, before its references are followed.
 pub(super) struct Draft {
@@ -20,6 +20,9 @@ pub(super) struct Draft {
     pub uses: BTreeMap<String, u64>,
     pub samples: Vec<Sample>,
     pub serde_layout: BTreeSet<String>,
+    pub markers: BTreeMap<String, Vec<String>>,
+    pub releases: BTreeSet<u32>,
+    pub skipped: Vec<String>,
 }
 
 #[derive(Default)]
@@ -31,7 +34,9 @@ struct Parser {
     /// The fields and variants of the open version, by their place in it.
     members: HashSet<(usize, String)>,
     drafts: Vec<Draft>,
-    compositions: BTreeSet<Shape>,
+    open_transparent: Option<String>,
+    /// All but the versions.
+    lock: Lock,
 }
 
 pub(super) fn lock(text: &str) -> Result<Lock, String> {
@@ -50,7 +55,7 @@ pub(super) fn lock(text: &str) -> Result<Lock, String> {
     for (number, line) in lines().filter(|(_, line)| !line.is_empty()) {
         parser.line(number, line).map_err(|why| format!("line {number}: {why}"))?;
     }
-    link::lock(parser.drafts, parser.compositions)
+    link::lock(parser.drafts, parser.lock)
 }
 
 impl Parser {
@@ -60,27 +65,72 @@ impl Parser {
                 "it has a control character; lines must end in LF or CRLF, and the file must be UTF-8".to_owned()
             );
         }
-        let (keyword, rest) = first_word(line);
-        match (self.started, keyword) {
-            (_, comment) if comment.starts_with('#') => {}
-            (false, FIRST_WORD) if rest == FORMAT_VERSION => self.started = true,
-            (false, FIRST_WORD) => {
-                return Err(format!("its format is {}, and this is {FORMAT_VERSION}; upgrade tuplewire", quote(rest)));
+        match first_word(line) {
+            _ if line.starts_with('#') => Ok(()),
+            (keyword, format) if !self.started => self.start(keyword, format),
+            _ if line.starts_with(SKIPPABLE) && self.lock.format == Format::Two => {
+                match self.drafts.last_mut().filter(|_| self.open_version) {
+                    Some(draft) => draft.skipped.push(line.to_owned()),
+                    None => self.lock.skipped.extend([line.to_owned()]),
+                }
+                Ok(())
             }
-            (false, _) => {
-                return Err(format!("a lock file starts with `{FIRST_WORD} {FORMAT_VERSION}`, not {}", quote(line)));
+            ("composition", shape) => self.composition(true, shape),
+            ("earlier", rest) if let ("composition", shape) = first_word(rest) => self.composition(false, shape),
+            (keyword @ ("type" | "part"), name) => {
+                self.close();
+                self.open_type = Some((type_name(name)?, keyword == "type"));
+                Ok(())
             }
-            (true, "composition") => drop(self.compositions.insert(known_layout(rest.parse()?)?)),
-            (true, "type" | "part") => {
-                (self.open_type, self.open_version) = (Some((type_name(rest)?, keyword == "type")), false)
+            ("transparent", name) if self.lock.format == Format::Two => {
+                self.close();
+                self.open_transparent = Some(type_name(name)?);
+                Ok(())
             }
-            (true, "current" | "earlier") => self.version(number, keyword == "current", rest)?,
-            (true, _) => self.fact(keyword, rest)?,
+            (keyword @ ("current" | "earlier"), rest) => self.version(number, keyword == "current", rest),
+            (keyword, rest) => self.fact(keyword, rest),
         }
+    }
+
+    fn start(&mut self, keyword: &str, format: &str) -> Result<(), String> {
+        self.lock.format = match (keyword, format) {
+            (FIRST_WORD, "1") => Format::One,
+            (FIRST_WORD, "2") => Format::Two,
+            (FIRST_WORD, _) => {
+                return Err(format!(
+                    "its format is {}, and this release reads 1 and 2; upgrade tuplewire",
+                    quote(format)
+                ));
+            }
+            _ => return Err(format!("a lock file starts with `{FIRST_WORD}` and its format, not {}", quote(keyword))),
+        };
+        self.started = true;
+        Ok(())
+    }
+
+    fn close(&mut self) {
+        self.open_type = None;
+        self.open_version = false;
+        self.open_transparent = None;
+    }
+
+    fn composition(&mut self, current: bool, text: &str) -> Result<(), String> {
+        let shapes = match self.lock.format {
+            _ if current => &mut self.lock.compositions,
+            Format::Two => &mut self.lock.earlier_compositions,
+            Format::One => return Err("format 1 has no earlier compositions".to_owned()),
+        };
+        shapes.insert(known_layout(text.parse()?)?);
         Ok(())
     }
 
     fn version(&mut self, line: usize, current: bool, text: &str) -> Result<(), String> {
+        if let Some(name) = &self.open_transparent {
+            let shapes = self.lock.transparent.entry(name.clone()).or_default();
+            let shapes = if current { &mut shapes.current } else { &mut shapes.earlier };
+            shapes.insert(known_layout(text.parse()?)?);
+            return Ok(());
+        }
         let (name, standalone) = self.open_type.clone().ok_or("a version must follow a `type` line")?;
         let opaque = |way, carries| {
             Body::Opaque(Opaque { subject: name.clone(), codec: String::new(), way, carries, omits: Vec::new() })
@@ -105,8 +155,21 @@ impl Parser {
             }
         };
         let header = Header::new(hex_number(id, 8)? as u32, hex_number(fingerprint, 10)?);
-        let (aliases, uses, samples, serde_layout) = Default::default();
-        self.drafts.push(Draft { line, name, standalone, current, header, body, aliases, uses, samples, serde_layout });
+        self.drafts.push(Draft {
+            line,
+            name,
+            standalone,
+            current,
+            header,
+            body,
+            aliases: Vec::new(),
+            uses: BTreeMap::new(),
+            samples: Vec::new(),
+            serde_layout: BTreeSet::new(),
+            markers: BTreeMap::new(),
+            releases: BTreeSet::new(),
+            skipped: Vec::new(),
+        });
         self.open_version = true;
         self.members = HashSet::new();
         Ok(())
@@ -114,32 +177,30 @@ impl Parser {
 
     fn fact(&mut self, keyword: &str, text: &str) -> Result<(), String> {
         let misplaced = || format!("{} does not belong here", quote(keyword));
+        let format = self.lock.format;
         let draft = self.drafts.last_mut().filter(|_| self.open_version).ok_or_else(misplaced)?;
-        let mut claim = |place: usize, name: &str| {
-            let is_new = self.members.insert((place, name.to_owned()));
-            is_new.then_some(()).ok_or_else(|| format!("`{name}` occurs twice"))
+        let mut claim = |place: usize, name: &str, identities: &[String]| {
+            let identities = identities.iter().map(|identity| format!("is {identity}"));
+            match identities.chain([name.to_owned()]).find(|label| !self.members.insert((place, label.clone()))) {
+                Some(twice) => Err(format!("`{twice}` occurs twice")),
+                None => Ok(()),
+            }
         };
         match (keyword, &mut draft.body) {
             ("field", Body::Struct(fields) | Body::Opaque(Opaque { carries: Some(fields), .. })) => {
-                let field = field(text)?;
-                claim(0, &field.name)?;
+                let field = members::field(text, format)?;
+                claim(0, &field.name, &field.identities)?;
                 fields.push(field);
             }
             ("field", Body::Enum(variants)) => {
-                let field = field(text)?;
-                claim(variants.len(), &field.name)?;
+                let field = members::field(text, format)?;
+                claim(variants.len(), &field.name, &field.identities)?;
                 variants.last_mut().ok_or_else(misplaced)?.fields.push(field);
             }
             ("variant", Body::Enum(variants)) => {
-                let (name, other, aliases) = marked(text, "other")?;
-                claim(0, name)?;
-                variants.push(Variant {
-                    name: member_name(name)?,
-                    aliases,
-                    other,
-                    discriminant: None,
-                    fields: Vec::new(),
-                });
+                let variant = members::variant(text, format)?;
+                claim(0, &variant.name, &variant.identities)?;
+                variants.push(variant);
             }
             ("codec", Body::Opaque(opaque)) => opaque.codec = type_name(text)?,
             ("for", Body::Opaque(opaque)) => opaque.subject = text.chars().take(MAX_NAME).collect(),
@@ -156,6 +217,14 @@ impl Parser {
                 draft.samples.push(Sample { bytes, digests: digests.collect::<Result<_, _>>()? });
             }
             ("alias", _) => draft.aliases.push(member_name(text)?),
+            ("marker", _) if format == Format::Two => {
+                let (rust_name, names) = first_word(text);
+                let names = names.split_whitespace().map(member_name).collect::<Result<_, _>>()?;
+                draft.markers.insert(member_name(rust_name)?, names);
+            }
+            ("release", _) if format == Format::Two => {
+                draft.releases.insert(text.parse().map_err(|_| format!("expected a number, not {}", quote(text)))?);
+            }
             ("uses", _) => {
                 let (fingerprint, name) = first_word(text);
                 draft.uses.insert(type_name(name)?, hex_number(fingerprint, 10)?);
@@ -166,28 +235,8 @@ impl Parser {
     }
 }
 
-fn first_word(text: &str) -> (&str, &str) {
+pub(super) fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
-}
-
-fn field(text: &str) -> Result<Field, String> {
-    let (declaration, defaulted, aliases) = marked(text, "default")?;
-    let (name, shape) = declaration.split_once(':').ok_or("expected `name: type`")?;
-    Ok(Field { aliases, defaulted, ..Field::new(&member_name(name.trim())?, shape.parse()?) })
-}
-
-/// The text before the first `|`, whether `flag` is among the marks after it, and the aliases.
-fn marked<'a>(text: &'a str, flag: &str) -> Result<(&'a str, bool, Vec<String>), String> {
-    let mut parts = text.split('|').map(str::trim);
-    let (subject, mut flagged, mut aliases) = (parts.next().unwrap_or(text), false, Vec::new());
-    for mark in parts {
-        match first_word(mark) {
-            ("alias", name) => aliases.push(member_name(name)?),
-            _ if mark == flag => flagged = true,
-            _ => return Err(format!("expected `{flag}` or `alias NAME`, not {}", quote(mark))),
-        }
-    }
-    Ok((subject, flagged, aliases))
 }
 
 /// Only a hand-written codec's field may have a layout that the schema does not know.
@@ -205,7 +254,7 @@ fn type_name(text: &str) -> Result<String, String> {
     }
 }
 
-fn member_name(text: &str) -> Result<String, String> {
+pub(super) fn member_name(text: &str) -> Result<String, String> {
     check_name(text).map(|()| text.to_owned()).map_err(|_| format!("{} is not a name", quote(text)))
 }
 
@@ -214,6 +263,6 @@ fn hex_number(text: &str, digits: usize) -> Result<u64, String> {
     number.ok_or_else(|| format!("expected {digits} hex digits, not {}", quote(text)))
 }
 
-fn quote(text: &str) -> String {
+pub(super) fn quote(text: &str) -> String {
     format!("{:?}", text.chars().take(40).collect::<String>())
 }

@@ -2,40 +2,52 @@
 
 use std::fmt;
 
-use super::{FIRST_WORD, FORMAT_VERSION, Lock, Version};
-use crate::schema::{Body, Field, Way};
+use super::members::{write_field, write_variant};
+use super::{FIRST_WORD, Format, Lock, Version};
+use crate::schema::{Body, Field, Shape, Way};
 
 impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "# Every released version of each type. Commit it, and let `TUPLEWIRE_LOCK=update` change it.")?;
-        writeln!(f, "{FIRST_WORD} {FORMAT_VERSION}")?;
-        for shape in &self.compositions {
+        let format = self.format;
+        writeln!(f, "{FIRST_WORD} {}", if format == Format::One { 1 } else { 2 })?;
+        self.skipped.iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        for shape in self.compositions.iter().filter(|shape| format == Format::Two || !matches!(shape, Shape::Named(_)))
+        {
             writeln!(f, "\ncomposition {shape}")?;
+        }
+        if format == Format::Two {
+            self.earlier_compositions.iter().try_for_each(|shape| writeln!(f, "\nearlier composition {shape}"))?;
+            for (name, shapes) in &self.transparent {
+                writeln!(f, "\ntransparent {name}")?;
+                shapes.current.iter().try_for_each(|shape| writeln!(f, "  current {shape}"))?;
+                shapes.earlier.iter().try_for_each(|shape| writeln!(f, "  earlier {shape}"))?;
+            }
         }
         for (name, versions) in &self.types {
             let standalone = versions.all().any(|version| version.definition.standalone);
             writeln!(f, "\n{} {name}", if standalone { "type" } else { "part" })?;
-            versions.current.iter().try_for_each(|version| write_version(f, "current", version))?;
-            versions.earlier.iter().try_for_each(|version| write_version(f, "earlier", version))?;
+            versions.current.iter().try_for_each(|version| write_version(f, "current", version, format))?;
+            versions.earlier.iter().try_for_each(|version| write_version(f, "earlier", version, format))?;
         }
         Ok(())
     }
 }
 
-fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version) -> fmt::Result {
+fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, format: Format) -> fmt::Result {
     write!(f, "  {status} {:010x} id {:08x} ", version.header.fingerprint, version.header.id)?;
     let definition = &version.definition;
     match definition.body() {
         Body::Struct(fields) => {
             writeln!(f, "struct")?;
-            write_fields(f, "    field", fields)?;
+            write_fields(f, "    ", fields, format)?;
         }
         Body::Enum(variants) => {
             writeln!(f, "enum")?;
             for variant in variants {
-                write!(f, "    variant {}", variant.name)?;
-                write_marks(f, variant.other.then_some("other"), &variant.aliases)?;
-                write_fields(f, "      field", &variant.fields)?;
+                f.write_str("    ")?;
+                write_variant(f, variant, format)?;
+                write_fields(f, "      ", &variant.fields, format)?;
             }
         }
         Body::Opaque(opaque) => {
@@ -48,11 +60,18 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version) ->
             if opaque.subject != definition.name {
                 writeln!(f, "    for {}", opaque.subject)?;
             }
-            write_fields(f, "    field", opaque.carries.as_deref().unwrap_or(&[]))?;
+            write_fields(f, "    ", opaque.carries.as_deref().unwrap_or(&[]), format)?;
             opaque.omits.iter().try_for_each(|field| writeln!(f, "    omits {field}"))?;
         }
     }
     definition.aliases.iter().try_for_each(|alias| writeln!(f, "    alias {alias}"))?;
+    if format == Format::Two {
+        for (rust_name, names) in &definition.markers {
+            writeln!(f, "    marker {rust_name} {}", names.join(" "))?;
+        }
+        version.releases.iter().try_for_each(|release| writeln!(f, "    release {release}"))?;
+        version.skipped.iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+    }
     version.uses.iter().try_for_each(|(name, fingerprint)| writeln!(f, "    uses {fingerprint:010x} {name}"))?;
     version.serde_layout.iter().try_for_each(|line| writeln!(f, "    serde {line}"))?;
     version.samples.iter().try_for_each(|sample| {
@@ -61,15 +80,6 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version) ->
     })
 }
 
-fn write_fields(f: &mut fmt::Formatter<'_>, keyword: &str, fields: &[Field]) -> fmt::Result {
-    fields.iter().try_for_each(|field| {
-        write!(f, "{keyword} {field}")?;
-        write_marks(f, field.defaulted.then_some("default"), &field.aliases)
-    })
-}
-
-fn write_marks(f: &mut fmt::Formatter<'_>, flag: Option<&str>, aliases: &[String]) -> fmt::Result {
-    flag.iter().try_for_each(|flag| write!(f, " | {flag}"))?;
-    aliases.iter().try_for_each(|alias| write!(f, " | alias {alias}"))?;
-    writeln!(f)
+fn write_fields(f: &mut fmt::Formatter<'_>, indent: &str, fields: &[Field], format: Format) -> fmt::Result {
+    fields.iter().try_for_each(|field| f.write_str(indent).and_then(|()| write_field(f, field, format)))
 }

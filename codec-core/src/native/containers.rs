@@ -37,6 +37,7 @@ mod smallvec_codecs {
 
     use crate::codec::Describer;
     use crate::schema::Shape;
+    use crate::stack::with_room_for;
     use crate::wire::{Source, Writer};
     use crate::{Codec, Decode, Result};
 
@@ -56,7 +57,7 @@ mod smallvec_codecs {
         fn read(input: &mut Source<'de, '_>) -> Result<Self> {
             match input.count::<A::Item>()? {
                 count if count > A::size() => A::Item::read_vec(input, count).map(Self::from_vec),
-                count => (0..count).map(|index| input.item(index)).collect(),
+                count => with_room_for::<Self, _>(|| (0..count).map(|index| input.item(index)).collect()),
             }
         }
     }
@@ -70,7 +71,7 @@ mod indexmap_codecs {
 
     use crate::codec::Describer;
     use crate::schema::Shape;
-    use crate::types::{map_codec, read_unique, set_codec, write_pairs};
+    use crate::types::{Duplicates, map_codec, read_unique, set_codec, write_pairs};
     use crate::wire::{Source, Writer};
     use crate::{Codec, Decode, Result};
 

@@ -6,7 +6,7 @@ use super::json_digits::Digits;
 use crate::codec::{Describer, get, put};
 use crate::schema::{Body, Builtin, Shape, Variant};
 use crate::types::named::unencodable;
-use crate::types::{read_unique, write_pairs};
+use crate::types::{Duplicates, read_unique, write_pairs};
 use crate::wire::{Source, Writer, invalid};
 use crate::{Codec, Decode, Result};
 
@@ -83,7 +83,7 @@ impl Codec for Map<String, Value> {
 
 impl<'de> Decode<'de> for Map<String, Value> {
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-        read_unique(input, Self::with_capacity, |map, key, value| map.insert(key, value).is_none())
+        read_unique(input, Duplicates::Refuse, Self::with_capacity, |map, key, value| map.insert(key, value).is_none())
     }
 }
 

@@ -1,17 +1,17 @@
 //! Describes the chosen types and refuses those that cannot stand together.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::linked::LinkedType;
-use super::{Entry, strict};
-use crate::codec::{Choices, ChosenCodec, Describer, Root};
-use crate::schema::{Definition, Handling, Local, Schema, Shape};
+use super::{Entry, markers, strict};
+use crate::codec::{Choices, ChosenCodec, Describe, Describer, Root};
+use crate::schema::{Definition, Handling, Local, Schema, Shape, Way};
 use crate::wire::Policy;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, warn_at_start};
 
 pub(super) type Definitions = BTreeMap<String, Arc<Definition>>;
 
@@ -20,6 +20,7 @@ pub(super) struct Catalog {
     pub definitions: Definitions,
     /// Of several Rust types with one schema, the earliest is what `decode_any` makes.
     pub entries: Vec<Entry>,
+    pub transparent: BTreeSet<(String, Shape)>,
 }
 
 pub(crate) fn builtin_roots() -> Vec<Root> {
@@ -35,6 +36,7 @@ pub(crate) fn builtin_roots() -> Vec<Root> {
 struct Described {
     rust: TypeId,
     rust_name: &'static str,
+    describe: Option<Describe>,
     shape: Shape,
     handling: Handling,
     rank: Rank,
@@ -68,13 +70,18 @@ pub(super) fn catalog(
         .map(|(root, rank)| Described {
             rust: (root.rust)(),
             rust_name: (root.rust_name)(),
+            describe: Some(root.describe),
             shape: (root.describe)(&mut describer),
             handling: root.handling,
             rank,
         })
         .collect();
     name_overridden_types(&mut describer, overrides);
-    let (all, mut problems) = describer.finish();
+    describer.settle();
+    let transparent = describer.transparent_types().clone();
+    let (mut all, mut problems) = describer.finish();
+    markers::record(&mut all, choices);
+    warn_of_fields_on_the_fallback(&all, choices);
     problems.extend(clashing_codecs(overrides));
 
     let all: Vec<_> = all.into_iter().map(Arc::new).collect();
@@ -85,6 +92,7 @@ pub(super) fn catalog(
         Some(Described {
             rust,
             rust_name,
+            describe: None,
             shape: Shape::Named(definition.name.clone()),
             handling: handling?,
             rank: Rank::Chosen,
@@ -95,11 +103,13 @@ pub(super) fn catalog(
     let own: HashMap<_, _> = all.iter().filter(|it| it.standalone).map(|it| (local(it).rust, it)).collect();
     let mut seen = HashSet::new();
     let mut entries = Vec::new();
-    for Described { rust, shape, handling, rank, .. } in described.into_iter().filter(|root| seen.insert(root.rust)) {
+    for Described { rust, describe, shape, handling, rank, .. } in
+        described.into_iter().filter(|root| seen.insert(root.rust))
+    {
         // A view keeps its own defaults and aliases, though another type has its name.
         let find = |name: &str| own.get(&rust).copied().filter(|it| it.name == name).or(definitions.get(name)).cloned();
         match Schema::gather(shape, find) {
-            Ok(schema) => entries.push(Entry::new(rust, schema, Some(handling), rank != Rank::Builtin)),
+            Ok(schema) => entries.push(Entry::new(rust, describe, schema, Some(handling), rank != Rank::Builtin)),
             Err(problem) => problems.push(problem),
         }
     }
@@ -107,7 +117,7 @@ pub(super) fn catalog(
     problems.dedup();
     let mut errors: Vec<_> = problems.iter().map(|problem| Error::new(ErrorKind::Registration, problem)).collect();
     errors.extend(strict::refusal(policy, &definitions));
-    (Catalog { definitions, entries }, errors)
+    (Catalog { definitions, entries, transparent }, errors)
 }
 
 /// An overridden type takes its name from its derive if it has one, and else from Rust.
@@ -123,6 +133,50 @@ fn name_overridden_types(describer: &mut Describer<'_>, overrides: &[ChosenCodec
     describer.settle();
     for chosen in overrides {
         describer.foreign(chosen.rust());
+    }
+}
+
+/// A field's codec is named after the Rust name of its type. A chosen name replaces that only where two would clash,
+/// since the name is part of the fingerprint.
+pub(super) fn names_against_clashes(choices: &Choices, roots: &[Root]) -> HashMap<TypeId, String> {
+    if choices.names.is_empty() {
+        return HashMap::new();
+    }
+    let mut describer = Describer::new(choices);
+    for root in roots {
+        (root.describe)(&mut describer);
+    }
+    let mut types_by_name = HashMap::<_, HashSet<_>>::new();
+    for definition in describer.finish().0.iter().filter(|definition| is_of_a_field(definition)) {
+        types_by_name.entry(definition.name.clone()).or_default().insert(local(definition).rust);
+    }
+    let clashing = types_by_name.into_values().filter(|types| types.len() > 1).flatten();
+    clashing.filter_map(|rust| Some((rust, choices.names.get(&rust)?.clone()))).collect()
+}
+
+fn is_of_a_field(definition: &Definition) -> bool {
+    !definition.standalone && definition.opaque().is_some()
+}
+
+fn warn_of_fields_on_the_fallback(all: &[Definition], choices: &Choices) {
+    for part in all.iter().filter(|it| is_of_a_field(it) && it.opaque().is_some_and(|it| it.way == Way::Fallback)) {
+        let Some(chosen) = choices.codecs.get(&local(part).rust).filter(|it| it.codec.way != Way::Fallback) else {
+            continue;
+        };
+        let codec = (chosen.codec.name)();
+        for holder in all {
+            for (variant, field) in
+                holder.body().fields().filter(|(_, field)| field.shape.names().contains(&&*part.name))
+            {
+                warn_at_start(format_args!(
+                    "`{}{}` has `#[codec(serde)]`, so `{codec}` from {} does not write it; put `#[codec(with = {codec})]` \
+                     in its place, which cannot read the field's stored bytes",
+                    holder.name,
+                    field.step(variant),
+                    chosen.site,
+                ));
+            }
+        }
     }
 }
 
@@ -165,13 +219,14 @@ fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
             || ours.builtin.is_some()
             || (definition.opaque().is_none() && ours.site == theirs.site && generic(ours) == generic(theirs));
         if !related || (definition.digest(), definition.id) != (first.digest(), first.id) {
-            problems.push(format!(
-                "two types are named `{}`: {} and {}; give one `#[codec(name = \"..\")]`, rename it with \
-                 `register_as::<T>(name)` or `register_with_as`, or leave its crate out with `linked_from`",
-                definition.name,
-                place(first),
-                place(definition),
-            ));
+            let fix = match definition.opaque().filter(|_| is_of_a_field(definition) && ours.rust != theirs.rust) {
+                Some(opaque) => format!("name the newer of them with `register_with_as::<T, {}>(name)`", opaque.codec),
+                None => "give one `#[codec(name = \"..\")]`, rename it with `register_as::<T>(name)` or \
+                         `register_with_as`, or leave its crate out with `linked_from`"
+                    .to_owned(),
+            };
+            let name = &definition.name;
+            problems.push(format!("two types are named `{name}`: {} and {}; {fix}", place(first), place(definition)));
         }
     }
     definitions

@@ -1,11 +1,12 @@
 //! A registry's codecs without headers, for the crates that frame values in their own way.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::lookup::unregistered;
 use super::{Entry, Registry};
 use crate::codec::body::{read_body, write_body};
-use crate::schema::{Definition, Header, Schema};
+use crate::schema::{Definition, Header, Schema, Shape};
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result, Value};
 
@@ -54,7 +55,7 @@ impl<'r> Bodies<'r> {
     /// # Errors
     /// Those of `read`, or if bytes are left over.
     pub fn reading<'de, T>(self, body: &'de [u8], read: impl FnOnce(&mut Source<'de, '_>) -> Result<T>) -> Result<T> {
-        Source::rewritten(body, body, &[], self.0.rules()).whole(read).map_err(|error| error.measured_from(body))
+        Source::new(body, self.0.rules()).whole(read).map_err(|error| error.measured_from(body))
     }
 
     /// The entries of the built-in and registered types, in the order of their names.
@@ -77,6 +78,11 @@ impl<'r> Bodies<'r> {
     /// The schemas of what [`Registry::types`] lists.
     pub fn schemas(self) -> Vec<Schema> {
         self.0.types().into_iter().map(|info| info.schema).collect()
+    }
+
+    /// The name and the shape of each transparent type that the registered types hold.
+    pub fn transparent_types(self) -> &'r BTreeSet<(String, Shape)> {
+        &self.0.0.transparent
     }
 
     /// The definition of a registered name.

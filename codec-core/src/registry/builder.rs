@@ -12,12 +12,10 @@ use super::{Registry, assemble};
 use crate::codec::{Choices, ChosenCodec, Comparers, Root};
 use crate::lock::Lock;
 use crate::names::{check_name, nearest};
+use crate::runtime::is_runtime_crate;
 use crate::schema::Handling;
 use crate::wire::Policy;
 use crate::{CodecFor, Decode, Error, ErrorKind, Limits, Result, warn_at_start};
-
-/// The runtime's own messages are no part of a user's registry or lock file.
-const RUNTIME_CRATE: &str = "tuplewire_topology";
 
 /// Says what a [`Registry`] holds. The order of the calls makes no difference.
 #[derive(Default)]
@@ -42,7 +40,7 @@ impl RegistryBuilder {
     ///
     /// The linker drops a crate that nothing names: `use that_crate as _;` keeps it.
     pub fn linked(self) -> Self {
-        self.linked_where(|krate| krate != RUNTIME_CRATE)
+        self.linked_where(|krate| !is_runtime_crate(krate))
     }
 
     /// As [`linked`](Self::linked), for the types of these crates only.
@@ -56,7 +54,7 @@ impl RegistryBuilder {
                 self = self.with_problem(format!(
                     "no type of a crate `{wanted}` is linked into this binary; add `use {wanted} as _;`, \
                      or check the name against the nearest: {}",
-                    nearest(&wanted, known.iter().copied().filter(|krate| *krate != RUNTIME_CRATE)),
+                    nearest(&wanted, known.iter().copied().filter(|krate| !is_runtime_crate(krate))),
                 ));
             }
             self = self.linked_where(|krate| krate == wanted);
@@ -108,6 +106,9 @@ impl RegistryBuilder {
     }
 
     /// Registers `T` with the codec `C`, which then writes every `T`, wherever it is nested.
+    ///
+    /// A field that names its own codec, by `#[codec(with = ..)]` or `#[codec(serde)]`, keeps that codec, and so does
+    /// a `T` inside a type that serde writes. [`build`](Self::build) warns of a `#[codec(serde)]` field of type `T`.
     #[track_caller]
     pub fn register_with<T: Send + 'static, C: CodecFor<T>>(mut self) -> Self {
         let caller = Location::caller();
@@ -183,7 +184,8 @@ impl RegistryBuilder {
         let policy = Policy::new(self.limits, self.strict, self.excused, on_wire);
         // Of two choices for one type, the first stays, as in the policy.
         let codecs = self.overrides.iter().rev().map(|chosen| (chosen.rust(), chosen.clone())).collect();
-        let choices = Choices { codecs, names: self.new_names };
+        let mut choices = Choices { codecs, names: self.new_names, field_names: HashMap::new() };
+        choices.field_names = assemble::names_against_clashes(&choices, &self.roots);
         let (catalog, mut problems) = assemble::catalog(&policy, &choices, &self.roots, &self.overrides);
         problems.append(&mut self.problems);
         match &problems[..] {

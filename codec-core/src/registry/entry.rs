@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
+use crate::codec::Describe;
 use crate::evolve::Writers;
 use crate::names::interned;
 use crate::schema::{Dynamic, Handling, Header, Schema, Way};
@@ -22,6 +23,8 @@ pub struct Entry {
     /// Whether the user registered it, directly or as part of another.
     pub registered: bool,
     pub(super) rust: TypeId,
+    /// Missing for a named type that was only met inside another.
+    pub(super) describe: Option<Describe>,
     /// Whether the type's own `Codec` is known to write this schema. A built-in one obeys no override.
     pub(super) is_vetted: AtomicBool,
     pub(super) header_bytes: [u8; Header::LENGTH],
@@ -29,7 +32,13 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(rust: TypeId, schema: Schema, handling: Option<Handling>, registered: bool) -> Self {
+    pub(super) fn new(
+        rust: TypeId,
+        describe: Option<Describe>,
+        schema: Schema,
+        handling: Option<Handling>,
+        registered: bool,
+    ) -> Self {
         let (name, header) = (interned(&schema.root.to_string()), schema.header());
         Self {
             name,
@@ -39,6 +48,7 @@ impl Entry {
             handling,
             registered,
             rust,
+            describe,
             header_bytes: header.to_bytes(),
             writers: OnceLock::new(),
         }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::{Entry, Registry, strict};
-use crate::codec::Describer;
+use super::{Entry, Registry, markers, strict};
+use crate::codec::{Describe, Describer};
 use crate::names::short_type_name;
-use crate::schema::{Definition, Dynamic, Schema, Shape};
+use crate::schema::{Definition, Dynamic, Schema};
 use crate::wire::Source;
 use crate::{Codec, Error, ErrorKind, Result, Value};
 
@@ -23,10 +23,10 @@ impl Registry {
 
     /// Adds a composition or view, if every named type in it is registered.
     #[cold]
-    fn admit(&self, rust: TypeId, describe: fn(&mut Describer<'_>) -> Shape) -> Result<&Arc<Entry>> {
+    fn admit(&self, rust: TypeId, describe: Describe) -> Result<&Arc<Entry>> {
         let mut describer = Describer::new(&self.0.choices);
         let root = describe(&mut describer);
-        let (definitions, problems) = describer.finish();
+        let (mut definitions, problems) = describer.finish();
         if let Some(problem) = problems.first() {
             return Err(Error::new(ErrorKind::Registration, problem));
         }
@@ -35,10 +35,11 @@ impl Registry {
             return Ok(known);
         }
         definitions.iter().try_for_each(|definition| self.recognize(definition))?;
+        markers::record(&mut definitions, &self.0.choices);
         let definitions: BTreeMap<_, _> = definitions.into_iter().map(|it| (it.name.clone(), Arc::new(it))).collect();
         let schema = Schema::gather(root, |name| definitions.get(name).cloned())
             .map_err(|problem| Error::new(ErrorKind::Registration, problem))?;
-        Ok(self.0.by_rust.get_or_insert(rust, || Arc::new(Entry::new(rust, schema, None, false))))
+        Ok(self.0.by_rust.get_or_insert(rust, || Arc::new(Entry::new(rust, Some(describe), schema, None, false))))
     }
 
     fn recognize(&self, definition: &Definition) -> Result<()> {
@@ -80,7 +81,7 @@ impl Registry {
     #[inline(always)]
     pub(super) fn read_dynamic(&self, entry: &Entry, message: &[u8], body: &[u8]) -> Result<Value> {
         let dynamic = entry.dynamic().ok_or_else(|| unregistered(entry.name))?;
-        match Source::rewritten(body, &[], &[], self.rules()).whole(dynamic.read) {
+        match Source::rewritten(body, &[], None, self.rules()).whole(dynamic.read) {
             Ok(value) => Ok(Value::decoded(value, entry.name)),
             Err(error) => Err(error.measured_from(message).in_type(entry.name)),
         }

@@ -7,11 +7,12 @@ mod by_name;
 mod entry;
 mod linked;
 mod lookup;
+mod markers;
 mod other_versions;
 mod strict;
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -40,6 +41,7 @@ struct Shared {
     policy: Policy,
     choices: Choices,
     definitions: Definitions,
+    transparent: BTreeSet<(String, Shape)>,
     /// Grows by the compositions and views that typed calls meet.
     by_rust: Table<TypeId, Arc<Entry>>,
     /// What `decode_any` makes.
@@ -57,7 +59,7 @@ impl Registry {
     }
 
     fn new(policy: Policy, choices: Choices, catalog: Catalog, locks: Vec<Lock>) -> Self {
-        let Catalog { definitions, entries } = catalog;
+        let Catalog { definitions, entries, transparent } = catalog;
         let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
         for entry in entries.into_iter().map(Arc::new) {
             if entry.dynamic().is_some() {
@@ -66,7 +68,17 @@ impl Registry {
             by_rust.get_or_insert(entry.rust, || entry);
         }
         let (history, losses, by_other_header) = (History::new(locks), Losses::default(), Table::new(0));
-        Self(Arc::new(Shared { policy, choices, definitions, by_rust, by_header, by_other_header, history, losses }))
+        Self(Arc::new(Shared {
+            policy,
+            choices,
+            definitions,
+            transparent,
+            by_rust,
+            by_header,
+            by_other_header,
+            history,
+            losses,
+        }))
     }
 
     #[inline(always)]

@@ -1,21 +1,23 @@
 //! Decodes messages whose header is not the reader's own.
 
 use std::any::type_name;
+use std::collections::BTreeMap;
 
 use super::{Entry, Registry};
-use crate::evolve::{Plan, Writers, with_rewritten};
-use crate::schema::Header;
-use crate::wire::Source;
+use crate::codec::Describer;
+use crate::evolve::{Plan, Reading, Writers, read_rewritten};
+use crate::schema::{Header, Shape};
 use crate::{Decode, Error, ErrorKind, Result, Value};
+
+/// The most combinations of other shapes that are tried for the transparent types in one root.
+const MAX_OTHER_ROOTS: usize = 256;
 
 impl Registry {
     #[inline(never)]
     pub(super) fn decode_other_version<'de, T: Decode<'de>>(&self, entry: &Entry, message: &'de [u8]) -> Result<T> {
         let (header, body) = Header::split(message).map_err(|error| error.in_type(entry.name))?;
-        with_rewritten(self.plan(entry, header)?, body, self.rules(), |rewritten, moved| {
-            Source::rewritten(rewritten, body, moved, self.rules()).whole(T::read)
-        })
-        .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
+        read_rewritten(self.plan(entry, header)?, body, body, self.rules(), T::read)
+            .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
     }
 
     #[inline(never)]
@@ -24,34 +26,71 @@ impl Registry {
             Some(entry) => entry,
             None => self.find_reader(header)?,
         };
-        with_rewritten(self.plan(entry, header)?, &message[Header::LENGTH..], self.rules(), |rewritten, _| {
-            self.read_dynamic(entry, &[], rewritten)
-        })
-        .map_err(|error| error.measured_from(message).in_type(entry.name))
-    }
-
-    fn writers<'a>(&self, entry: &'a Entry) -> &'a Writers {
-        entry.writers.get_or_init(|| self.0.history.writers_for(&entry.schema))
+        let dynamic = entry.dynamic().expect("only such entries are found by header");
+        match read_rewritten(self.plan(entry, header)?, &message[Header::LENGTH..], &[], self.rules(), dynamic.read) {
+            Ok(value) => Ok(Value::decoded(value, entry.name)),
+            Err(error) => Err(error.measured_from(message).in_type(entry.name)),
+        }
     }
 
     #[inline]
     fn plan<'a>(&self, entry: &'a Entry, header: Header) -> Result<&'a Plan> {
-        self.writers(entry)
-            .plan(header, &entry.schema, &self.0.losses)
-            .unwrap_or_else(|| Err(self.stranger(entry, header)))
+        match entry.writers.get().and_then(|writers| writers.known_plan(header)) {
+            Some(plan) => Ok(plan),
+            None => self.find_plan(entry, header).unwrap_or_else(|| Err(self.stranger(entry, header))),
+        }
+    }
+
+    #[cold]
+    fn find_plan<'a>(&self, entry: &'a Entry, header: Header) -> Option<Result<&'a Plan>> {
+        let is_registered = |root: &Shape| self.0.by_rust.values().any(|it| it.registered && it.schema.root == *root);
+        let reading = Reading {
+            schema: &entry.schema,
+            history: &self.0.history,
+            losses: &self.0.losses,
+            is_registered: &is_registered,
+        };
+        self.writers(entry).plan(header, reading)
+    }
+
+    fn writers<'a>(&self, entry: &'a Entry) -> &'a Writers {
+        entry.writers.get_or_init(|| Writers::new(&entry.schema, &self.other_roots(entry), &self.0.history))
+    }
+
+    /// What the root of `entry` is with each other shape that the history has for a transparent type in it.
+    fn other_roots(&self, entry: &Entry) -> Vec<Shape> {
+        let Some(describe) = entry.describe else { return Vec::new() };
+        let mut describer = Describer::new(&self.0.choices);
+        describe(&mut describer);
+        let mut choices = vec![BTreeMap::new()];
+        for (name, own) in describer.transparent_types() {
+            let without = choices.clone();
+            for shape in self.0.history.other_shapes(name, own) {
+                choices.extend(without.iter().cloned().map(|mut choice| {
+                    choice.insert(name.clone(), shape.clone());
+                    choice
+                }));
+                choices.truncate(MAX_OTHER_ROOTS);
+            }
+        }
+        let root = |shapes| describe(&mut Describer::new(&self.0.choices).with_transparent_shapes(shapes));
+        choices.into_iter().skip(1).map(root).collect()
     }
 
     /// The registered type that another version's messages belong to: of several, the one with its ID.
     #[cold]
     fn find_reader(&self, header: Header) -> Result<&Entry> {
-        let is_known = self.0.history.name_of(header).is_some();
         let readers = || self.0.by_header.values();
-        let candidates = readers().filter(|entry| {
-            (is_known || entry.schema.root_definition().is_none()) && self.writers(entry).knows(header)
+        let is_known = self.0.history.schema(header).is_some();
+        let candidates =
+            readers().filter(|entry| is_known || entry.schema.root_definition().is_none_or(|it| !it.standalone));
+        let ranked = candidates.filter_map(|entry| {
+            let is_refused = self.find_plan(entry, header)?.is_err();
+            // A built-in type, such as `u64`, has not replaced anything.
+            let is_heir = entry.registered || entry.header.id == header.id;
+            is_heir.then_some(((entry.header.id != header.id, is_refused, entry.name), entry))
         });
-        if let Some(entry) =
-            candidates.min_by_key(|entry| (entry.header.id != header.id, self.plan(entry, header).is_err(), entry.name))
-        {
+        if let Some((_, entry)) = ranked.min_by_key(|(rank, _)| *rank) {
             return Ok(self.0.by_other_header.get_or_insert(header, || entry.clone()));
         }
         Err(match (readers().find(|entry| entry.header.id == header.id), self.name_of(header)) {
@@ -70,14 +109,22 @@ impl Registry {
     fn name_of(&self, header: Header) -> Option<String> {
         let met = || self.0.by_rust.values().find(|entry| entry.header.id == header.id).map(|entry| entry.name);
         let nested = || self.0.definitions.values().find(|it| it.id == header.id).map(|it| it.name.as_str());
-        self.0.history.name_of(header).or_else(met).or_else(nested).map(str::to_owned)
+        let recorded = self.0.history.schema(header).map(|schema| schema.root.to_string());
+        recorded.or_else(|| met().or_else(nested).map(str::to_owned))
     }
 
     /// Why `entry` has no plan for a header.
     #[cold]
     fn stranger(&self, entry: &Entry, header: Header) -> Error {
         let name = entry.name;
-        if header.id == entry.header.id && self.0.history.name_of(header).is_none() {
+        if self.writers(entry).has_too_many(header, &self.0.history) {
+            let message = format!(
+                "the message holds a version of `{name}` ({header}) whose parts were not released together, and they have \
+                 too many versions to try all; give the registry the lock file as the writer had it, in place of this one"
+            );
+            return Error::new(ErrorKind::UnknownSchema, message);
+        }
+        if header.id == entry.header.id && self.0.history.schema(header).is_none() {
             let message = format!(
                 "the message holds a version of `{name}` with the fingerprint {:010x}, and this binary's is {:010x}; \
                  give the registry the writer's lock file with `.history(include_str!(\"codec.lock\"))` or `.history_file(path)`",

@@ -1,15 +1,17 @@
 //! Named types: structs, enums, and bodies that only their own codec can read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Local, Shape};
-use crate::{Result, Writer};
+use crate::Result;
+use crate::names::head;
+use crate::wire::Writer;
 
 /// A named type.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Definition {
     /// Its name, with any type arguments.
     pub name: String,
@@ -17,6 +19,8 @@ pub struct Definition {
     pub id: u32,
     /// Its former names, without type arguments.
     pub aliases: Vec<String>,
+    /// The codec name and the aliases of each type that its name mentions by a Rust name, if they say more than that.
+    pub markers: BTreeMap<String, Vec<String>>,
     /// Whether it is a user's type. If not, it is built in or stands for one field's codec.
     pub standalone: bool,
     /// What this binary can do with it. A definition from a lock file has none.
@@ -46,12 +50,27 @@ pub struct Field {
     pub shape: Shape,
     /// Its former names.
     pub aliases: Vec<String>,
+    /// What it is called throughout its history. Empty until a lock file has said so.
+    pub identities: Vec<String>,
     /// For an unnamed field: its place in the declaration, where skipped fields count too.
     pub position: Option<usize>,
     /// Whether it has `#[codec(default)]`.
     pub defaulted: bool,
+    /// What its default is, as far as a lock file knows.
+    pub default: Option<DefaultValue>,
     /// Writes the default. Only a type in this binary has it.
     pub fill: Option<fn(&mut Writer<'_>) -> Result<()>>,
+}
+
+/// The value of a field's `#[codec(default)]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DefaultValue {
+    /// Its body, with sets and maps sorted.
+    Body(Vec<u8>),
+    /// It is not the same at every call.
+    Varies,
+    /// It cannot be encoded, for this reason.
+    Refused(String),
 }
 
 /// A variant of an enum.
@@ -61,6 +80,8 @@ pub struct Variant {
     pub name: String,
     /// Its former names.
     pub aliases: Vec<String>,
+    /// What it is called throughout its history. Empty until a lock file has said so.
+    pub identities: Vec<String>,
     /// Whether it stands in for variants that this version lacks.
     pub other: bool,
     /// Its discriminant in decimal, if the enum states any.
@@ -101,8 +122,17 @@ impl Definition {
     pub fn new(name: String, body: Body) -> Self {
         let uses = body.fields().flat_map(|(_, field)| field.shape.names()).map(str::to_owned).collect();
         let id = super::id_of(&name);
-        let mut definition =
-            Self { name, id, aliases: Vec::new(), standalone: true, local: None, body, uses, digest: 0 };
+        let mut definition = Self {
+            name,
+            id,
+            aliases: Vec::new(),
+            markers: BTreeMap::new(),
+            standalone: true,
+            local: None,
+            body,
+            uses,
+            digest: 0,
+        };
         definition.digest = xxh3_64(definition.to_string().as_bytes());
         definition
     }
@@ -110,6 +140,58 @@ impl Definition {
     /// What it holds.
     pub fn body(&self) -> &Body {
         &self.body
+    }
+
+    /// To record facts about the members. Their names and shapes must stay, since the digest covers them.
+    pub(crate) fn body_mut(&mut self) -> &mut Body {
+        &mut self.body
+    }
+
+    /// Records what `find` says of each field's default. It gets the field's step too, such as `.age`.
+    pub fn set_defaults(&mut self, mut find: impl FnMut(&Field, &str) -> Option<DefaultValue>) {
+        let mut set = |fields: &mut [Field], prefix: &str| {
+            for field in fields {
+                field.default = find(field, &format!("{prefix}.{}", field.name));
+            }
+        };
+        match &mut self.body {
+            Body::Struct(fields) => set(fields, ""),
+            Body::Enum(variants) => {
+                for variant in variants {
+                    set(&mut variant.fields, &format!("::{}", variant.name));
+                }
+            }
+            Body::Opaque(_) => {}
+        }
+    }
+
+    /// A copy whose members are matched by their names and aliases.
+    pub(crate) fn without_identities(&self) -> Self {
+        let mut copy = self.clone();
+        for field in copy.body.fields_mut() {
+            field.identities.clear();
+        }
+        if let Body::Enum(variants) = &mut copy.body {
+            for variant in variants {
+                variant.identities.clear();
+            }
+        }
+        copy
+    }
+
+    /// The name of the type whose values it describes. That is its own, unless it stands for one field's codec.
+    pub fn subject(&self) -> &str {
+        self.opaque().map_or(&self.name, |opaque| &opaque.subject)
+    }
+
+    /// Its name without type arguments, and its aliases.
+    pub fn known_as(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(head(&self.name)).chain(self.aliases.iter().map(String::as_str))
+    }
+
+    /// Whether it is a built-in type with type arguments, such as `std.Result<T, E>`, all of which its fields hold.
+    pub fn is_built_in_generic(&self) -> bool {
+        !self.standalone && self.opaque().is_none() && self.name.contains('<')
     }
 
     /// Its body, if that is opaque.
@@ -143,12 +225,31 @@ impl Body {
             variants.iter().flat_map(|variant| variant.fields.iter().map(move |field| (Some(variant), field)));
         fields.iter().map(|field| (None, field)).chain(in_variants)
     }
+
+    /// Every field of a struct or an enum.
+    pub(crate) fn fields_mut(&mut self) -> impl Iterator<Item = &mut Field> {
+        let (fields, variants): (&mut [Field], &mut [Variant]) = match self {
+            Self::Struct(fields) => (fields, &mut []),
+            Self::Enum(variants) => (&mut [], variants),
+            Self::Opaque(_) => (&mut [], &mut []),
+        };
+        fields.iter_mut().chain(variants.iter_mut().flat_map(|variant| &mut variant.fields))
+    }
 }
 
 impl Field {
     /// A field with no aliases and no default.
     pub fn new(name: &str, shape: Shape) -> Self {
-        Self { name: name.to_owned(), shape, aliases: Vec::new(), position: None, defaulted: false, fill: None }
+        Self {
+            name: name.to_owned(),
+            shape,
+            aliases: Vec::new(),
+            identities: Vec::new(),
+            position: None,
+            defaulted: false,
+            default: None,
+            fill: None,
+        }
     }
 
     /// Adds a former name.
@@ -175,6 +276,12 @@ impl Field {
         self.name.starts_with(|c: char| c.is_ascii_digit())
     }
 
+    /// Whether a message that was written without it can be read.
+    pub fn is_optional(&self) -> bool {
+        // An `Option` may have gone in before its like in a tuple struct, so that one must opt in.
+        self.defaulted || (matches!(self.shape, Shape::Option(_)) && !self.is_positional())
+    }
+
     /// The step that leads to it in a path, such as `.age` or `::Circle.radius`.
     pub fn step(&self, variant: Option<&Variant>) -> String {
         match variant {
@@ -190,6 +297,7 @@ impl Variant {
         Self {
             name: name.to_owned(),
             aliases: aliases.iter().map(|alias| (*alias).to_owned()).collect(),
+            identities: Vec::new(),
             other,
             discriminant: None,
             fields,

@@ -3,6 +3,7 @@
 mod datum;
 mod definition;
 mod header;
+mod identity;
 mod int;
 mod key;
 mod local;
@@ -15,8 +16,10 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use datum::Datum;
-pub use definition::{Body, Definition, Field, Opaque, Variant, Way};
+pub use definition::{Body, DefaultValue, Definition, Field, Opaque, Variant, Way};
 pub use header::Header;
+pub use identity::is_same_type;
+pub(crate) use identity::{Member, is_same_argument, match_fields, match_members};
 pub use key::KeyHasher;
 pub(crate) use local::downcast;
 pub use local::{Builtin, Dynamic, Handling, Local, OpaqueHooks, Telling};
@@ -86,12 +89,25 @@ impl Schema {
 
     /// The type ID and fingerprint that a message of this schema starts with.
     pub fn header(&self) -> Header {
-        let mut text = self.root.to_string().into_bytes();
-        let id = self.root_definition().map_or_else(|| id_of(&text), |definition| definition.id);
-        text.push(b'\n');
-        text.extend(self.definitions().flat_map(|definition| definition.digest().to_be_bytes()));
-        Header::new(id, xxh3_64(&text))
+        let root = self.root.to_string();
+        let id = self.root_definition().map_or_else(|| id_of(&root), |definition| definition.id);
+        Header::new(id, fingerprint_of(&root, self.definitions().map(|definition| definition.digest())))
     }
+
+    /// This schema with each definition replaced by one of the same name and bytes.
+    pub(crate) fn map(&self, mut replace: impl FnMut(&Definition) -> Definition) -> Self {
+        let definitions = self.definitions.iter().map(|(name, old)| (name.clone(), Arc::new(replace(old))));
+        Self { root: self.root.clone(), definitions: definitions.collect() }
+    }
+}
+
+/// The hash of a root's text and of the digests of all that it reaches, in the order of their names.
+pub(crate) fn fingerprint_of(root: &str, digests: impl Iterator<Item = u64>) -> u64 {
+    let mut text = format!("{root}\n").into_bytes();
+    for digest in digests {
+        text.extend_from_slice(&digest.to_be_bytes());
+    }
+    xxh3_64(&text)
 }
 
 /// The ID that a name has unless it is given one.

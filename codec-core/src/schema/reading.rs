@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Body, Datum, Field, Int, Schema, Shape, Variant, Way};
 use crate::limits::{EMPTY_ITEM_COST, too_deep};
+use crate::stack::ensure_stack;
 use crate::wire::{Rules, Source, invalid};
 use crate::{Limits, Result};
 
@@ -54,7 +55,7 @@ impl Levels {
     #[inline]
     pub fn enter(&mut self) -> Result<()> {
         self.0 = self.0.checked_sub(1).ok_or_else(too_deep)?;
-        Ok(())
+        ensure_stack(0)
     }
 
     #[inline]

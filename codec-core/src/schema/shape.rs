@@ -88,11 +88,11 @@ impl Shape {
         self.children().into_iter().map(|child| 1 + child.nesting()).max().unwrap_or(0)
     }
 
-    /// This shape with the name `from` replaced by `to`.
-    pub(crate) fn renamed(&self, from: &str, to: &str) -> Self {
-        let inner = |shape: &Self| Box::new(shape.renamed(from, to));
+    /// This shape with each name replaced by what `rename` makes of it.
+    pub(crate) fn renamed(&self, rename: &dyn Fn(&str) -> String) -> Self {
+        let inner = |shape: &Self| Box::new(shape.renamed(rename));
         match self {
-            Self::Named(name) if name == from => Self::Named(to.to_owned()),
+            Self::Named(name) => Self::Named(rename(name)),
             Self::Option(item) => Self::Option(inner(item)),
             Self::Seq(item) => Self::Seq(inner(item)),
             Self::Set(item) => Self::Set(inner(item)),

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedL
 use std::hash::{BuildHasher, Hash};
 
 use crate::codec::{Describer, cautious_capacity};
+use crate::error::Cause;
 use crate::schema::Shape;
+use crate::stack::{ensure_stack, with_room_for};
 use crate::wire::{Source, Writer, invalid};
-use crate::{Codec, Decode, Result};
+use crate::{Codec, Decode, Error, ErrorKind, Result};
 
 impl<T: Codec> Codec for [T] {
     fn describe(describer: &mut Describer<'_>) -> Shape {
@@ -47,7 +49,7 @@ impl<'de, T: Decode<'de>> Decode<'de> for Vec<T> {
 }
 
 macro_rules! sequence_codecs {
-    ($($sequence:ident [$($bounds:tt)*]),*) => {$(
+    ($($sequence:ident [$($bounds:tt)*] $links:literal),*) => {$(
         impl<T: Codec> Codec for $sequence<T> {
             fn describe(describer: &mut Describer<'_>) -> Shape {
                 <[T]>::describe(describer)
@@ -56,6 +58,7 @@ macro_rules! sequence_codecs {
             #[inline]
             fn write(&self, out: &mut Writer<'_>) -> Result<()> {
                 out.count::<T>(self.len())?;
+                out.budget.charge(self.len(), $links * size_of::<usize>())?;
                 out.each(self)
             }
         }
@@ -63,12 +66,16 @@ macro_rules! sequence_codecs {
         impl<'de, T: Decode<'de> + $($bounds)*> Decode<'de> for $sequence<T> {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-                Vec::read(input).map(Self::from_iter)
+                let count = input.count::<T>()?;
+                input.budget.charge(count, $links * size_of::<usize>())?;
+                let items = T::read_vec(input, count)?;
+                with_room_for::<T, _>(|| Ok(Self::from_iter(items)))
             }
         }
     )*};
 }
-sequence_codecs!(VecDeque [], LinkedList [], BinaryHeap [Ord]);
+// Each with its bounds, and the pointers that it keeps beside an item.
+sequence_codecs!(VecDeque [] 0, LinkedList [] 2, BinaryHeap [Ord] 0);
 
 #[inline(always)]
 pub(crate) fn write_pairs<'a, K: Codec + 'a, V: Codec + 'a>(
@@ -77,29 +84,61 @@ pub(crate) fn write_pairs<'a, K: Codec + 'a, V: Codec + 'a>(
 ) -> Result<()> {
     out.count::<(K, V)>(pairs.len())?;
     out.budget.charge_spare::<(K, V)>(pairs.len())?;
+    ensure_stack(0)?;
     for (index, (key, value)) in pairs.enumerate() {
         key.write(out).and_then(|()| value.write(out)).map_err(|error| error.within_item(index))?;
     }
     Ok(())
 }
 
+/// What becomes of keys that differed for the writer, and are equal now that this version has dropped a part of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Duplicates {
+    /// A set loses no more than the change has already counted.
+    Merge,
+    /// A map would have to choose between their values.
+    Refuse,
+}
+
 /// Fills a map or set. `insert` says whether the key was new: a second one would be lost in silence.
 #[inline(always)]
 pub(crate) fn read_unique<'de, K: Decode<'de>, V: Decode<'de>, C>(
     input: &mut Source<'de, '_>,
+    duplicates: Duplicates,
     with_capacity: impl FnOnce(usize) -> C,
     insert: impl Fn(&mut C, K, V) -> bool,
 ) -> Result<C> {
     let count = input.count::<(K, V)>()?;
     input.budget.charge_spare::<(K, V)>(count)?;
     let mut collection = with_capacity(cautious_capacity::<(K, V)>(count));
-    for index in 0..count {
-        let at = input.rest;
-        if !insert(&mut collection, input.item(index)?, input.item(index)?) {
-            return Err(invalid(at, "the same key occurs twice").within_item(index));
+    if count == 0 {
+        return Ok(collection);
+    }
+    // A B-tree moves an entry through several calls of its own, so it counts twice.
+    with_room_for::<[(K, V); 2], _>(|| {
+        for index in 0..count {
+            let at = input.rest;
+            if !insert(&mut collection, input.item(index)?, input.item(index)?) {
+                let is_lossy = input.rewritten.is_some_and(|rewritten| rewritten.is_lossy);
+                duplicate_key(at, is_lossy, duplicates).map_err(|error| error.within_item(index))?;
+            }
+        }
+        Ok(collection)
+    })
+}
+
+#[cold]
+#[inline(never)]
+fn duplicate_key(at: &[u8], is_lossy: bool, duplicates: Duplicates) -> Result<()> {
+    match (is_lossy, duplicates) {
+        (false, _) => Err(invalid(at, "the same key occurs twice").caused_by(Cause::DuplicateKey)),
+        (true, Duplicates::Merge) => Ok(()),
+        (true, Duplicates::Refuse) => {
+            let message = "two keys of the map are equal here, as this version lacks what told them apart; \
+                           read the message with a version whose key has all the writer's fields and variants";
+            Err(Error::new(ErrorKind::Incompatible, message).at(at))
         }
     }
-    Ok(collection)
 }
 
 macro_rules! set_codec {
@@ -118,7 +157,7 @@ macro_rules! set_codec {
         impl<'de, T: Decode<'de> + $($bounds)* $(, $hasher: BuildHasher + Default)?> Decode<'de> for $set<T $(, $hasher)?> {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-                read_unique(input, $with_capacity, |set: &mut Self, item, ()| set.insert(item))
+                read_unique(input, Duplicates::Merge, $with_capacity, |set: &mut Self, item, ()| set.insert(item))
             }
         }
     };
@@ -142,7 +181,8 @@ macro_rules! map_codec {
         {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-                read_unique(input, $with_capacity, |map: &mut Self, key, value| map.insert(key, value).is_none())
+                let insert = |map: &mut Self, key, value| map.insert(key, value).is_none();
+                read_unique(input, Duplicates::Refuse, $with_capacity, insert)
             }
         }
     };

@@ -9,8 +9,8 @@ mod standard;
 mod text;
 mod tuples;
 
+#[cfg(any(feature = "indexmap", feature = "serde_json"))]
+pub(crate) use collections::{Duplicates, read_unique, write_pairs};
 #[cfg(feature = "indexmap")]
 pub(crate) use collections::{map_codec, set_codec};
-#[cfg(any(feature = "indexmap", feature = "serde_json"))]
-pub(crate) use collections::{read_unique, write_pairs};
 pub use fixed::FixedWidth;

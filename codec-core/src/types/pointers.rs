@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use crate::codec::Describer;
 use crate::schema::Shape;
+use crate::stack::{ensure_stack, with_room_for};
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Error, ErrorKind, Result};
 
@@ -33,9 +34,9 @@ macro_rules! travels_as_content {
 travels_as_content! {
     [?Sized] &T, |this, out| T::write(this, out);
     [?Sized] &mut T, |this, out| T::write(this, out);
-    [?Sized] Box<T>, |this, out| write_boxed::<T>(this, out);
-    [?Sized] Rc<T>, |this, out| write_boxed::<T>(this, out);
-    [?Sized] Arc<T>, |this, out| write_boxed::<T>(this, out);
+    [?Sized] Box<T>, |this, out| write_boxed::<T>(this, 0, out);
+    [?Sized] Rc<T>, |this, out| write_boxed::<T>(this, COUNTERS, out);
+    [?Sized] Arc<T>, |this, out| write_boxed::<T>(this, COUNTERS, out);
     [Copy] Cell<T>, |this, out| this.get().write(out);
     [?Sized] RefCell<T>, |this, out| this.try_borrow().map_err(|busy| Error::new(ErrorKind::Invalid, busy))?.write(out);
     [] Reverse<T>, |this, out| this.0.write(out);
@@ -43,28 +44,51 @@ travels_as_content! {
     [] Saturating<T>, |this, out| this.0.write(out);
 }
 
-/// Charges the box as its reader will. A slice or string, behind a wide pointer, pays for itself.
+/// What a shared pointer allocates beside its content.
+const COUNTERS: usize = 2 * size_of::<usize>();
+
+/// Charges the box as its reader will. A slice or string, behind a wide pointer, pays for its own content.
 #[inline(always)]
-fn write_boxed<T: Codec + ?Sized>(content: &T, out: &mut Writer<'_>) -> Result<()> {
-    if size_of::<&T>() == size_of::<usize>() {
-        out.budget.charge(1, size_of_val(content))?;
-    }
+fn write_boxed<T: Codec + ?Sized>(content: &T, overhead: usize, out: &mut Writer<'_>) -> Result<()> {
+    let is_wide = size_of::<&T>() != size_of::<usize>();
+    out.budget.charge(1, overhead + if is_wide { 0 } else { size_of_val(content) })?;
+    ensure_stack(0)?;
     content.write(out)
 }
 
-macro_rules! decode_pointers {
+impl<'de, T: Decode<'de>> Decode<'de> for Box<T> {
+    #[inline]
+    fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+        input.budget.charge(1, size_of::<T>())?;
+        T::read_box(input)
+    }
+}
+
+/// A larger content is read into a box and moved from there, which costs less than its copies on the stack.
+const SMALL_CONTENT: usize = 4096;
+
+macro_rules! decode_shared {
     ($($pointer:ident)*) => {$(
         impl<'de, T: Decode<'de>> Decode<'de> for $pointer<T> {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-                input.budget.charge(1, size_of::<T>())?;
-                T::read(input).map(Self::new)
+                input.budget.charge(1, COUNTERS + size_of::<T>())?;
+                if const { size_of::<T>() > SMALL_CONTENT } {
+                    return T::read_box(input).map(Self::from);
+                }
+                with_room_for::<T, _>(|| T::read(input).map(Self::new))
             }
         }
+    )*};
+}
+decode_shared!(Rc Arc);
 
+macro_rules! decode_wide_pointers {
+    ($($pointer:ident: $overhead:expr),*) => {$(
         impl<'de, T: Decode<'de>> Decode<'de> for $pointer<[T]> {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                input.budget.charge(1, $overhead)?;
                 Vec::read(input).map(Self::from)
             }
         }
@@ -72,12 +96,13 @@ macro_rules! decode_pointers {
         impl<'de> Decode<'de> for $pointer<str> {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                input.budget.charge(1, $overhead)?;
                 input.text().map(Self::from)
             }
         }
     )*};
 }
-decode_pointers!(Box Rc Arc);
+decode_wide_pointers!(Box: 0, Rc: COUNTERS, Arc: COUNTERS);
 
 macro_rules! decode_wrappers {
     ($([$($bounds:tt)*] $wrapper:ty, $wrap:expr;)*) => {$(

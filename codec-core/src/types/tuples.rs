@@ -75,6 +75,12 @@ impl<'de, T: Decode<'de>, const N: usize> Decode<'de> for [T; N] {
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
         T::read_array(input)
     }
+
+    #[inline]
+    fn read_box(input: &mut Source<'de, '_>) -> Result<Box<Self>> {
+        let items = T::read_vec(input, N)?;
+        Ok(items.try_into().unwrap_or_else(|_| unreachable!("as many items were read as the array has")))
+    }
 }
 
 impl<T: Codec> Codec for Option<T> {

@@ -4,6 +4,7 @@ mod bulk;
 mod overrides;
 mod policy;
 mod raw;
+mod rewritten;
 mod source;
 mod tail;
 pub(crate) mod varint;
@@ -12,8 +13,9 @@ mod writer;
 pub(crate) use overrides::{ErasedCodec, Override};
 pub(crate) use policy::Policy;
 pub(crate) use raw::Plain;
+pub(crate) use rewritten::{Moved, Rewritten};
 pub use source::Source;
-pub(crate) use source::{Moved, invalid, truncated};
+pub(crate) use source::{invalid, truncated};
 pub use writer::Writer;
 
 use crate::Limits;

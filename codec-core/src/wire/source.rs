@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Rules, raw, varint};
+use super::{Rewritten, Rules, raw, varint};
 use crate::limits::Budget;
 use crate::{Error, ErrorKind, Result};
 
@@ -12,33 +12,28 @@ use crate::{Error, ErrorKind, Result};
 pub struct Source<'de, 'r> {
     pub(crate) rest: &'r [u8],
     lender: &'de [u8],
-    moved: &'r [Moved],
+    pub(crate) rewritten: Option<&'r Rewritten>,
     pub(crate) budget: Budget,
     pub(crate) rules: Rules<'r>,
-}
-
-/// A stretch of a rewritten body that was copied from the original. Sorted by `to`.
-#[derive(Clone, Copy)]
-pub(crate) struct Moved {
-    /// Its offset in the original.
-    pub from: usize,
-    /// Its offset in the rewritten body, and its address once that body is complete.
-    pub to: usize,
-    pub length: usize,
 }
 
 impl<'de: 'r, 'r> Source<'de, 'r> {
     #[inline(always)]
     pub(crate) fn new(body: &'de [u8], rules: Rules<'r>) -> Self {
-        Self::rewritten(body, body, &[], rules)
+        Self::rewritten(body, body, None, rules)
     }
 }
 
 impl<'de, 'r> Source<'de, 'r> {
     /// Reads `body`, and lends from the places in `original` that it was copied from.
     #[inline(always)]
-    pub(crate) fn rewritten(body: &'r [u8], original: &'de [u8], moved: &'r [Moved], rules: Rules<'r>) -> Self {
-        Self { rest: body, lender: original, moved, budget: Budget::of(rules.limits), rules }
+    pub(crate) fn rewritten(
+        body: &'r [u8],
+        original: &'de [u8],
+        rewritten: Option<&'r Rewritten>,
+        rules: Rules<'r>,
+    ) -> Self {
+        Self { rest: body, lender: original, rewritten, budget: Budget::of(rules.limits), rules }
     }
 
     /// Reads one value that must use up the input.
@@ -178,7 +173,8 @@ impl<'de, 'r> Source<'de, 'r> {
         let offset = bytes.as_ptr().addr().wrapping_sub(self.lender.as_ptr().addr());
         match self.lender.get(offset..).and_then(|tail| tail.get(..bytes.len())) {
             Some(lent) => Some(lent),
-            None => lend_moved(bytes, self.lender, self.moved),
+            None if bytes.is_empty() => Some(&[]),
+            None => self.rewritten?.lend(bytes, self.lender),
         }
     }
 
@@ -218,17 +214,6 @@ fn bytewise_varint(input: &[u8], bits: u32) -> Result<(u128, &[u8])> {
         }
     }
     Err(invalid(input, format_args!("the number does not fit in {bits} bits")))
-}
-
-#[cold]
-#[inline(never)]
-fn lend_moved<'de>(bytes: &[u8], original: &'de [u8], moved: &[Moved]) -> Option<&'de [u8]> {
-    if bytes.is_empty() {
-        return Some(&[]);
-    }
-    let address = bytes.as_ptr().addr();
-    let stretch = moved[..moved.partition_point(|stretch| stretch.to <= address)].last()?;
-    original.get(stretch.from..)?.get(..stretch.length)?.get(address - stretch.to..)?.get(..bytes.len())
 }
 
 #[cold]
@@ -274,6 +259,6 @@ fn not_utf8(bytes: &[u8]) -> Error {
 fn cannot_lend() -> Error {
     Error::new(
         ErrorKind::Invalid,
-        "there is no input to borrow from, as the value is a `Value` or a filled-in default; use an owned type",
+        "there is no input to borrow from, as the value is a `Value` or its bytes were converted; use an owned type",
     )
 }

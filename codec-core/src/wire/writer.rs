@@ -44,6 +44,11 @@ impl<'r> Writer<'r> {
     }
 
     #[inline(always)]
+    pub(crate) fn written_mut(&mut self) -> &mut [u8] {
+        self.tail.written_mut()
+    }
+
+    #[inline(always)]
     pub(super) fn reserve(&mut self, bytes: usize) -> Result<()> {
         self.tail.reserve(bytes, self.rules.limits.size)
     }

@@ -17,7 +17,7 @@ impl MockCluster {
     /// # Errors
     /// If it cannot listen.
     pub fn new() -> Result<Self> {
-        if std::env::var_os(tuplewire_core::WORKER_MARKER).is_some() {
+        if tuplewire_core::internal::is_worker_process() {
             tuplewire_core::warn(
                 "this worker has made a `MockCluster` of its own, whose records no other process sees; \
                  make one in the launcher, and pass its address on with `Config::worker_env`",

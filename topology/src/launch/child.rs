@@ -10,12 +10,14 @@ use std::sync::mpsc::channel;
 
 use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
-use tuplewire_core::WORKER_MARKER;
+use tuplewire_core::internal::Runtime;
 
 use super::{News, Order, control};
 use crate::graph::Plan;
 use crate::worker::{self, Event, spawn};
 use crate::{Error, ErrorKind};
+
+const WORKER_MARKER: &str = "TUPLEWIRE_WORKER";
 
 const SOCKET: &str = "TUPLEWIRE_WORKER_SOCKET";
 
@@ -46,6 +48,8 @@ impl Marker {
 pub fn is_worker() -> bool {
     Marker::of_this_process().is_some()
 }
+
+tuplewire_core::generated::inventory::submit!(Runtime { crate_name: env!("CARGO_CRATE_NAME"), is_worker });
 
 /// The first signal sets `draining`. One that finds it set ends the process.
 pub(super) fn drain_on_signals(draining: &Arc<AtomicBool>) -> Result<(), Error> {

@@ -1,68 +1,104 @@
 //! The rules for hand-written and fallback bodies.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::shapes::ADD_ANOTHER_FIELD;
 use super::{Place, Resolver};
 use crate::evolve::losses::Loss;
+use crate::evolve::plan::Step;
 use crate::names::arguments;
-use crate::schema::{Field, Opaque, Way};
+use crate::schema::{Definition, Field, Opaque, Way, is_same_argument};
+
+/// What the codec drops of the body, or the step that refuses it.
+type Outcome = Result<Vec<Arc<Loss>>, Step>;
 
 impl Resolver<'_> {
     /// An opaque body is never rewritten, so its codec must be able to read it as it is.
-    pub(super) fn opaque(&mut self, old: &Opaque, new: &Opaque, place: &Place, losses: &mut Vec<Arc<Loss>>) {
+    pub(super) fn opaque(
+        &mut self,
+        (writer, old): (&Definition, &Opaque),
+        (reader, new): (&Definition, &Opaque),
+        place: &Place,
+    ) -> Outcome {
         if old.codec != new.codec {
-            let fix = format!("restore the codec; if it was only renamed, give it `name = \"{}\"`", old.codec);
-            return self.breaking(place, format!("was written by `{}`, is read by `{}`", old.codec, new.codec), &fix);
+            let fix = match (old.way, new.way) {
+                (Way::HandWritten { .. }, Way::HandWritten { .. }) => {
+                    format!("restore the codec; if it was only renamed, give it `name = \"{}\"`", old.codec)
+                }
+                _ => format!(
+                    "`{}` cannot read those bytes, so restore the codec, and use the new one on a field of another name",
+                    new.codec
+                ),
+            };
+            let what = format!("was written by `{}`, is read by `{}`", old.codec, new.codec);
+            return Err(self.breaking(place, what, &fix));
         }
+        let (was, is): (Vec<_>, Vec<_>) = (arguments(&old.subject).collect(), arguments(&new.subject).collect());
+        let has_same_arguments =
+            was.len() == is.len() && was.iter().zip(&is).all(|(was, is)| is_same_argument((writer, was), (reader, is)));
         match (old.way, new.way) {
-            (was, is) if was == is && arguments(&old.subject).ne(arguments(&new.subject)) => self.breaking(
-                place,
-                format!("was `{}`, is `{}`, and the bytes do not say which they hold", old.subject, new.subject),
-                "restore the type, and add a field of another name for the new one",
-            ),
-            (Way::Fallback, Way::Fallback) => {}
-            (Way::HandWritten { version: was }, Way::HandWritten { version: is }) if was <= is => {
-                self.carried(old, new, was < is, place, losses)
+            (was, is) if was == is && !has_same_arguments => {
+                let what = self.was_and_is(&format!("`{}`", old.subject), &format!("`{}`", new.subject));
+                Err(self.breaking(
+                    place,
+                    format!("{what}, and the bytes do not say which they hold"),
+                    ADD_ANOTHER_FIELD,
+                ))
             }
-            _ => self.breaking(
-                place,
-                format!("`{}` is older than the version that wrote it", new.codec),
-                "never lower a codec's `version`",
-            ),
+            (Way::Fallback, Way::Fallback) => Ok(Vec::new()),
+            (Way::HandWritten { version: was }, Way::HandWritten { version: is }) if was < is => {
+                Ok(self.higher_version(old, new, place))
+            }
+            (was, is) if was == is => self.same_version(old, new, place),
+            _ => {
+                let what = format!("`{}` is older than the version that wrote it", new.codec);
+                Err(self.breaking(place, what, "never lower a codec's `version`"))
+            }
         }
     }
 
-    fn carried(&mut self, old: &Opaque, new: &Opaque, raised: bool, place: &Place, losses: &mut Vec<Arc<Loss>>) {
-        let raise =
-            format!("raise the `version` of `{}`, and read the old form where `input.version()` is lower", new.codec);
-        if raised {
-            self.compatible(place, format!("`{}` has a higher version", new.codec));
+    fn higher_version(&mut self, old: &Opaque, new: &Opaque, place: &Place) -> Vec<Arc<Loss>> {
+        self.compatible(place, format!("`{}` has a higher version", new.codec));
+        let (Some(was), Some(is)) = (&old.carries, &new.carries) else { return Vec::new() };
+        let is = by_name(is);
+        let dropped = was.iter().filter(|field| !is.contains_key(&*field.name));
+        let fix = "carry it again, unless it was only renamed";
+        dropped
+            .map(|it| self.lossy(&place.then(&it.step(None), &it.name), "no longer carried".to_owned(), fix))
+            .collect()
+    }
+
+    fn same_version(&mut self, old: &Opaque, new: &Opaque, place: &Place) -> Outcome {
+        let (Some(was), Some(is)) = (&old.carries, &new.carries) else { return Ok(Vec::new()) };
+        let mut differences = Vec::new();
+        if was.len() == is.len() && was.iter().zip(is).any(|(was, is)| was.name != is.name) {
+            differences.push((place.clone(), "its list of carried fields changed, with the same version".to_owned()));
         }
-        let (Some(was), Some(is)) = (&old.carries, &new.carries) else { return };
-        if !raised && was.len() == is.len() && was.iter().zip(is).any(|(was, is)| was.name != is.name) {
-            self.breaking(place, "its list of carried fields changed, with the same version".to_owned(), &raise);
-        }
-        let by_name = |fields: &'_ [Field]| {
-            fields.iter().map(|field| (field.name.clone(), field.shape.clone())).collect::<HashMap<_, _>>()
-        };
+        let at = |field: &Field| place.then(&field.step(None), &field.name);
         let (was, is) = (by_name(was), by_name(is));
-        for (name, shape) in &was {
-            let place = place.then(&format!(".{name}"));
+        for (name, field @ Field { shape, .. }) in &was {
             match is.get(name) {
-                None if raised => {
-                    let fix = "carry it again, unless it was only renamed";
-                    losses.push(self.lossy(&place, "no longer carried".to_owned(), fix));
-                }
-                None => self.breaking(&place, "no longer carried, with the same version".to_owned(), &raise),
-                Some(now) if !raised && self.writer.part(shape).header() != self.reader.part(now).header() => {
-                    self.breaking(&place, format!("`{shape}` changed, with the same version of its carrier"), &raise);
+                None => differences.push((at(field), "no longer carried, with the same version".to_owned())),
+                Some(now) if self.writer.part(shape).header() != self.reader.part(&now.shape).header() => {
+                    differences.push((at(field), format!("`{shape}` changed, with the same version of its carrier")));
                 }
                 Some(_) => {}
             }
         }
-        for name in is.keys().filter(|name| !raised && !was.contains_key(*name)) {
-            self.breaking(&place.then(&format!(".{name}")), "newly carried, with the same version".to_owned(), &raise);
+        for field in is.values().filter(|field| !was.contains_key(&*field.name)) {
+            differences.push((at(field), "newly carried, with the same version".to_owned()));
         }
+        let fix =
+            format!("raise the `version` of `{}`, and read the old form where `input.version()` is lower", new.codec);
+        let mut outcome = Ok(Vec::new());
+        for (place, what) in differences {
+            outcome = Err(self.breaking(&place, what, &fix));
+        }
+        outcome
     }
+}
+
+fn by_name(fields: &[Field]) -> BTreeMap<&str, &Field> {
+    fields.iter().map(|field| (field.name.as_str(), field)).collect()
 }

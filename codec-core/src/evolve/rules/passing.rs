@@ -1,7 +1,7 @@
 //! The steps for values that stay as they are, or are dropped.
 
 use super::Resolver;
-use crate::evolve::plan::{Fields, Move, NamedStep, Step, VariantStep};
+use crate::evolve::plan::{Count, Fields, Move, NamedStep, Step, VariantStep};
 use crate::schema::{Body, Definition, Field, Int, Opaque, Shape, Way};
 
 impl<'s> Resolver<'s> {
@@ -19,7 +19,7 @@ impl<'s> Resolver<'s> {
             Shape::Map(key, value) => Step::Counted(Box::new(Step::All(vec![self.pass(key), self.pass(value)]))),
             Shape::Tuple(items) => Step::All(items.iter().map(|item| self.pass(item)).collect()),
             Shape::Array(item, length) => {
-                Step::Repeat { item: Box::new(self.pass(item)), length: *length, write_count: false }
+                Step::Repeat { item: Box::new(self.pass(item)), length: *length, count: Count::Absent }
             }
             Shape::Named(name) => self.pair(self.writer.definition(name), None),
             Shape::Unknown => Step::Bytes(0),
@@ -28,9 +28,8 @@ impl<'s> Resolver<'s> {
 
     pub(super) fn pass_named(&mut self, definition: &'s Definition) -> NamedStep {
         let keep = |steps: Vec<(Step, String)>| {
-            let moves =
-                steps.into_iter().enumerate().map(|(position, (step, label))| Move::Keep { position, step, label });
-            Fields { moves: moves.collect(), survey: None }
+            let moves = steps.into_iter().map(|(step, label)| Move::Keep { step, label });
+            Fields { moves: moves.collect(), order: None }
         };
         let mut pass = |variant, fields: &'s [Field]| {
             keep(fields.iter().map(|field| (self.pass(&field.shape), field.step(variant))).collect())

@@ -1,0 +1,124 @@
+//! The other versions that one reader's type can meet, and the plan for each.
+
+use std::sync::Arc;
+
+use super::history::Pair;
+use super::roots::Roots;
+use super::rules::{Age, Resolution, resolve};
+use super::{Class, History, Losses, Plan, read_rewritten};
+use crate::lock::Lock;
+use crate::schema::{Header, Schema, Shape};
+use crate::table::Table;
+use crate::wire::Rules;
+use crate::{Error, ErrorKind, Limits, Result};
+
+/// A reader's type, and what its registry knows.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'a> {
+    pub schema: &'a Schema,
+    pub history: &'a History,
+    pub losses: &'a Losses,
+    /// Whether the registry has a type of this root.
+    pub is_registered: &'a dyn Fn(&Shape) -> bool,
+}
+
+pub(crate) struct Writers {
+    own: Roots,
+    /// Only the headers that the history knows get in, so input cannot fill it.
+    plans: Table<Header, Result<Plan, String>>,
+}
+
+impl Writers {
+    /// `other_roots` are what the reader's root is with other shapes of the transparent types in it.
+    pub fn new(reader: &Schema, other_roots: &[Shape], history: &History) -> Self {
+        let define = |name: &str| match reader.definitions().any(|definition| definition.name == name) {
+            true => Some(Arc::new(reader.part(&Shape::Named(name.to_owned())))),
+            false => history.newest(name),
+        };
+        let own = Roots::new(other_roots.iter().chain([&reader.root]), &history.lineages, &define);
+        Self { own, plans: Table::new(0) }
+    }
+
+    /// The plan for a header that has been met before.
+    #[inline]
+    pub fn known_plan(&self, header: Header) -> Option<&Plan> {
+        self.plans.get(header)?.as_ref().ok()
+    }
+
+    /// `None` if the header is not that of a known version of the reader's type.
+    pub fn plan(&self, header: Header, reading: Reading<'_>) -> Option<Result<&Plan>> {
+        let plan = match self.plans.get(header) {
+            Some(plan) => plan,
+            None => {
+                let plan = self.compile(header, reading)?;
+                self.plans.get_or_insert(header, || plan)
+            }
+        };
+        Some(plan.as_ref().map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal)))
+    }
+
+    /// Whether the header may be that of a version which was not looked for, since there are too many.
+    pub fn has_too_many(&self, header: Header, history: &History) -> bool {
+        self.own.has_too_many(header, &history.effort)
+    }
+
+    fn compile(&self, header: Header, reading: Reading<'_>) -> Option<Result<Plan, String>> {
+        let own = self.own.find(header, &reading.history.effort).map(|found| found.schema);
+        let is_own = own.is_some();
+        let writer = own.or_else(|| replaced_composition(header, reading))?;
+        let pair = reading.history.pair(&writer, reading.schema);
+        let resolution = resolve(&pair.writer, &pair.reader, pair.age, reading.losses);
+        (is_own || resolution.roots_fit).then(|| accept(resolution, &pair))
+    }
+}
+
+/// A composition has no name to know it by, so the reader stands for any that is not in use beside it.
+fn replaced_composition(header: Header, reading: Reading<'_>) -> Option<Arc<Schema>> {
+    let found = reading.history.composition(header)?;
+    let root = found.root?;
+    let are_both_current =
+        |lock: &Lock| [root, &reading.schema.root].map(|it| lock.compositions.contains(it)) == [true; 2];
+    let is_replaced = !(reading.is_registered)(root) && !reading.history.locks().any(are_both_current);
+    is_replaced.then_some(found.schema)
+}
+
+/// A reader that can still be mended refuses a breaking change at once, and not only when a message happens to reach it.
+fn accept(Resolution { plan, changes, .. }: Resolution, Pair { writer, reader, age }: &Pair) -> Result<Plan, String> {
+    let is_refused = match age {
+        Age::Older => plan.refuses_all(),
+        Age::Newer | Age::Unknown => changes.iter().any(|change| change.refuses_all()),
+    };
+    if !is_refused {
+        return Ok(plan);
+    }
+    let listed = changes.iter().filter(|change| change.class != Class::Compatible);
+    Err(format!(
+        "the message has the fingerprint {:010x}, a version of `{}` that this binary ({:010x}) cannot read. From that version to this:{}",
+        writer.header().fingerprint,
+        writer.root,
+        reader.header().fingerprint,
+        listed.map(|change| format!("\n- {change}")).collect::<String>(),
+    ))
+}
+
+/// What a newer reader makes of a body before it reads it, for code whose schemas have no Rust type.
+///
+/// # Errors
+/// If the change is breaking, or the body is damaged.
+pub fn evolve_body(writer: &Schema, reader: &Schema, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
+    rewritten(&Pair { writer: writer.clone(), reader: reader.clone(), age: Age::Newer }, body, limits)
+}
+
+/// As [`evolve_body`], for a reader that is older than the writer.
+///
+/// # Errors
+/// If the reader cannot represent the value, or the body is damaged.
+pub fn body_for_older(writer: &Schema, reader: &Schema, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
+    rewritten(&Pair { writer: writer.clone(), reader: reader.clone(), age: Age::Older }, body, limits)
+}
+
+fn rewritten(pair: &Pair, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
+    let resolution = resolve(&pair.writer, &pair.reader, pair.age, &Losses::unreported());
+    let plan = accept(resolution, pair).map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal))?;
+    read_rewritten(&plan, body, &[], Rules::bare(limits), |source| Ok(source.take(source.rest.len())?.to_vec()))
+}

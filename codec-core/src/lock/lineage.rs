@@ -1,0 +1,112 @@
+//! Finds all versions of one type in a lock file, under whatever names it has had.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::past::{Past, Returned, Returning};
+use super::{Lock, Version};
+use crate::schema::{Definition, Header, Schema, Shape, is_same_type};
+
+/// A lock file with an index of its types' names and aliases.
+pub(crate) struct Lineage {
+    pub lock: Lock,
+    /// The names in `lock.types`, under each name without type arguments and under each alias.
+    names: HashMap<String, Vec<String>>,
+}
+
+impl Lineage {
+    pub fn new(lock: Lock) -> Self {
+        let mut names = HashMap::<_, Vec<_>>::new();
+        for (name, versions) in &lock.types {
+            for known_as in versions.all().flat_map(|version| version.definition.known_as()) {
+                let listed = names.entry(known_as.to_owned()).or_default();
+                if listed.last() != Some(name) {
+                    listed.push(name.clone());
+                }
+            }
+        }
+        Self { lock, names }
+    }
+
+    /// The versions of the type that `definition` is a version of, newest first.
+    pub fn versions(&self, definition: &Definition) -> Vec<&Version> {
+        let mut names: Vec<_> = definition.known_as().filter_map(|name| self.names.get(name)).flatten().collect();
+        names.sort_unstable();
+        names.dedup();
+        let mut ranked = Vec::new();
+        for name in names {
+            let versions = &self.lock.types[name];
+            let is_other_name = *name != definition.name;
+            // Without release numbers, the name that came later is the one with more aliases.
+            let aliases = versions.all().next().map_or(0, |newest| newest.definition.aliases.len());
+            for (position, version) in versions.all().enumerate() {
+                let is_current = position == 0 && versions.current.is_some();
+                let release = if is_current { Some(u32::MAX) } else { version.releases.last().copied() };
+                let is_retired = versions.current.is_none();
+                let rank = (Reverse(release), is_retired, !is_retired && is_other_name, Reverse(aliases), position);
+                if is_same_type(&version.definition, definition) {
+                    ranked.push((rank, version));
+                }
+            }
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().map(|(_, version)| version).collect()
+    }
+
+    /// The current versions that a message of `definition` may belong to.
+    pub fn successors(&self, definition: &Definition) -> Vec<&Version> {
+        if let Some(same_name) = self.lock.current(&definition.name) {
+            return vec![same_name];
+        }
+        let is_current = |version: &&Version| {
+            self.lock.current(&version.definition.name).is_some_and(|current| current.header == version.header)
+        };
+        self.versions(definition).into_iter().filter(is_current).collect()
+    }
+
+    /// The record of a definition that occurs in `schema`.
+    pub fn recorded(&self, definition: &Definition, schema: &Schema) -> Option<&Version> {
+        let versions = self.lock.types.get(&definition.name)?.all();
+        let alike: Vec<_> = versions.filter(|version| version.definition.digest() == definition.digest()).collect();
+        if let [first, _, ..] = alike[..] {
+            let header = schema.part(&Shape::Named(definition.name.clone())).header();
+            return Some(self.lock.version(&definition.name, header).unwrap_or(first));
+        }
+        alike.first().copied()
+    }
+
+    /// A definition with the identities that it gets as the next version, whose messages start with `header`.
+    pub fn continued(&self, definition: &Definition, header: Header) -> (Definition, Vec<Returned>) {
+        // Nothing tells the messages of one fingerprint apart, so there a name that returns does get the old data.
+        let is_recorded = self.lock.version(&definition.name, header).is_some();
+        self.identify(definition, None, if is_recorded { Returning::Same } else { Returning::New })
+    }
+
+    /// A reader's schema with the identities that this file gives it, whether or not it records that version.
+    pub fn as_reader(&self, schema: &Schema) -> Schema {
+        schema.map(|definition| self.identify(definition, self.recorded(definition, schema), Returning::Same).0)
+    }
+
+    /// A writer's schema with the identities that this file records, and with none where it has no record.
+    pub fn as_writer(&self, schema: &Schema) -> Schema {
+        schema.map(|definition| match self.recorded(definition, schema) {
+            Some(version) => Definition::clone(&version.definition),
+            None => definition.without_identities(),
+        })
+    }
+
+    fn identify(
+        &self,
+        definition: &Definition,
+        own: Option<&Version>,
+        returning: Returning,
+    ) -> (Definition, Vec<Returned>) {
+        let mut past = Past::default();
+        for version in self.versions(definition).into_iter().rev().chain(own) {
+            past.record(&version.definition);
+        }
+        let mut identified = definition.clone();
+        let returned = past.identify(&mut identified, returning);
+        (identified, returned)
+    }
+}

@@ -1,0 +1,87 @@
+//! The lock file that follows another: today's types, with all the history of before.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Format, Lineage, Lock, Transparent, Version, Versions};
+use crate::schema::{Definition, Schema, Shape};
+
+/// What a registry holds today.
+#[derive(Debug, Default)]
+pub struct Registered {
+    /// Every named type, by its name.
+    pub definitions: BTreeMap<String, Arc<Definition>>,
+    /// The registered types that are not a user's named type.
+    pub compositions: BTreeSet<Shape>,
+    /// The shape of each transparent type, after its name.
+    pub transparent: BTreeSet<(String, Shape)>,
+}
+
+impl Registered {
+    fn schema(&self, name: &str) -> Schema {
+        Schema::gather(Shape::Named(name.to_owned()), |name| self.definitions.get(name).cloned())
+            .expect("a registry defines all that its types reach")
+    }
+}
+
+impl Lock {
+    /// This file with `today` as its current versions. Those have no samples yet.
+    #[must_use]
+    pub fn next(&self, mut today: Registered) -> Self {
+        let lineage = Lineage::new(self.clone());
+        let headers: BTreeMap<_, _> =
+            today.definitions.keys().map(|name| (name.clone(), today.schema(name).header())).collect();
+        for (name, definition) in &mut today.definitions {
+            *definition = Arc::new(lineage.continued(definition, headers[name]).0);
+        }
+
+        let mut next = Self { format: Format::Two, reused_names: Vec::new(), ..lineage.lock };
+        for current in next.types.values_mut().filter_map(|versions| versions.current.as_mut()) {
+            if current.releases.is_empty() {
+                current.releases.push(1);
+            }
+        }
+        let last_release = next.versions().flat_map(|version| &version.releases).max();
+        let release = last_release.map_or(1, |last| last.saturating_add(1));
+        for (name, versions) in &mut next.types {
+            if let Some(retired) = versions.current.take_if(|was| headers.get(name) != Some(&was.header)) {
+                versions.earlier.insert(0, retired);
+            }
+        }
+        for (name, definition) in &today.definitions {
+            let schema = Arc::new(today.schema(name));
+            let version = Version::new(definition.clone(), schema, |used| headers[used].fingerprint);
+            next.types.entry(name.clone()).or_default().make_current(version, release);
+        }
+
+        next.earlier_compositions.append(&mut next.compositions);
+        next.earlier_compositions.retain(|shape| !today.compositions.contains(shape));
+        next.compositions = today.compositions;
+        for Transparent { current, earlier } in next.transparent.values_mut() {
+            earlier.append(current);
+        }
+        for (name, shape) in today.transparent {
+            let Transparent { current, earlier } = next.transparent.entry(name).or_default();
+            earlier.remove(&shape);
+            current.insert(shape);
+        }
+        next
+    }
+}
+
+impl Versions {
+    /// Puts `version` in place of any record with its header, whose release numbers and skipped lines it keeps.
+    fn make_current(&mut self, mut version: Version, release: u32) {
+        let is_new = self.current.is_none();
+        let header = version.header;
+        let returning = self.earlier.extract_if(.., |earlier| earlier.header == header).last();
+        if let Some(recorded) = self.current.take().or(returning) {
+            version.releases = recorded.releases;
+            version.skipped = recorded.skipped;
+        }
+        if is_new {
+            version.releases.push(release);
+        }
+        self.current = Some(version);
+    }
+}
