@@ -118,7 +118,7 @@ pub mod check {
     /// The version that [`Check::strategy`] takes.
     #[doc(no_inline)]
     pub use tuplewire_check::proptest;
-    pub use tuplewire_check::{Check, Finding, FindingKind, LockMode, Report, assert_registry, fuzz};
+    pub use tuplewire_check::{Check, Compatibility, Finding, FindingKind, LockMode, Report, assert_registry, fuzz};
 }
 
 /// Spouts and bolts, joined by groupings and run in worker processes.

@@ -138,7 +138,62 @@ fn diff_gives_the_class_and_the_order_and_fails_only_for_a_break() {
             "{locks}"
         );
     }
-    let expected = "compatible  Person.age: was `u32`, is `u64`\n\nIn new messages, old readers would:\nrefuse      Person.age\n\nDeploying Person: readers first: old readers would refuse new messages.\n";
+    let expected = "compatible  Person.age: was `u32`, is `u64`\n\n\
+        In new messages, old readers that have the new lock file would:\nrefuse      Person.age\n\n\
+        Deploying Person: readers first: old readers refuse new messages without the new lock file, and some or all with it.\n";
     assert_eq!(run(directory.path(), "diff old wider", b"").1, expected);
     assert_eq!(run(directory.path(), "diff old missing", b"").0, 2);
+}
+
+#[test]
+fn diff_says_what_old_readers_do_without_the_new_lock_and_sees_compositions() {
+    #[derive(Codec)]
+    #[codec(name = "Person")]
+    struct Longer {
+        age: u32,
+        name: String,
+        email: Option<String>,
+    }
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name);
+    let _ = (locked::<Person>(&path("old")), locked::<Longer>(&path("longer")));
+    let shown = run(directory.path(), "diff old longer", b"").1;
+    assert!(shown.contains("refuse new messages without the new lock file, and drop data with it"), "{shown}");
+
+    let _ = (locked::<(String, u32)>(&path("narrow")), locked::<(String, u64)>(&path("wide")));
+    let (status, shown, _) = run(directory.path(), "diff narrow wide", b"");
+    assert!(status == 0 && shown.contains("was `(String, u32)`, is `(String, u64)`"), "{shown}");
+    assert_eq!(run(directory.path(), "diff wide narrow", b"").0, 1);
+}
+
+/// The lock file has 4,096 combinations of versions for each of its 1,000 compositions.
+#[test]
+fn inspect_reads_a_lock_of_many_compositions_in_little_memory() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("lock");
+    macro_rules! releases {
+        ($($field:ident)*) => {$({
+            #[derive(Codec)]
+            struct A { $field: Option<u8> }
+            #[derive(Codec)]
+            struct B { $field: Option<u8> }
+            #[derive(Codec)]
+            struct C { $field: Option<u8> }
+            let registry = Registry::builder().register::<(A, B, C)>().build().unwrap();
+            Check::new(&registry).lock_mode("allow:A,B,C".parse().unwrap()).assert(&path);
+            let message = registry.encode(&(A { $field: Some(1) }, B { $field: None }, C { $field: None }));
+            std::fs::write(directory.path().join(stringify!($field)), message.unwrap()).unwrap();
+        })*};
+    }
+    releases!(a b c d e f g h i j k l m n o p);
+    let mut text = std::fs::read_to_string(&path).unwrap();
+    text.extend((0..1000).map(|length| format!("composition (A, B, [C; {length}])\n")));
+    std::fs::write(&path, text).unwrap();
+    let output = Command::new("sh")
+        .args(["-c", r#"ulimit -v 400000 && exec "$0" inspect --lock lock c"#, env!("CARGO_BIN_EXE_tuplewire")])
+        .current_dir(directory.path())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(parsed(str::from_utf8(&output.stdout).unwrap())["value"][0], json!({ "c": 1 }));
 }

@@ -2,10 +2,11 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, LinkedList};
+use std::rc::Rc;
 
 use tuplewire::topology::{Config, Next, Topology};
-use tuplewire::{Codec, DecodeOwned, Registry};
+use tuplewire::{Codec, DecodeOwned, ErrorKind, Limits, Registry};
 use tuplewire_tests::{bolt, spout};
 
 struct Counting;
@@ -13,6 +14,7 @@ struct Counting;
 thread_local! {
     static CALLS: Cell<u64> = const { Cell::new(0) };
     static BYTES: Cell<usize> = const { Cell::new(0) };
+    static FREED: Cell<usize> = const { Cell::new(0) };
 }
 
 // SAFETY: every call goes to the system's allocator unchanged.
@@ -25,6 +27,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        FREED.set(FREED.get() + layout.size());
         // SAFETY: as above.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -65,6 +68,53 @@ fn a_claim_of_countless_items_earns_no_memory() {
         .flat_map(|left| [left as u8 | 0x80, (left >> 7) as u8 | 0x80, (left >> 14) as u8])
         .collect();
     assert!(refusal_cost::<Node>(&each_level_claims_the_rest) < 2 * each_level_claims_the_rest.len());
+}
+
+#[test]
+fn a_decoded_value_holds_no_more_memory_than_the_allocation_limit() {
+    const LIMIT: usize = 1 << 20;
+
+    fn assert_bounded<T: DecodeOwned + FromIterator<Item>, Item>(item: impl Fn(u32) -> Item) {
+        let limits = Limits::new().max_allocation(LIMIT);
+        let mut count = 1000;
+        loop {
+            let body = tuplewire::to_vec(&(0..count).map(&item).collect::<T>()).unwrap();
+            let before = BYTES.get().wrapping_sub(FREED.get());
+            let outcome = tuplewire::from_slice_with_limits::<T>(&body, limits);
+            let held = BYTES.get().wrapping_sub(FREED.get()).wrapping_sub(before);
+            let name = std::any::type_name::<T>();
+            assert!(held <= LIMIT + LIMIT / 4, "{count} items of {name} hold {held} bytes");
+            match outcome {
+                Ok(_) => count += count / 8,
+                Err(error) => return assert_eq!(error.kind(), ErrorKind::Limit),
+            }
+        }
+    }
+
+    assert_bounded::<Vec<_>, _>(|number| (number, [0u8; 20]));
+    assert_bounded::<LinkedList<_>, _>(|number| number);
+    assert_bounded::<Vec<_>, _>(Rc::new);
+    assert_bounded::<Vec<Rc<str>>, _>(|_| "".into());
+    assert_bounded::<BTreeMap<_, _>, _>(|number| (number, [0u8; 28]));
+    assert_bounded::<HashMap<_, _>, _>(|number| (number, [0u8; 28]));
+}
+
+#[test]
+fn a_lock_file_of_many_compositions_takes_memory_in_proportion() {
+    #[derive(Codec)]
+    struct Order(u8);
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("lock");
+    let writer = Registry::builder().register::<Order>().build().unwrap();
+    tuplewire::check::Check::new(&writer).lock_mode(tuplewire::check::LockMode::Update).assert(&path);
+    let mut text = std::fs::read_to_string(path).unwrap();
+    text.extend((0..1000).map(|length| format!("composition (Order, Order, [Order; {length}])\n")));
+    let unknown = Registry::builder().build().unwrap().encode(&(1u8, 2u8)).unwrap();
+    let cost = bytes_allocated(|| {
+        let registry = Registry::builder().register::<Order>().history(&text).build().unwrap();
+        assert_eq!(registry.decode_any(&unknown).unwrap_err().kind(), ErrorKind::UnknownType);
+    });
+    assert!(cost < 200 * text.len(), "{cost} bytes for {}", text.len());
 }
 
 #[test]

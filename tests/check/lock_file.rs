@@ -48,7 +48,7 @@ fn line_ends_and_spaces_mean_nothing_and_damage_is_explained_and_never_overwritt
     let damaged = [
         (format!("{clean}<<<<<<< HEAD\n"), "merge conflict"),
         (clean.replace("a: u8", "a: u16"), "does not match its fingerprint"),
-        (clean.replace("lock 1", "lock 2"), "upgrade tuplewire"),
+        (clean.replace("lock 2", "lock 3"), "upgrade tuplewire"),
     ];
     damaged.into_iter().for_each(|(text, part)| assert_finds(&run_on(text).unwrap(), Lock, "", [part]));
 }

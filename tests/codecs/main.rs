@@ -9,6 +9,7 @@ mod native;
 mod postcard_oracle;
 mod registration;
 mod settings;
+mod stack;
 
 use std::fmt::Debug;
 

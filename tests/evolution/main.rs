@@ -1,4 +1,21 @@
 //! One version reads what another wrote.
 
+/// Modules that each hold one version of some types.
+macro_rules! versions {
+    ($($module:ident { $($item:item)* })*) => {$(
+        #[allow(dead_code)]
+        mod $module {
+            $(#[derive(tuplewire::Codec, Debug)] $item)*
+        }
+    )*};
+}
+
+mod defaults;
+mod fixes;
+mod histories;
+mod identity;
 mod mutations;
+mod old_readers;
+mod project;
+mod roots;
 mod typed;

@@ -13,6 +13,8 @@ struct Mutator {
     random: Rng,
     serial: u32,
     class: Class,
+    /// Whether a field broke. A variant that is gone fails only the messages that hold it.
+    has_broken_field: bool,
 }
 
 fn identity(name: &str) -> &str {
@@ -68,6 +70,7 @@ impl Mutator {
     }
 
     fn mutate_fields(&mut self, fields: &mut Vec<Field>) {
+        let before = std::mem::replace(&mut self.class, Class::Compatible);
         fields.retain(|_| !self.makes(Class::Lossy));
         for field in fields.iter_mut() {
             if self.makes(Class::Compatible) {
@@ -104,6 +107,8 @@ impl Mutator {
         if self.makes(Class::Compatible) {
             self.random.shuffle(fields);
         }
+        self.has_broken_field |= self.class == Class::Breaking;
+        self.class = self.class.max(before);
     }
 
     fn mutate(&mut self, body: &mut Body) {
@@ -190,7 +195,7 @@ fn expected(datum: &Datum, (old, was): (&Schema, &Shape), (new, is): (&Schema, &
 fn the_lock_and_the_decoder_agree_with_the_model() {
     let (registry, mut seen) = (Registry::builder().build().unwrap(), [0; 3]);
     for seed in 0..400 {
-        let mut mutator = Mutator { random: Rng::with_seed(seed), serial: 0, class: Class::Compatible };
+        let mut mutator = Mutator { random: Rng::with_seed(seed), serial: 0, class: Class::Compatible, has_broken_field: false };
         let mut bodies: Vec<_> = (0..TYPES).map(|_| mutator.body()).collect();
         let old = schema(&bodies);
         bodies.iter_mut().for_each(|body| mutator.mutate(body));
@@ -204,7 +209,7 @@ fn the_lock_and_the_decoder_agree_with_the_model() {
         for _ in 0..4 {
             let datum = tuplewire_check::generate_datum(&registry, &old, &mut || mutator.random.u64(..)).unwrap();
             let evolved = evolve_body(&old, &new, &datum.encode(&old).unwrap(), Limits::new());
-            if mutator.class == Class::Breaking {
+            if mutator.has_broken_field || (mutator.class == Class::Breaking && evolved.is_err()) {
                 assert_eq!(evolved.unwrap_err().kind(), ErrorKind::Incompatible, "seed {seed}");
             } else {
                 let arrived = Datum::decode(&new, &evolved.unwrap(), 0, Limits::new(), None).unwrap();

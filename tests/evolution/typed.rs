@@ -23,14 +23,6 @@ fn read<R: DecodeOwned + Send + Debug + 'static>(value: &(impl DecodeOwned + Sen
     typed
 }
 
-macro_rules! versions {
-    ($($module:ident { $($item:item)* })*) => {$(
-        mod $module {
-            $(#[derive(tuplewire::Codec, Debug)] $item)*
-        }
-    )*};
-}
-
 #[test]
 fn a_field_that_is_removed_or_moved_shifts_no_other() {
     versions! {
@@ -47,11 +39,11 @@ fn a_field_that_is_removed_or_moved_shifts_no_other() {
 fn a_narrowed_field_is_refused_with_the_difference() {
     versions! {
         old { pub struct Person { pub age: i64 } }
-        new { pub struct Person { years: i16 } }
+        new { pub struct Person { age: i16 } }
     }
     let error = read::<new::Person>(&old::Person { age: 3 }).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Incompatible);
-    assert_mentions(error, ["Person.years: added without a default", "Person.age: removed"]);
+    assert_mentions(error, ["Person.age: was `i64`, is `i16` (breaking)"]);
 }
 
 #[test]

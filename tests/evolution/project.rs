@@ -1,0 +1,86 @@
+//! A lock file that goes through releases.
+
+use std::fmt::Debug;
+
+use tuplewire::check::{Check, FindingKind, Report};
+use tuplewire::{DecodeOwned, Registry, RegistryBuilder, Result};
+
+pub trait Message: DecodeOwned + Debug + Send + 'static {}
+
+impl<T: DecodeOwned + Debug + Send + 'static> Message for T {}
+
+pub struct Project(tempfile::TempPath);
+
+pub fn of<T: Message>() -> RegistryBuilder {
+    Registry::builder().register::<T>()
+}
+
+pub fn check_of<T: Message>() -> Check {
+    Check::new(&of::<T>().build().unwrap())
+}
+
+pub fn encode<T: Message>(value: &T) -> Vec<u8> {
+    of::<T>().build().unwrap().encode(value).unwrap()
+}
+
+impl Project {
+    pub fn new() -> Self {
+        Self(tempfile::NamedTempFile::new().unwrap().into_temp_path())
+    }
+
+    /// A project whose first release has the type of `value`, and the message of that.
+    #[track_caller]
+    pub fn storing<T: Message>(value: &T) -> (Self, Vec<u8>) {
+        let project = Self::new();
+        project.release::<T>("update");
+        (project, encode(value))
+    }
+
+    pub fn lock(&self) -> String {
+        std::fs::read_to_string(&self.0).unwrap()
+    }
+
+    pub fn run(&self, check: Check, mode: &str) -> Report {
+        check.lock_mode(mode.parse().unwrap()).run(&self.0)
+    }
+
+    /// The check passes in this mode, and from then on without it.
+    #[track_caller]
+    pub fn pass(&self, check: impl Fn() -> Check, mode: &str) {
+        for mode in [mode, ""] {
+            let report = self.run(check(), mode);
+            assert!(report.is_ok(), "{report}");
+        }
+    }
+
+    #[track_caller]
+    pub fn release<T: Message>(&self, mode: &str) {
+        self.pass(check_of::<T>, mode);
+    }
+
+    /// The text of the breaking finding at `path`, which `update` does not record.
+    #[track_caller]
+    pub fn refusal(&self, check: Check, path: &str) -> String {
+        let before = self.lock();
+        let report = self.run(check, "update");
+        let mut findings = report.findings().iter();
+        let found = findings.find(|finding| finding.kind() == FindingKind::Breaking && finding.path() == path);
+        let text = found.unwrap_or_else(|| panic!("nothing breaks at {path:?}: {report}")).to_string();
+        assert_eq!(self.lock(), before);
+        text
+    }
+
+    pub fn registry<T: Message>(&self) -> Registry {
+        of::<T>().history(&self.lock()).build().unwrap()
+    }
+
+    /// Also asserts that typed and dynamic decoding agree.
+    #[track_caller]
+    pub fn read<T: Message>(&self, message: &[u8]) -> Result<String> {
+        let registry = self.registry::<T>();
+        let typed = registry.decode::<T>(message).map(|value| format!("{value:?}"));
+        let dynamic = registry.decode_any(message).ok().and_then(|value| value.downcast::<T>().ok());
+        assert_eq!(typed.as_ref().ok(), dynamic.map(|value| format!("{value:?}")).as_ref(), "{typed:?}");
+        typed
+    }
+}
