@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arbitrary::{Result, Unstructured};
 use tuplewire::{ErrorKind, Limits};
-use tuplewire_core::internal::{Body, Datum, Definition, Field, Schema, Shape, Variant, evolve_body};
+use tuplewire_core::internal::{Body, Datum, Definition, Field, Schema, Shape, Variant, body_for_older, evolve_body};
 
 const LIMITS: Limits = Limits::new().max_size(1 << 16).max_depth(16).max_allocation(1 << 20);
 const NAMES: [&str; 4] = ["a", "b", "c", "d"];
@@ -45,12 +45,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (Ok(old), Ok(new)) = (schema(&mut input), schema(&mut input)) else { return };
     let body = input.take_rest();
     let is_valid = Datum::decode(&old, body, 0, LIMITS, Some(&mut Vec::new())).is_ok();
-    if let Err(error) =
-        evolve_body(&old, &new, body, LIMITS).and_then(|evolved| Datum::decode(&new, &evolved, 0, LIMITS, None))
-    {
-        assert!(
-            !is_valid || matches!(error.kind(), ErrorKind::Incompatible | ErrorKind::Limit),
-            "{error}\n{old}\n\n{new}"
-        );
+    for rewrite in [evolve_body, body_for_older] {
+        let rewritten = rewrite(&old, &new, body, LIMITS);
+        if let Err(error) = rewritten.and_then(|body| Datum::decode(&new, &body, 0, LIMITS, None)) {
+            let is_refusal = matches!(error.kind(), ErrorKind::Incompatible | ErrorKind::Limit);
+            assert!(!is_valid || is_refusal, "{error}\n{old}\n\n{new}");
+        }
     }
 });

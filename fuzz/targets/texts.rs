@@ -5,7 +5,7 @@ use tuplewire::Settings;
 use tuplewire::kafka::{
     BooleanSerde, Deserializer, Headers, IntegerSerde, ListSerde, Properties, Role, StringSerde, UuidSerde,
 };
-use tuplewire_core::internal::{Difference, Lock, Shape};
+use tuplewire_core::internal::{Difference, History, Lock, Shape};
 
 fn record<T>(serde: impl Deserializer<T>, bytes: &[u8]) {
     let _ = serde.deserialize("topic", &Headers::new(), Some(bytes));
@@ -23,7 +23,16 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = str::from_utf8(bytes) else { return };
     if let Ok(lock) = text.parse::<Lock>() {
         assert_eq!(lock.to_string().parse::<Lock>().unwrap().to_string(), lock.to_string());
-        Difference::between(&lock, &lock);
+        let stored: Lock = include_str!("../../tests/compatibility/history/format2.lock").parse().unwrap();
+        for (old, new) in [(&lock, &lock), (&lock, &stored), (&stored, &lock)] {
+            Difference::between(old, new);
+        }
+        let headers: Vec<_> = lock.versions().map(|version| version.header).collect();
+        let history = History::new(vec![lock]);
+        for header in headers {
+            assert!(history.schema(header).is_some());
+            history.name_with_id(!header.id);
+        }
     }
     if let Ok(shape) = text.parse::<Shape>() {
         assert_eq!(shape.to_string().parse(), Ok(shape));

@@ -43,7 +43,10 @@ fn a_field_takes_the_place_of_another_in_two_updates() {
         removed { pub struct S { a: u8 } }
     }
     let (project, message) = Project::storing(&old::S { a: 1, b: 2 });
-    assert_mentions(project.run(check_of::<at_once::S>(), "update"), ["remove `b` in one update, and rename in the next"]);
+    assert_mentions(
+        project.run(check_of::<at_once::S>(), "update"),
+        ["remove `b` in one update, and rename in the next"],
+    );
     project.release::<removed::S>("allow:S");
     project.release::<at_once::S>("update");
     assert_eq!(project.read::<at_once::S>(&message).unwrap(), "S { b: 1 }");
@@ -117,7 +120,10 @@ fn a_field_leaves_the_fallback_by_a_field_of_another_name() {
     let finding = project.refusal(check_of::<moved::Page>(), "Page.url");
     assert_mentions(finding, ["restore the codec, and use the new one on a field of another name"]);
     project.pass(|| check_of::<beside::Page>().samples([url()]), "update");
-    assert_mentions(project.read::<beside::Page>(&encode(&old::Page { url: url() })).unwrap(), ["url: Url { text: \"a\""]);
+    assert_mentions(
+        project.read::<beside::Page>(&encode(&old::Page { url: url() })).unwrap(),
+        ["url: Url { text: \"a\""],
+    );
 }
 
 #[test]

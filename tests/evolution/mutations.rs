@@ -195,7 +195,8 @@ fn expected(datum: &Datum, (old, was): (&Schema, &Shape), (new, is): (&Schema, &
 fn the_lock_and_the_decoder_agree_with_the_model() {
     let (registry, mut seen) = (Registry::builder().build().unwrap(), [0; 3]);
     for seed in 0..400 {
-        let mut mutator = Mutator { random: Rng::with_seed(seed), serial: 0, class: Class::Compatible, has_broken_field: false };
+        let mut mutator =
+            Mutator { random: Rng::with_seed(seed), serial: 0, class: Class::Compatible, has_broken_field: false };
         let mut bodies: Vec<_> = (0..TYPES).map(|_| mutator.body()).collect();
         let old = schema(&bodies);
         bodies.iter_mut().for_each(|body| mutator.mutate(body));

@@ -94,6 +94,35 @@ fn add_fory(race: &mut Race, olds: &[Old], news: &[New]) {
     race.add_reader(("old", "Fory"), messages, move |message| reader.deserialize::<New>(message).unwrap());
 }
 
+/// A megabyte at the bottom of a chain whose two fields have swapped places, so that every level must move it.
+fn deep_reordering() {
+    #[derive(tuplewire::Codec)]
+    #[codec(name = "Node")]
+    struct Before {
+        inner: Option<Box<Before>>,
+        data: Vec<u8>,
+    }
+    #[derive(tuplewire::Codec)]
+    #[codec(name = "Node")]
+    struct After {
+        data: Vec<u8>,
+        inner: Option<Box<After>>,
+    }
+    let writer = Registry::builder().register::<Before>().build().unwrap();
+    let lock = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    tuplewire::check::Check::new(&writer).lock_mode(tuplewire::check::LockMode::Update).assert(&lock);
+    let reader = forever(Registry::builder().register::<After>().history_file(&lock).build().unwrap());
+    let mut race = Race::default();
+    for (name, depth) in [("shallow", 1), ("deep", 120)] {
+        let bottom = Before { inner: None, data: vec![7; 1 << 20] };
+        let chain = (1..depth).fold(bottom, |inner, _| Before { inner: Some(Box::new(inner)), data: vec![1] });
+        let messages = packed([writer.encode(&chain).unwrap()], 1);
+        race.add_reader((name, "tuplewire"), messages, |message| reader.decode::<After>(message).unwrap());
+    }
+    let ratio = race.run().ratio(("deep", "tuplewire"), ("shallow", "tuplewire"));
+    println!("\nA reordered megabyte takes {ratio:.1} times as long 120 levels deep as one level deep.");
+}
+
 fn main() {
     let random = &mut fastrand::Rng::with_seed(1);
     let olds = (0..RECORDS).map(|_| {
@@ -118,4 +147,5 @@ fn main() {
             times.ratio(entrant, ("current", "tuplewire"))
         );
     }
+    deep_reordering();
 }

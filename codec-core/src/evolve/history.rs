@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::combinations::Effort;
 use super::roots::{Found, Roots};
 use super::rules::Age;
-use crate::lock::{Lineage, Lock};
+use crate::lock::{Lineage, Lock, Version};
 use crate::schema::{Header, Schema, Shape};
 
 /// Every version in some lock files.
@@ -105,18 +105,34 @@ impl History {
 fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
     let written: BTreeSet<_> =
         writer.definitions().filter_map(|it| lineage.recorded(it, writer)).map(|version| version.header).collect();
+    // Whether the reader's version is the older one, for each type. Those that took turns count only if no other does.
     let mut orders = BTreeSet::new();
+    let mut latest_orders = BTreeSet::new();
     for definition in reader.definitions().filter(|definition| definition.standalone) {
         let Some(own) = lineage.recorded(definition, reader) else { return Age::Unknown };
         let newest_first = lineage.versions(definition);
         let ours = newest_first.iter().position(|version| version.header == own.header);
         let theirs = newest_first.iter().position(|version| written.contains(&version.header));
-        orders.extend(ours.zip(theirs).filter(|_| !written.contains(&own.header)).map(|(ours, theirs)| ours > theirs));
+        if let Some((ours, theirs)) = ours.zip(theirs)
+            && !written.contains(&own.header)
+        {
+            let orders = if took_turns(own, newest_first[theirs]) { &mut latest_orders } else { &mut orders };
+            orders.insert(ours > theirs);
+        }
     }
+    let orders = if orders.is_empty() { latest_orders } else { orders };
     match (orders.contains(&true), orders.contains(&false)) {
         (true, false) => Age::Older,
         (false, false) if lineage.lock.has_retired(&reader.root) => Age::Older,
         (false, _) => Age::Newer,
         (true, true) => Age::Unknown,
     }
+}
+
+/// Whether a change was undone, so that each of two versions has been the older one.
+fn took_turns(a: &Version, b: &Version) -> bool {
+    let preceded = |first: &Version, second: &Version| {
+        first.releases.first().zip(second.releases.last()).is_some_and(|(first, second)| first < second)
+    };
+    preceded(a, b) && preceded(b, a)
 }

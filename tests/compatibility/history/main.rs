@@ -69,7 +69,9 @@ fn format_2_passes_unchanged_and_its_messages_read() {
 
 #[test]
 fn a_line_that_a_later_release_may_add_is_skipped_and_kept() {
-    let later = FORMAT_2.replace("lock 2\n", "lock 2\n+ owner billing\n").replace("    release 3\n", "    release 3\n    + unit cents\n");
+    let later = FORMAT_2
+        .replace("lock 2\n", "lock 2\n+ owner billing\n")
+        .replace("    release 3\n", "    release 3\n    + unit cents\n");
     assert_mentions(&later, ["+ owner billing", "+ unit cents"]);
     assert_eq!(checked(&later, LockMode::Update), later);
     assert_reads_orders(&later);

@@ -64,7 +64,9 @@ fn fields(record: &Record, describer: &mut Describer<'_>) -> Vec<generated::Fiel
         let shape = shape(&field.kind, describer);
         let mut next = match record.is_positional {
             true => generated::Field::new(&described.len().to_string(), shape).declared_at(position),
-            false => field.label.aliases.iter().fold(generated::Field::new(field.label.name, shape), |it, a| it.alias(a)),
+            false => {
+                field.label.aliases.iter().fold(generated::Field::new(field.label.name, shape), |it, a| it.alias(a))
+            }
         };
         if field.default.is_some() {
             let number = model().fields().position(|it| it.label.identity == field.label.identity).unwrap();
@@ -145,7 +147,9 @@ fn read(kind: &Kind, input: &mut Source<'_, '_>) -> Result<Value> {
         Kind::U64 => Value::Number(u64::read(input)?),
         Kind::Text => Value::Text(String::read(input)?),
         Kind::Option(item) => Value::Option(collection::<Option<Item<0>>>(item, item, input)?.map(|it| Box::new(it.0))),
-        Kind::List(item) => Value::List(collection::<Vec<Item<0>>>(item, item, input)?.into_iter().map(|it| it.0).collect()),
+        Kind::List(item) => {
+            Value::List(collection::<Vec<Item<0>>>(item, item, input)?.into_iter().map(|it| it.0).collect())
+        }
         Kind::Set(item) => {
             Value::Set(collection::<BTreeSet<Item<0>>>(item, item, input)?.into_iter().map(|it| it.0).collect())
         }

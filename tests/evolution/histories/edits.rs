@@ -17,18 +17,21 @@ pub struct Editor {
     last_identity: Identity,
     /// Whether the last release changed which unnamed fields there are.
     pub moved_positions: bool,
+    /// Whether it gave a default to a field that was there without one.
+    pub gained_default: bool,
 }
 
 impl Editor {
     pub fn new(seed: u64) -> Self {
-        Self { random: Rng::with_seed(seed), last_identity: 0, moved_positions: false }
+        Self { random: Rng::with_seed(seed), last_identity: 0, moved_positions: false, gained_default: false }
     }
 
     pub fn first(&mut self) -> Model {
         let mut types = Vec::new();
         for (index, names) in TYPE_NAMES.iter().enumerate() {
             let is_enum = self.random.usize(..TYPES) < index;
-            let records = MEMBER_NAMES[..if is_enum { 3 } else { 1 }].iter().map(|name| self.record(name, index)).collect();
+            let records =
+                MEMBER_NAMES[..if is_enum { 3 } else { 1 }].iter().map(|name| self.record(name, index)).collect();
             types.push(Type { label: self.label(names[0]), is_enum, records });
         }
         Model(types)
@@ -37,6 +40,7 @@ impl Editor {
     pub fn next(&mut self, released: &Model) -> Model {
         let mut model = released.clone();
         self.moved_positions = false;
+        self.gained_default = false;
         let certain = self.random.usize(..TYPES);
         for (index, own) in model.0.iter_mut().enumerate() {
             if index != certain && self.random.u8(..4) > 0 {
@@ -126,13 +130,18 @@ impl Editor {
         match self.random.u8(..16) {
             _ if *is_other => {}
             edit if fields.is_empty() || (edit < 4 && fields.len() < MAX_MEMBERS) => self.add(record, owner),
-            4 => self.choose_default(&mut fields[chosen]),
+            4 => {
+                self.gained_default |= fields[chosen].default.is_none();
+                self.choose_default(&mut fields[chosen]);
+            }
             5 => fields[chosen].default = None,
             6 | 7 => self.change_kind(&mut fields[chosen], owner),
             edit if *is_positional => {
                 self.moved_positions = true;
                 match edit % 3 {
-                    0 if !fields[chosen].is_skipped && !fields[chosen..].iter().any(|it| it.is_skipped) => drop(fields.remove(chosen)),
+                    0 if !fields[chosen].is_skipped && !fields[chosen..].iter().any(|it| it.is_skipped) => {
+                        drop(fields.remove(chosen))
+                    }
                     1 => self.toggle_skip(&mut fields[chosen]),
                     _ => {
                         let other = self.random.usize(..fields.len());

@@ -102,6 +102,8 @@ struct Project {
     last_break: usize,
     /// The last release that gave stored bytes another meaning.
     last_new_meaning: usize,
+    /// The last release in which a field gained a default. That leaves the fingerprint, so it replaces the record.
+    last_new_default: usize,
 }
 
 impl Project {
@@ -115,6 +117,7 @@ impl Project {
             messages: Vec::new(),
             last_break: 0,
             last_new_meaning: 0,
+            last_new_default: 0,
         }
     }
 
@@ -128,7 +131,12 @@ impl Project {
                 return self.release();
             }
             self.last_break = self.models.len();
-            let has_new_meaning = |finding: &&Finding| NEW_MEANINGS.iter().any(|text| finding.to_string().contains(text));
+            // A field that may now have another type has its default anew.
+            for message in &mut self.messages {
+                message.filled.clear();
+            }
+            let has_new_meaning =
+                |finding: &&Finding| NEW_MEANINGS.iter().any(|text| finding.to_string().contains(text));
             if self.editor.moved_positions || breaks.iter().any(has_new_meaning) {
                 self.last_new_meaning = self.models.len();
             }
@@ -140,6 +148,9 @@ impl Project {
         }
         let again = check(&model, self.compatibility, LockMode::Compare, &self.lock);
         assert!(again.is_ok(), "seed {}: {again}", self.seed);
+        if self.editor.gained_default {
+            self.last_new_default = self.models.len();
+        }
         self.store(&model);
         self.models.push(model);
     }
@@ -167,7 +178,8 @@ impl Project {
             let filled = if is_newer { &mut Filled::new() } else { &mut message.filled };
             let parts = message.parts.iter().zip(message.root.kinds());
             let truth: Option<Vec<_>> = parts.map(|(part, kind)| model.represent(part, &kind, filled)).collect();
-            let is_promised = since >= self.last_break && (!is_newer || self.compatibility == Compatibility::Both);
+            let is_promised_forward = self.compatibility == Compatibility::Both && reader >= self.last_new_default;
+            let is_promised = since >= self.last_break && (!is_newer || is_promised_forward);
             let outcome = message.root.decode(&registry, &message.bytes);
             let is_right = match &outcome {
                 Ok(value) => Some(value) == truth.as_ref(),
@@ -181,10 +193,7 @@ impl Project {
                 self.seed
             );
             match outcome {
-                Err(_) => {
-                    tally.refused += 1;
-                    message.filled.clear();
-                }
+                Err(_) => tally.refused += 1,
                 Ok(_) if is_newer => tally.newer += 1,
                 Ok(_) => tally.older += 1,
             }
@@ -197,7 +206,8 @@ impl Project {
 fn every_message_reads_as_its_history_says_unless_the_check_said_otherwise() {
     let histories = std::env::var("HISTORIES").map_or(60, |count| count.parse().unwrap());
     let mut tally = Tally::default();
-    for seed in 0..histories {
+    // The seeds at the end have found faults.
+    for seed in (0..histories).chain([475, 1482]) {
         let mut project = Project::new(seed);
         for release in 0..RELEASES {
             project.release();

@@ -108,7 +108,8 @@ impl Model {
             }
             Kind::Named(index) => {
                 let record = random.choice(&self.0[*index].records).unwrap();
-                let fields = record.sent_fields().map(|field| (field.label.identity, self.generate(&field.kind, random)));
+                let fields =
+                    record.sent_fields().map(|field| (field.label.identity, self.generate(&field.kind, random)));
                 Value::Record(record.label.identity, fields.collect())
             }
         }
@@ -145,7 +146,12 @@ impl Model {
         })
     }
 
-    fn represent_fields(&self, held: &BTreeMap<Identity, Value>, record: &Record, filled: &mut Filled) -> Option<Value> {
+    fn represent_fields(
+        &self,
+        held: &BTreeMap<Identity, Value>,
+        record: &Record,
+        filled: &mut Filled,
+    ) -> Option<Value> {
         let mut fields = BTreeMap::new();
         for Field { label: Label { identity, .. }, kind, default, .. } in record.sent_fields() {
             let value = match held.get(identity) {
