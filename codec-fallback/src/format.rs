@@ -1,50 +1,76 @@
-//! The two byte formats. Erasing the types keeps one copy of each in the binary.
+//! The two byte formats.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tuplewire_core::internal::Budget;
-use tuplewire_core::{Error, ErrorKind, Result};
+use tuplewire_core::{Error, ErrorKind};
 
-use crate::limited::{Guarded, within_limits};
+use crate::failure::Failure;
+use crate::read::{self, Arrival, Dialect, Metered};
+use crate::write::Writing;
 
-#[derive(Clone, Copy)]
+/// Comes before a payload in [`Dialect::HumanReadableCbor`]. It is an unassigned simple value, which ciborium
+/// never writes, so a reader that does not know it refuses the payload.
+pub const HUMAN_READABLE_MARK: u8 = 0xf0;
+
+/// Spares a small payload the growth of its buffer.
+const FIRST_CAPACITY: usize = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Postcard,
     Cbor,
 }
 
 impl Format {
-    pub fn write(self, value: &dyn erased_serde::Serialize) -> Result<Vec<u8>, String> {
-        match self {
-            Self::Postcard => postcard::to_stdvec(value).map_err(|error| error.to_string()),
-            Self::Cbor => {
-                let mut payload = Vec::new();
-                ciborium::into_writer(value, &mut payload).map(|()| payload).map_err(|error| error.to_string())
-            }
+    #[inline]
+    pub fn write<T: Serialize>(self, value: &T, human_readable: bool) -> Result<Vec<u8>, Failure> {
+        let writing = Writing::new(human_readable);
+        let mut payload = Vec::with_capacity(FIRST_CAPACITY);
+        let outcome = match self {
+            Self::Postcard => postcard::to_io(&writing.wrap(value), &mut payload).map(|_| ()).map_err(Failure::invalid),
+            Self::Cbor => ciborium::into_writer(&writing.wrap(value), &mut payload).map_err(Failure::invalid),
+        };
+        match writing.into_refusal() {
+            Some(refusal) => Err(refusal.into()),
+            None => outcome.map(|()| payload),
         }
     }
 
-    pub fn read<T: DeserializeOwned>(self, payload: &[u8], budget: &mut Budget) -> Result<T> {
-        let outcome = within_limits(budget, payload.len(), || match self {
-            Self::Postcard => {
-                let mut input = postcard::Deserializer::from_bytes(payload);
-                let value = erased_serde::deserialize(&mut <dyn erased_serde::Deserializer>::erase(&mut input));
-                let value = value.map_err(|error| error.to_string())?;
-                Ok((value, input.finalize().map_err(|error| error.to_string())?))
+    #[inline]
+    pub fn read<T: DeserializeOwned>(self, payload: &[u8], budget: Budget) -> Result<Arrival<T>, Failure> {
+        match (self, payload) {
+            (Self::Postcard, _) => {
+                read::within_limits(budget, payload.len(), Dialect::Postcard, || read_postcard(payload))
             }
-            Self::Cbor => {
-                let mut rest = payload;
-                let value = ciborium::de::from_reader_with_recursion_limit(&mut rest, usize::MAX);
-                Ok((value.map_err(|error| error.to_string())?, rest))
+            (Self::Cbor, [HUMAN_READABLE_MARK, rest @ ..]) => {
+                read::within_limits(budget, rest.len(), Dialect::HumanReadableCbor, || read_cbor(rest))
             }
-        })?;
-        match outcome {
-            Ok((Guarded(value), [])) => Ok(value),
-            Ok((_, rest)) => {
-                Err(Error::new(ErrorKind::TrailingBytes, format_args!("serde left {} bytes unread", rest.len())))
-            }
-            Err::<_, String>(why) => {
-                Err(Error::new(ErrorKind::Invalid, format_args!("serde refused the bytes: {why}")))
-            }
+            (Self::Cbor, _) => read::within_limits(budget, payload.len(), Dialect::Cbor, || read_cbor(payload)),
         }
     }
+}
+
+fn read_postcard<T: DeserializeOwned>(payload: &[u8]) -> Result<T, Failure> {
+    let mut input = postcard::Deserializer::from_bytes(payload);
+    let value = read::limited(&mut input);
+    if value.is_ok() {
+        ensure_used_up(input.finalize().map_err(Failure::invalid)?)?;
+    }
+    value
+}
+
+fn read_cbor<T: DeserializeOwned>(mut payload: &[u8]) -> Result<T, Failure> {
+    match ciborium::de::from_reader_with_recursion_limit(&mut payload, usize::MAX) {
+        Ok(Metered(Ok(value))) => ensure_used_up(payload).and(Ok(value)),
+        Ok(Metered(Err(failure))) => Err(failure),
+        Err(error) => Err(Failure::invalid(error)),
+    }
+}
+
+fn ensure_used_up(rest: &[u8]) -> Result<(), Failure> {
+    if rest.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::TrailingBytes, format_args!("serde left {} bytes unread", rest.len())).into())
 }

@@ -1,21 +1,25 @@
 //! The serde fallback of tuplewire. Depend on the `tuplewire` crate, which re-exports it.
 
+mod failure;
 mod format;
-mod limited;
+mod proof;
+mod read;
 mod told;
-mod tracer;
+mod untold;
+mod walk;
+mod write;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tuplewire_core::internal::{Budget, Telling, Way, read_rest, write_budget, write_raw};
-use tuplewire_core::{CodecFor, Error, ErrorKind, Limits, Reader, Result, Writer};
+use tuplewire_core::internal::{Comparers, Telling, Way, ensure_stack, read_rest, write_budget, write_raw};
+use tuplewire_core::{CodecFor, Error, ErrorKind, Reader, Result, Writer};
 
+use crate::failure::Failure;
 use crate::format::Format;
-use crate::tracer::trace;
 
 /// The codec behind `#[codec(serde)]`: any serde type, as postcard.
 ///
-/// The sender reads its own bytes back, and fails unless both values tell serde the same.
+/// The sender reads its own bytes back, and fails unless it gets an equal value.
 #[derive(Debug)]
 pub enum Serde {}
 
@@ -32,18 +36,20 @@ macro_rules! fallback_codec {
             const NAME: Option<&'static str> = Some(stringify!($codec));
 
             fn encode(value: &T, out: &mut Writer<'_>) -> Result<()> {
-                write_proven($format, value, out)
+                encode($format, value, out, Comparers::NONE)
+            }
+
+            fn encode_compared(value: &T, out: &mut Writer<'_>, comparers: Comparers<T>) -> Result<()> {
+                encode($format, value, out, comparers)
             }
 
             fn decode(input: &mut Reader<'_>) -> Result<T> {
-                let (payload, budget) = read_rest(input);
-                $format.read(payload, budget)
+                ensure_stack(size_of::<T>())?;
+                decode($format, input)
             }
 
             fn tell(value: &T) -> Option<Telling> {
-                let (told, mut content) = (trace(value, Budget::of(Limits::new())).ok()?, Vec::new());
-                told.spell(&mut content);
-                Some(Telling { layout: told.layout(), content })
+                told::tell(value)
             }
         }
     };
@@ -52,29 +58,31 @@ macro_rules! fallback_codec {
 fallback_codec!(Serde, Format::Postcard);
 fallback_codec!(SelfDescribing, Format::Cbor);
 
-fn write_proven<T: Serialize + DeserializeOwned>(format: Format, value: &T, out: &mut Writer<'_>) -> Result<()> {
-    let budget = write_budget(out);
-    let before = *budget;
-    // First, because it is the only one of the passes over `value` that minds the depth.
-    let sent = trace(value, before)?;
-    let payload = format.write(value).map_err(|why| refusal(format, &format!("it cannot be written ({why})")))?;
-    let arrived = format.read::<T>(&payload, budget).map_err(|error| match error.kind() {
-        ErrorKind::Limit => error,
-        _ => refusal(format, &format!("its bytes cannot be read back ({error})")),
-    })?;
-    match sent.difference(&trace(&arrived, before)?) {
-        None => write_raw(out, &payload),
-        Some((path, difference)) => Err(refusal(format, &difference).within(path)),
+fn encode<T>(format: Format, value: &T, out: &mut Writer<'_>, comparers: Comparers<T>) -> Result<()>
+where
+    T: Serialize + DeserializeOwned,
+{
+    ensure_stack(size_of::<T>())?;
+    let payload = proof::proven_payload(format, value, comparers, write_budget(out))?;
+    write_raw(out, &payload)
+}
+
+fn decode<T: DeserializeOwned>(format: Format, input: &mut Reader<'_>) -> Result<T> {
+    let (payload, budget) = read_rest(input);
+    match format.read(payload, *budget) {
+        Ok(arrival) => {
+            *budget = arrival.budget;
+            Ok(arrival.value)
+        }
+        Err(failure) => Err(unreadable(failure)),
     }
 }
 
-fn refusal(format: Format, why: &str) -> Error {
-    let fix = match format {
-        Format::Postcard => {
-            "use `#[codec(serde(self_describing))]` or `fallback!(T, self_describing)`, which carry `flatten`, \
-             `untagged`, `tag` and skipped fields and variants, or derive `Codec`"
-        }
-        Format::Cbor => "derive `Codec`, or write a codec by hand",
-    };
-    Error::new(ErrorKind::Fallback, format_args!("the serde fallback would not deliver this value equal: {why}; {fix}"))
+#[cold]
+fn unreadable(failure: Failure) -> Error {
+    let error = failure.into_error();
+    match error.kind() {
+        ErrorKind::Invalid => Error::new(ErrorKind::Invalid, format_args!("serde refused the bytes: {error}")),
+        _ => error,
+    }
 }

@@ -1,10 +1,24 @@
-//! All that a value tells serde, as a tree that can be compared.
+//! What lock files record of a sample: all that it tells serde. None of this may change.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
+use serde::Serialize;
+use tuplewire_core::Limits;
+use tuplewire_core::internal::{Budget, Telling};
+
+use crate::failure::Failure;
+use crate::walk::{Head, Kind, Label, Leaf, Node, Observer, Parts};
+
+pub fn tell<T: Serialize>(value: &T) -> Option<Telling> {
+    let told = Node::new(value, Budget::of(Limits::new())).walk(Recorder).ok()?;
+    let mut content = Vec::new();
+    told.spell(&mut content);
+    Some(Telling { layout: told.layout(), content })
+}
+
+/// The derived order sorts maps and sets, so it is part of the hash.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Told {
+enum Told {
     /// A type's name and the value's bits.
     Scalar(&'static str, u128),
     Text(String),
@@ -12,34 +26,9 @@ pub enum Told {
     Compound(Label, Vec<(&'static str, Told)>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Label {
-    /// A sequence, map, option or the like.
-    Plain(&'static str),
-    Struct(&'static str),
-    Variant(&'static str, u32, &'static str),
-}
-
 impl Told {
-    /// The path to the first place where `arrived` differs, and how it does.
-    pub fn difference(&self, arrived: &Self) -> Option<(String, String)> {
-        if self == arrived {
-            return None;
-        }
-        if let (Self::Compound(label, sent), Self::Compound(same, got)) = (self, arrived)
-            && label == same
-            && sent.iter().map(|part| part.0).eq(got.iter().map(|part| part.0))
-        {
-            return sent.iter().zip(got).enumerate().find_map(|(index, ((name, sent), (_, got)))| {
-                let (path, difference) = sent.difference(got)?;
-                Some((if name.is_empty() { format!("[{index}]{path}") } else { format!(".{name}{path}") }, difference))
-            });
-        }
-        Some((String::new(), format!("{self} would arrive as {arrived}")))
-    }
-
     /// Appends all but the names of types, which may change. Lock files hold a hash of this, so it must not.
-    pub fn spell(&self, out: &mut Vec<u8>) {
+    fn spell(&self, out: &mut Vec<u8>) {
         let put = |out: &mut Vec<u8>, word: &[u8]| out.extend((word.len() as u64).to_le_bytes().iter().chain(word));
         match self {
             Self::Scalar(kind, bits) => put(out, &[kind.as_bytes(), &bits.to_le_bytes()].concat()),
@@ -57,7 +46,7 @@ impl Told {
     }
 
     /// Lines of the form `place = layout` for each struct and variant in the value.
-    pub fn layout(&self) -> Vec<String> {
+    fn layout(&self) -> Vec<String> {
         let mut lines = BTreeSet::new();
         self.gather_layout(&mut lines, &mut BTreeSet::new());
         lines.into_iter().collect()
@@ -73,7 +62,9 @@ impl Told {
             let index = if let Label::Variant(_, index, _) = label { format!("{index} ") } else { String::new() };
             lines.insert(format!("{label} = {index}({})", fields.join(", ")).escape_debug().to_string());
         }
-        parts.iter().for_each(|(_, part)| part.gather_layout(lines, seen));
+        for (_, part) in parts {
+            part.gather_layout(lines, seen);
+        }
     }
 
     /// What is the same for every value of the type.
@@ -87,25 +78,54 @@ impl Told {
     }
 }
 
-impl fmt::Display for Label {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Plain(name) | Self::Struct(name) => f.write_str(name),
-            Self::Variant(name, _, variant) => write!(f, "{name}::{variant}"),
+struct Recorder;
+
+impl Observer for Recorder {
+    type Outcome = Told;
+    type Parts = Recording;
+
+    fn leaf(self, leaf: Leaf<'_>) -> Told {
+        match leaf {
+            Leaf::Scalar(kind, bits) => Told::Scalar(kind, bits),
+            Leaf::Text(text) => Told::Text(text.to_owned()),
+            Leaf::Bytes(bytes) => Told::Bytes(bytes.to_vec()),
+            Leaf::Empty(label) => Told::Compound(label, Vec::new()),
         }
+    }
+
+    fn open(self, head: Head) -> Result<Recording, Failure> {
+        Ok(Recording { head, parts: Vec::new(), key: None })
     }
 }
 
-impl fmt::Display for Told {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Scalar("f32", bits) => write!(f, "`{:?}`", f32::from_bits(*bits as u32)),
-            Self::Scalar("f64", bits) => write!(f, "`{:?}`", f64::from_bits(*bits as u64)),
-            Self::Scalar(kind, bits) if kind.starts_with('i') => write!(f, "`{}` ({kind})", *bits as i128),
-            Self::Scalar(kind, bits) => write!(f, "`{bits}` ({kind})"),
-            Self::Text(text) => write!(f, "{:?}", text.chars().take(60).collect::<String>()),
-            Self::Bytes(bytes) => write!(f, "{} bytes", bytes.len()),
-            Self::Compound(label, parts) => write!(f, "`{label}` with {} parts", parts.len()),
+struct Recording {
+    head: Head,
+    parts: Vec<(&'static str, Told)>,
+    key: Option<Told>,
+}
+
+impl Parts for Recording {
+    type Outcome = Told;
+
+    fn part<T: Serialize + ?Sized>(&mut self, name: &'static str, part: Node<'_, T>) -> Result<(), Failure> {
+        let mut told = part.walk(Recorder)?;
+        if self.head.kind == Kind::Map {
+            let key = self.key.take().map(|key| ("key", key));
+            told = Told::Compound(Label::Plain("entry"), key.into_iter().chain([("value", told)]).collect());
         }
+        self.parts.push((name, told));
+        Ok(())
+    }
+
+    fn key<T: Serialize + ?Sized>(&mut self, key: Node<'_, T>) -> Result<(), Failure> {
+        self.key = Some(key.walk(Recorder)?);
+        Ok(())
+    }
+
+    fn close(mut self) -> Told {
+        if self.head.is_unordered() {
+            self.parts.sort_unstable();
+        }
+        Told::Compound(self.head.label, self.parts)
     }
 }

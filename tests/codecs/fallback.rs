@@ -1,8 +1,45 @@
+//! The serde fallback. Its use of memory and its warnings are tested in its own crate.
+
+macro_rules! serde_types {
+    ($($item:item)*) => { $(#[derive(serde::Serialize, serde::Deserialize, Clone, Debug, PartialEq)] $item)* };
+}
+
+/// Sends a value as a field, and gives what arrives or the sender's error.
+///
+/// The field names its type, so the derive sees `PartialEq` and `Debug`, which it cannot in [`Compact`] and
+/// [`Described`]. The parameter keeps the struct out of `linked()`.
+macro_rules! send {
+    ([$($way:tt)*] $type:ty, $value:expr) => {{
+        #[derive(tuplewire::Codec)]
+        struct Message<P> {
+            #[codec($($way)*)]
+            value: $type,
+            end: P,
+        }
+        tuplewire::to_vec(&Message { value: $value, end: () })
+            .map(|body| tuplewire::from_slice::<Message<()>>(&body).unwrap().value)
+    }};
+}
+
+macro_rules! by_postcard {
+    ($type:ty, $value:expr) => { send!([serde] $type, $value) };
+}
+
+macro_rules! by_cbor {
+    ($type:ty, $value:expr) => { send!([serde(self_describing)] $type, $value) };
+}
+
+mod changed_values;
+mod equal_values;
+mod fixes;
+mod limits;
+mod stored;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Debug;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use tuplewire::{Codec, CodecFor, ErrorKind, Reader, Registry, Value, Writer, from_slice, to_vec};
 use tuplewire_tests::assert_mentions;
 
@@ -13,15 +50,18 @@ struct Compact<T>(#[codec(serde)] T);
 struct Described<T>(#[codec(serde(self_describing))] T);
 
 #[track_caller]
+fn assert_refused<T, const N: usize>(outcome: tuplewire::Result<T>, parts: [&str; N]) {
+    let Err(error) = outcome else { panic!("the value was sent") };
+    assert_eq!(error.kind(), ErrorKind::Fallback, "{error}");
+    assert_mentions(error, parts);
+}
+
+#[track_caller]
 fn needs_self_describing<T: Serialize + DeserializeOwned + Clone + PartialEq + Debug + 'static>(value: T) {
     let error = to_vec(&Compact(value.clone())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Fallback);
     assert_mentions(error, ["self_describing"]);
     crate::assert_round_trip(&Described(value));
-}
-
-macro_rules! serde_types {
-    ($($item:item)*) => { $(#[derive(Serialize, Deserialize, Clone, Debug, PartialEq)] $item)* };
 }
 
 serde_types! {
