@@ -1,9 +1,11 @@
 //! Any bytes as a message of any type or version.
 #![no_main]
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::net::IpAddr;
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
 use tuplewire::{Codec, CodecFor, Limits, Reader, Registry, Result, Writer};
 use tuplewire_fuzz::Any;
 
@@ -26,6 +28,31 @@ enum Others {
     Empty(Vec<()>, indexmap::IndexSet<u8>),
 }
 
+/// What serde reads through its buffer. Two variants take a list, so the work can double at each level.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Buffered {
+    Number(i64),
+    Address(IpAddr),
+    Pair(Box<Buffered>, bool),
+    List(Vec<Buffered>),
+    Tagged(Box<Tagged>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "t")]
+enum Tagged {
+    A,
+    B {
+        #[serde(flatten)]
+        rest: BTreeMap<String, Buffered>,
+    },
+}
+
+/// The parameter keeps it out of the registry, whose check sends what it reads. The sender rightly refuses some of these.
+#[derive(Codec)]
+struct Described<T>(#[codec(serde(self_describing))] T);
+
 struct Halves;
 
 impl CodecFor<u32> for Halves {
@@ -38,12 +65,18 @@ impl CodecFor<u32> for Halves {
     }
 }
 
+const LIMITS: Limits = Limits::new().max_allocation(16 << 20);
+
 static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    let builder = Registry::builder().linked().register::<Any>().limits(Limits::new().max_allocation(16 << 20));
+    let builder = Registry::builder().linked().register::<Any>().limits(LIMITS);
     builder.history(include_str!("../../examples/evolution/codec.lock")).build().unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     tuplewire::check::fuzz(&REGISTRY, bytes);
     let _ = tuplewire::from_slice::<(&str, Vec<&[u8]>, u64)>(bytes);
+    let framed = tuplewire::to_vec(bytes).unwrap();
+    if let Ok(value) = tuplewire::from_slice_with_limits::<Described<Buffered>>(&framed, LIMITS) {
+        let _ = tuplewire::to_vec(&value);
+    }
 });
