@@ -15,6 +15,9 @@ struct Codecs;
 #[doc = include_str!("../../docs/evolution.md")]
 struct Evolution;
 
+#[doc = include_str!("../../docs/fallback.md")]
+struct Fallback;
+
 #[doc = include_str!("../../docs/from-storm.md")]
 struct FromStorm;
 
