@@ -106,7 +106,7 @@ impl Budget {
     #[inline(always)]
     pub fn charge(&mut self, count: usize, size: usize) -> Result<()> {
         let cost = count.saturating_mul(size);
-        self.allocation = self.allocation.checked_sub(cost).ok_or_else(|| too_many(count))?;
+        self.allocation = self.allocation.checked_sub(cost).ok_or_else(too_many)?;
         Ok(())
     }
 
@@ -134,9 +134,9 @@ pub(crate) fn too_deep() -> Error {
 
 #[cold]
 #[inline(never)]
-fn too_many(count: usize) -> Error {
+fn too_many() -> Error {
     Error::new(
         ErrorKind::Limit,
-        format_args!("{count} more items pass the allocation limit; send fewer, or raise `Limits::max_allocation`"),
+        "the value passes the allocation limit; send less, or raise `Limits::max_allocation`",
     )
 }
