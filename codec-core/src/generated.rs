@@ -1,11 +1,20 @@
 //! What the macros' output calls. Not public API.
 
-use std::fmt;
-use std::marker::PhantomData;
+mod fields;
+mod packed;
+mod probe;
+
+pub use std::borrow::ToOwned;
+pub use std::string::ToString;
+pub use std::vec::Vec;
+pub use std::{concat, file, line};
 
 pub use inventory;
 
-pub use crate::codec::{Comparers, Declaration, Describer, get, put, read_with, within, write_compared, write_with};
+pub use self::fields::{Defaulted, Fixed, Own, Unmet, With};
+pub use self::packed::{with_field, with_pointee};
+pub use self::probe::{HoldsReference, Lacking, NoTraits, Probe, Unsendable, comparers};
+pub use crate::codec::{Comparers, Declaration, Describer, write_with};
 pub use crate::registry::{LinkedCodec, LinkedType, Selectable};
 pub use crate::schema::{Body, Field, Handling, Shape, Variant, Way};
 pub use crate::types::FixedWidth;
@@ -69,10 +78,37 @@ pub fn end_read(input: &mut Source<'_, '_>) {
     input.budget.leave();
 }
 
-/// Writes the index of a variant.
+/// Writes a variant without fields, and ends its enum.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn put_variant(out: &mut Writer<'_>, index: u32) -> Result<()> {
+pub fn write_unit(out: &mut Writer<'_>, index: u32) -> Result<()> {
+    put_index(out, index)?;
+    end_write(out)
+}
+
+/// Writes the index of a variant, and then its fields.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn write_variant<T>(
+    out: &mut Writer<'_>,
+    index: u32,
+    value: &T,
+    fields: impl FnOnce(&mut Writer<'_>, &T) -> Result<()>,
+) -> Result<()> {
+    put_index(out, index)?;
+    fields(out, value)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn put_index(out: &mut Writer<'_>, index: u32) -> Result<()> {
     out.varint(index.into())
+}
+
+/// Reads the fields of a variant.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn read_variant<'de, T>(
+    input: &mut Source<'de, '_>,
+    fields: impl FnOnce(&mut Source<'de, '_>) -> Result<T>,
+) -> Result<T> {
+    fields(input)
 }
 
 /// Reads the index of one of `count` variants.
@@ -81,140 +117,23 @@ pub fn get_variant(input: &mut Source<'_, '_>, count: usize) -> Result<usize> {
     input.variant(count)
 }
 
+/// As `vec!`, which a crate without `std` lacks.
+pub fn list<T, const N: usize>(items: [T; N]) -> Vec<T> {
+    items.into()
+}
+
+/// Describes the variants of an enum in runs, so that a large one needs no more stack than a run.
+pub fn variants(describer: &mut Describer<'_>, runs: &[fn(&mut Describer<'_>) -> Vec<Variant>]) -> Vec<Variant> {
+    runs.iter().flat_map(|run| run(describer)).collect()
+}
+
 /// The name of a type argument that has no codec.
 pub fn rust_name<T: ?Sized>() -> String {
     crate::names::short_type_name(std::any::type_name::<T>())
 }
 
-/// Asks what a type implements. The inherent items apply if their bounds hold; otherwise the name
-/// resolves to the item of [`Lacking`].
-pub struct Probe<T>(PhantomData<T>);
-
-impl<T> Probe<T> {
-    /// Probes `T` itself.
-    pub const NEW: Self = Self(PhantomData);
-
-    /// Probes the type of a field, which a macro on an `impl` cannot see.
-    pub fn field<Owner>(_: fn(&Owner) -> &T) -> Self {
-        Self::NEW
-    }
-}
-
-impl<T: Decode<'static> + Send + 'static> Probe<T> {
-    /// The type can be a `Value`.
-    pub const HANDLING: Handling = Handling::dynamic::<T>();
-}
-
-impl<T: Send + 'static> Probe<T> {
-    /// The entry that makes the codec `C` nameable, which needs a type that can be a `Value`.
-    pub fn linkable<C: CodecFor<T>>(self) -> Option<Selectable> {
-        Some(Selectable::new::<T, C>(Comparers::NONE))
-    }
-}
-
-impl<T: crate::DecodeOwned> Probe<T> {
-    /// The type's shape.
-    pub fn shape(self, describer: &mut Describer<'_>) -> Option<Shape> {
-        Some(describer.of::<T>())
-    }
-
-    /// Reads a value by the type's own codec.
-    pub fn get(self, input: &mut Source<'_, '_>) -> Option<Result<T>> {
-        Some(T::read(input))
-    }
-
-    /// Writes a value by the type's own codec.
-    pub fn put(self, value: &T, out: &mut Writer<'_>) -> Option<Result<()>> {
-        Some(value.write(out))
-    }
-}
-
-impl<T: Default> Probe<T> {
-    /// The type's default.
-    pub fn default_value(self) -> Option<T> {
-        Some(T::default())
-    }
-}
-
-impl<T: PartialEq> Probe<T> {
-    /// The type's `==`.
-    pub fn equal(self) -> Option<fn(&T, &T) -> bool> {
-        Some(T::eq)
-    }
-}
-
-impl<T: fmt::Debug> Probe<T> {
-    /// The type's `{:?}`.
-    pub fn debug(self) -> Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> {
-        Some(T::fmt)
-    }
-}
-
-/// The answers of a [`Probe`] whose type lacks the trait.
-#[expect(missing_docs, reason = "each item mirrors one of `Probe`")]
-pub trait Lacking<T>: Sized {
-    fn linkable<C>(self) -> Option<Selectable> {
-        None
-    }
-
-    fn shape(self, _: &mut Describer<'_>) -> Option<Shape> {
-        None
-    }
-
-    fn get(self, _: &mut Source<'_, '_>) -> Option<Result<T>> {
-        None
-    }
-
-    fn put(self, _: &T, _: &mut Writer<'_>) -> Option<Result<()>> {
-        None
-    }
-
-    fn default_value(self) -> Option<T> {
-        None
-    }
-
-    fn equal(self) -> Option<fn(&T, &T) -> bool> {
-        None
-    }
-
-    fn debug(self) -> Option<fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result> {
-        None
-    }
-}
-
-impl<T> Lacking<T> for Probe<T> {}
-
-/// The handling of a [`Probe`]'s type that is not `Send`.
-pub trait Unsendable {
-    /// The type cannot be a `Value`.
-    const HANDLING: Handling;
-}
-
-impl<T: Decode<'static>> Unsendable for Probe<T> {
-    const HANDLING: Handling = Handling::recode::<T>();
-}
-
-/// The arm for a variant index that [`get_variant`] has refused.
+/// A case that an earlier check rules out, such as a variant index that [`get_variant`] has refused.
 #[inline(always)]
 pub fn never<T>() -> T {
-    unreachable!("the index was checked")
+    unreachable!("an earlier check rules this out")
 }
-
-/// The [`Comparers`] of a type, as far as they can be seen where the macro is used.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __comparers {
-    ($subject:ty) => {{
-        use $crate::generated::Lacking as _;
-        // The import is used here even if the type has both traits.
-        let _ = $crate::generated::Probe::<$crate::generated::NoTraits>::NEW.equal();
-        $crate::generated::Comparers::<$subject> {
-            equal: $crate::generated::Probe::<$subject>::NEW.equal(),
-            debug: $crate::generated::Probe::<$subject>::NEW.debug(),
-        }
-    }};
-}
-pub use __comparers as comparers;
-
-/// A type that has no trait.
-pub enum NoTraits {}

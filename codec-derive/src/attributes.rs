@@ -134,7 +134,13 @@ pub fn key(meta: &ParseNestedMeta) -> String {
 }
 
 pub fn unknown(meta: &ParseNestedMeta, place: &str, known: &str) -> syn::Error {
-    let hint = if meta.path.is_ident("rename") { "; after a rename, give the former name as `alias`" } else { "" };
+    let hint = match key(meta).as_str() {
+        "rename" => "; after a rename, give the former name as `alias`",
+        "borrow" => "; a `&str` or `&[u8]` borrows without one",
+        "bound" => "; put `bound` on the type",
+        "skip" | "default" | "fixed" if place != "a codec" => "; put it on a field",
+        _ => "",
+    };
     syn::Error::new(meta.path.span(), format!("unknown attribute for {place}; there are {known}{hint}"))
 }
 

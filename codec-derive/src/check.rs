@@ -2,17 +2,28 @@
 
 use std::collections::HashSet;
 
-use crate::attributes::{Given, span_of};
+use syn::Type;
+use syn::spanned::Spanned;
+
+use crate::attributes::{Given, Via, span_of};
 use crate::errors::Errors;
 use crate::model::{Body, Field, Model};
+use crate::spelling::{Names, bare, decoded_parts, path_of, text};
 
 pub fn all(model: &Model, errors: &mut Errors) {
     id_needs_one_type(model, errors);
     transparent_needs_one_field_and_no_identity(model, errors);
     type_codec_leaves_nothing_to_members(model, errors);
     other_is_one_unit_variant(model, errors);
+    for field in model.fields() {
+        skipped_field_has_no_wire_form(field, errors);
+        field_has_a_size(field, errors);
+    }
+    for field in model.sent_fields() {
+        references_can_borrow(model, field, errors);
+        chosen_codec_has_an_owned_type(model, field, errors);
+    }
     for fields in model.field_lists() {
-        fields.iter().for_each(|field| skipped_field_has_no_wire_form(field, errors));
         let written = fields.iter().filter(|field| field.is_written());
         aliases_are_free(written.map(|field| (field.name.clone(), &field.attributes.aliases)), errors);
     }
@@ -72,6 +83,62 @@ fn skipped_field_has_no_wire_form(field: &Field, errors: &mut Errors) {
     let alias = field.attributes.aliases.first().map(|alias| alias.span);
     if let Some(span) = span_of(&field.attributes.via).or(alias).filter(|_| !field.is_written()) {
         errors.at(span, "this has no effect on a field with `skip`");
+    }
+}
+
+fn field_has_a_size(field: &Field, errors: &mut Errors) {
+    let is_text = path_of(field.ty).is_some_and(|path| path.is_ident("str"));
+    if is_text || matches!(bare(field.ty), Type::Slice(_) | Type::TraitObject(_)) {
+        let message =
+            format!("the field `{}` has no size, so it cannot be received; put a `Box` around it", field.place);
+        errors.at(field.ty.span(), message);
+    }
+}
+
+fn references_can_borrow(model: &Model, field: &Field, errors: &mut Errors) {
+    if !field.has_own_codec() {
+        return;
+    }
+    for part in decoded_parts(field.ty) {
+        let Type::Reference(reference) = part else { continue };
+        let content = text(&reference.elem);
+        let reason = if reference.lifetime.as_ref().is_some_and(|lifetime| lifetime.ident == "static") {
+            format!("no message lives for `'static`; use `Cow<'static, {content}>` or an owned type")
+        } else if leads_to_parameter(model, part) && model.attributes.bound.is_none() {
+            "of all references, only `&str` and `&[u8]` can borrow from the input; use a `Cow` or an owned type"
+                .to_owned()
+        } else {
+            continue;
+        };
+        let message = format!("the field `{}` cannot be received into a `{}`: {reason}", field.place, text(part));
+        return errors.at(field.ty.span(), message);
+    }
+}
+
+/// Whether it is a type parameter behind references and slices. An alias with a parameter may stand for `str`.
+fn leads_to_parameter(model: &Model, ty: &Type) -> bool {
+    match bare(ty) {
+        Type::Reference(reference) => leads_to_parameter(model, &reference.elem),
+        Type::Slice(slice) => leads_to_parameter(model, &slice.elem),
+        other => path_of(other).is_some_and(|path| model.generics.type_params().any(|it| path.is_ident(&it.ident))),
+    }
+}
+
+fn chosen_codec_has_an_owned_type(model: &Model, field: &Field, errors: &mut Errors) {
+    let Some(via) = field.attributes.via.as_ref().filter(|via| !matches!(via.value, Via::Fixed)) else { return };
+    let names = Names::within(field.ty);
+    // With a type parameter in it, the impls demand `'static` of the field's type, and so can the user.
+    let may_be_static = names.has_type_of(model.generics)
+        || model.attributes.bound.is_some()
+        || Names::within(model.generics).has_lifetime("static")
+        || Names::within(&model.generics.where_clause).has_lifetime("static");
+    let is_projection = matches!(bare(field.ty), Type::Path(named) if named.qself.is_some());
+    if names.has_lifetime_of(model.generics) && !may_be_static && !is_projection {
+        let message = format!(
+            "the field `{}` has a lifetime, but `with` and `serde` decode to owned values; use `'static` or an owned type",
+            field.place
+        );
+        errors.at(via.span, message);
     }
 }
 

@@ -4,14 +4,15 @@ use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
 use syn::parse::{Parse, Parser};
 use syn::spanned::Spanned;
 use syn::{GenericArgument, ItemImpl, LitInt, Member, Path, PathArguments, Token, Type};
 
 use crate::attributes::{Given, bare_or_quoted, key, name, set, unknown};
-use crate::expand::{at, option};
+use crate::expand::{option, site};
+use crate::lints::{allowances, at};
+use crate::model::member_name;
 
 #[derive(Default)]
 struct Arguments {
@@ -28,14 +29,14 @@ pub fn expand(arguments: TokenStream, mut item: ItemImpl) -> syn::Result<TokenSt
     let runtime = crate::runtime(arguments.krate.as_ref().map(|path| &path.value));
     let version = arguments.version.as_ref().map_or(1, |version| version.value);
     let name = option(arguments.name.as_ref().map(|name| &name.value));
-    let probing = quote!(#[allow(unused_imports)] use #runtime::Lacking as _;);
+    let probing = quote!(use #runtime::Lacking as _;);
     let mut added = quote! {
         const WAY: #runtime::Way = #runtime::Way::HandWritten { version: #version };
-        const NAME: ::core::option::Option<&'static str> = #name;
+        const NAME: ::core::option::Option<&'static ::core::primitive::str> = #name;
 
-        fn subject(__describer: &mut #runtime::Describer<'_>) -> ::core::option::Option<#runtime::Shape> {
+        fn subject(__tw_describer: &mut #runtime::Describer<'_>) -> ::core::option::Option<#runtime::Shape> {
             #probing
-            #runtime::Probe::<#subject>::NEW.shape(__describer)
+            #runtime::Probe::<#subject>::NEW.shape(__tw_describer)
         }
     };
     if arguments.carries.is_some() || arguments.omits.is_some() {
@@ -47,17 +48,23 @@ pub fn expand(arguments: TokenStream, mut item: ItemImpl) -> syn::Result<TokenSt
     item.items.push(syn::ImplItem::Verbatim(added));
 
     let codec = &item.self_ty;
-    let site = quote_spanned!(codec.span()=> ::core::concat!(::core::file!(), ":", ::core::line!()));
+    let site = site(codec.span());
     let linked = item.generics.params.is_empty().then(|| {
+        let allowances = allowances(&item.attrs);
         quote! {
-            #runtime::inventory::submit! {
-                #runtime::LinkedCodec::new(
-                    ::core::module_path!(),
-                    #site,
-                    || { #probing #runtime::Probe::<#subject>::NEW.linkable::<#codec>() },
-                    false,
-                )
-            }
+            #allowances
+            const _: () = {
+                use #runtime as __tuplewire;
+
+                __tuplewire::inventory::submit! {
+                    __tuplewire::LinkedCodec::new(
+                        ::core::module_path!(),
+                        #site,
+                        || { #probing __tuplewire::Probe::<#subject>::NEW.linkable::<#codec>() },
+                        false,
+                    )
+                }
+            };
         }
     });
     Ok(quote!(#item #linked))
@@ -72,37 +79,44 @@ fn guarded(
 ) -> syn::Result<TokenStream> {
     let constructor = constructor(subject)?;
     let probes = |members: &[Member]| -> Vec<_> {
-        members.iter().map(|member| quote!(#runtime::Probe::field(|__value: &#subject| &__value.#member))).collect()
+        members
+            .iter()
+            .map(|member| quote!(#runtime::Probe::field(|__tw_value: &#subject| &raw const __tw_value.#member)))
+            .collect()
     };
     let (carried, omitted) = (probes(carries), probes(omits));
     let (carried_names, omitted_names) = (carries.iter().map(member_name), omits.iter().map(member_name));
     // In a struct literal, unlike a pattern, rustc names the field that the lists lack.
     let literal = quote_spanned!(at(subject.span())=> #constructor {
-        #(#carries: match #carried.get(__input)? {
-            ::core::result::Result::Ok(__field) => __field,
-            ::core::result::Result::Err(__error) => return ::core::option::Option::Some(::core::result::Result::Err(__error)),
+        #(#carries: match #carried.get(__tw_input)? {
+            ::core::result::Result::Ok(__tw_field) => __tw_field,
+            ::core::result::Result::Err(__tw_error) => return ::core::option::Option::Some(::core::result::Result::Err(__tw_error)),
         },)*
         #(#omits: #omitted.default_value()?,)*
     });
     Ok(quote! {
-        const OMITS: &'static [&'static str] = &[#(#omitted_names),*];
+        const OMITS: &'static [&'static ::core::primitive::str] = &[#(#omitted_names),*];
 
-        fn carries(__describer: &mut #runtime::Describer<'_>) -> ::core::option::Option<::std::vec::Vec<#runtime::Field>> {
+        fn carries(__tw_describer: &mut #runtime::Describer<'_>) -> ::core::option::Option<#runtime::Vec<#runtime::Field>> {
             #probing
-            ::core::option::Option::Some(::std::vec![
-                #(#runtime::Field::new(#carried_names, #carried.shape(__describer).unwrap_or(#runtime::Shape::Unknown))),*
-            ])
+            ::core::option::Option::Some(#runtime::list([
+                #(#runtime::Field::new(#carried_names, #carried.shape(__tw_describer).unwrap_or(#runtime::Shape::Unknown))),*
+            ]))
         }
 
-        fn assemble(__input: &mut #runtime::Source<'_, '_>) -> ::core::option::Option<#runtime::Result<#subject>> {
+        fn assemble(__tw_input: &mut #runtime::Source<'_, '_>) -> ::core::option::Option<#runtime::Result<#subject>> {
             #probing
             ::core::option::Option::Some(::core::result::Result::Ok(#literal))
         }
 
-        fn disassemble(__value: &#subject, __out: &mut #runtime::Writer<'_>) -> ::core::option::Option<#runtime::Result<()>> {
+        fn disassemble(__tw_value: &#subject, __tw_out: &mut #runtime::Writer<'_>) -> ::core::option::Option<#runtime::Result<()>> {
             #probing
-            #(if let __failed @ ::core::result::Result::Err(_) = #carried.put(&__value.#carries, __out)? {
-                return ::core::option::Option::Some(__failed);
+            #({
+                // The struct may be packed.
+                let __tw_done = #runtime::with_field!(__tw_value, #carries, |__tw_field: &_| #carried.put(__tw_field, __tw_out))??;
+                if __tw_done.is_err() {
+                    return ::core::option::Option::Some(__tw_done);
+                }
             })*
             ::core::option::Option::Some(::core::result::Result::Ok(()))
         }
@@ -133,13 +147,6 @@ fn members(meta: &ParseNestedMeta) -> syn::Result<Vec<Member>> {
     let list;
     syn::parenthesized!(list in meta.input);
     Ok(list.parse_terminated(Member::parse, Token![,])?.into_iter().collect())
-}
-
-fn member_name(member: &Member) -> String {
-    match member {
-        Member::Named(ident) => ident.unraw().to_string(),
-        Member::Unnamed(index) => index.index.to_string(),
-    }
 }
 
 fn no_field_twice<'a>(members: impl IntoIterator<Item = &'a Member>) -> syn::Result<()> {

@@ -1,15 +1,18 @@
 //! The macros of tuplewire. Depend on the `tuplewire` crate, which re-exports and documents them.
 //!
-//! The derive works in stages: `attributes` parses, `model` gathers, `check` refuses, and `bounds`
-//! and `expand` generate. Mistakes pile up, so that one build reports them all.
+//! The derive works in stages: `attributes` parses, `model` gathers, `check` refuses, and `bounds`,
+//! `borrowing` and `expand` generate. Mistakes pile up, so that one build reports them all.
 
 mod attributes;
+mod borrowing;
 mod bounds;
 mod check;
 mod errors;
 mod expand;
 mod guard;
+mod lints;
 mod model;
+mod spelling;
 
 use proc_macro::TokenStream;
 use proc_macro_crate::{FoundCrate, crate_name};
@@ -21,7 +24,12 @@ pub fn derive_codec(input: TokenStream) -> TokenStream {
     let mut errors = errors::Errors::default();
     let model = model::Model::new(&input, &mut errors);
     check::all(&model, &mut errors);
-    errors.finish().map_or_else(syn::Error::into_compile_error, |()| expand::codec(&model)).into()
+    let mut output = proc_macro2::TokenStream::new();
+    match errors.finish() {
+        Ok(()) => output.extend(expand::codec(&model)),
+        Err(mistakes) => output.extend([mistakes.into_compile_error(), expand::refused(&model)]),
+    }
+    output.into()
 }
 
 /// Guards an `impl CodecFor<T>` and makes it nameable.

@@ -31,8 +31,8 @@ use crate::wire::{Source, Writer};
     label = "tuplewire cannot send this type",
     note = "there are three ways out:",
     note = "1. if the type is yours, put `#[derive(Codec)]` on it",
-    note = "2. write a `CodecFor<{Self}>` and put `#[codec(with = YourCodec)]` on the field",
-    note = "3. put `#[codec(serde)]` on the field, to use the slower serde fallback"
+    note = "2. write a `CodecFor<{Self}>`, and send the value in a field with `#[codec(with = YourCodec)]`",
+    note = "3. send it in a field with `#[codec(serde)]`, to use the slower serde fallback"
 )]
 pub trait Codec {
     /// Whether a value takes no bytes, so that the input's length cannot bound how many there are.
@@ -63,7 +63,8 @@ pub trait Codec {
     message = "`{Self}` has no codec that decodes it",
     label = "tuplewire cannot receive this type",
     note = "derive `Codec` for it; else a field takes `#[codec(with = YourCodec)]` or `#[codec(serde)]`, and a tuple a `Value`",
-    note = "of all references, only `&str` and `&[u8]` can borrow from the input"
+    note = "of all references, only `&str` and `&[u8]` can borrow from the input",
+    note = "where the derive infers the wrong bounds for a type parameter, state them: `#[codec(bound = \"T: DecodeOwned\")]`"
 )]
 pub trait Decode<'de>: Codec + Sized {
     #[doc(hidden)]

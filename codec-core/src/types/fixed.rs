@@ -8,7 +8,8 @@ use crate::wire::{Plain, Source, Writer};
 /// A type that `#[codec(fixed)]` applies to.
 #[diagnostic::on_unimplemented(
     message = "`#[codec(fixed)]` does not apply to `{Self}`",
-    note = "it applies to integers of 16 to 128 bits, and to a `Vec`, boxed slice, array or `Option` of them"
+    label = "remove `fixed` from the field of this type",
+    note = "it applies to integers of 16 to 128 bits, to a `Vec`, boxed slice or array of them, and to an `Option` of any of those"
 )]
 pub trait FixedWidth: Sized {
     /// Whether a value takes no bytes.
@@ -47,6 +48,7 @@ fixed_width!(u16 u32 u64 u128 i16 i32 i64 i128);
 
 macro_rules! fixed_width_slices {
     ($($owner:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: FixedWidth + Plain + crate::Codec> FixedWidth for $owner {
             fn describe() -> Shape {
                 Shape::Seq(Box::new(<T as FixedWidth>::describe()))
@@ -68,6 +70,7 @@ macro_rules! fixed_width_slices {
 }
 fixed_width_slices!(Vec<T>, Box<[T]>);
 
+#[diagnostic::do_not_recommend]
 impl<T: FixedWidth + Plain + Default, const N: usize> FixedWidth for [T; N] {
     const EMPTY: bool = N == 0;
 

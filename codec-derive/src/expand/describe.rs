@@ -1,60 +1,68 @@
 //! The body of `describe`, which gives a type's schema.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::{GenericParam, Member};
 
-use super::field::{default_value, field_shape, write_field, written};
-use super::{at, option, type_codec};
+use super::field::{default_value, field_shape, put_field, written};
+use super::{option, site, type_codec};
 use crate::attributes::Given;
 use crate::bounds::Bounds;
 use crate::model::{Body, Field, Model, Variant};
 
+/// How many variants one closure describes.
+const VARIANTS_IN_A_RUN: usize = 16;
+
 pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
-    let (name, aliases) = (model.name(), texts(&model.attributes.aliases));
+    let name = model.name();
+    let aliases = texts(&model.attributes.aliases);
     let id = option(model.attributes.id.as_ref().map(|id| id.value));
     let handling = option((!model.is_generic()).then(|| quote!(__HANDLING)));
     let borrows = model.generics.lifetimes().next().is_some();
-    let site = quote_spanned!(model.ident.span()=> ::core::concat!(::core::file!(), ":", ::core::line!()));
+    let site = site(model.ident.span());
     let arguments = model.generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Lifetime(_) => None,
-        GenericParam::Const(syn::ConstParam { ident, .. }) => Some(quote!(::std::string::ToString::to_string(&#ident))),
+        GenericParam::Const(syn::ConstParam { ident, .. }) => Some(quote!(__tuplewire::ToString::to_string(&#ident))),
         GenericParam::Type(syn::TypeParam { ident, .. }) if bounds.has_codec(model, ident) => {
-            Some(quote!(::std::string::ToString::to_string(&__describer.of::<#ident>())))
+            Some(quote!(__tuplewire::ToString::to_string(&__tw_describer.of::<#ident>())))
         }
         GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(__tuplewire::rust_name::<#ident>())),
     });
     let call = match (type_codec(model), &model.body) {
-        (Some((span, codec)), _) => {
-            quote_spanned!(at(span)=> derived_with::<Self, #codec>(&__declaration, &__arguments))
-        }
+        (Some(way), _) => quote!(<#way>::declare(__tw_describer, &__tw_declaration, &__tw_arguments)),
         (None, Body::Struct(fields)) if model.attributes.transparent.is_some() => {
             let shape = written(fields).map(field_shape);
-            quote!(transparent::<Self>(&__declaration, &__arguments, |__describer| #(#shape)*))
+            quote!(__tw_describer.transparent::<Self>(&__tw_declaration, &__tw_arguments, |__tw_describer| #(#shape)*))
         }
         (None, Body::Struct(fields)) => {
-            let fields = describe_fields(fields);
-            quote!(derived::<Self>(&__declaration, &__arguments, |__describer| __tuplewire::Body::Struct(#fields)))
+            let fields = describe_fields(model, fields);
+            quote!(__tw_describer.derived::<Self>(&__tw_declaration, &__tw_arguments, |__tw_describer| __tuplewire::Body::Struct(#fields)))
         }
         (None, Body::Enum(variants)) => {
-            let variants = variants.iter().zip(discriminants(model, variants)).map(|(variant, discriminant)| {
-                let (name, aliases, fields) =
-                    (variant.name(), texts(&variant.attributes.aliases), describe_fields(&variant.fields));
-                let other = variant.attributes.other.is_some();
-                quote!(__tuplewire::Variant::new(#name, &[#(#aliases),*], #other, #fields) #discriminant)
-            });
-            quote!(derived::<Self>(&__declaration, &__arguments, |__describer| __tuplewire::Body::Enum(
-                ::std::vec![#(#variants),*]
-            )))
+            let variants = describe_variants(model, variants);
+            quote!(__tw_describer.derived::<Self>(&__tw_declaration, &__tw_arguments, |__tw_describer| __tuplewire::Body::Enum(#variants)))
         }
     };
     quote! {
-        let __declaration = __tuplewire::Declaration {
+        let __tw_declaration = __tuplewire::Declaration {
             name: #name, id: #id, aliases: &[#(#aliases),*], site: #site, borrows: #borrows, handling: #handling,
         };
-        let __arguments = [#(#arguments),*];
-        __describer.#call
+        let __tw_arguments = [#(#arguments),*];
+        #call
     }
+}
+
+fn describe_variants(model: &Model, variants: &[Variant]) -> TokenStream {
+    let each = variants.iter().zip(discriminants(model, variants)).map(|(variant, discriminant)| {
+        let name = variant.name();
+        let aliases = texts(&variant.attributes.aliases);
+        let other = variant.attributes.other.is_some();
+        let fields = describe_fields(model, &variant.fields);
+        quote!(__tuplewire::Variant::new(#name, &[#(#aliases),*], #other, #fields) #discriminant)
+    });
+    let each: Vec<_> = each.collect();
+    let runs = each.chunks(VARIANTS_IN_A_RUN).map(|run| quote!(|__tw_describer| __tuplewire::list([#(#run),*])));
+    quote!(__tuplewire::variants(__tw_describer, &[#(#runs),*]))
 }
 
 /// For each variant, the call that records its discriminant, if the enum states any.
@@ -78,12 +86,15 @@ fn discriminants(model: &Model, variants: &[Variant]) -> Vec<Option<TokenStream>
     calls
 }
 
-fn describe_fields(fields: &[Field]) -> TokenStream {
+fn describe_fields(model: &Model, fields: &[Field]) -> TokenStream {
     let fields = written(fields).map(|field| {
-        let (name, ty, shape, aliases) = (&field.name, field.ty, field_shape(field), texts(&field.attributes.aliases));
+        let Field { name, ty, .. } = field;
+        let shape = field_shape(field);
+        let aliases = texts(&field.attributes.aliases);
         let fill = field.attributes.default.as_ref().map(|_| {
-            let (value, write) = (default_value(field), write_field(field, &quote!(&__default), ""));
-            quote!(.filled_by(|__out| { let __default: #ty = #value; #write }))
+            let value = default_value(model, field);
+            let write = put_field(field, &quote!(&__tw_default), "");
+            quote!(.filled_by(|__tw_out| { let __tw_default: #ty = #value; #write }))
         });
         let position = match &field.member {
             Member::Named(_) => None,
@@ -91,7 +102,7 @@ fn describe_fields(fields: &[Field]) -> TokenStream {
         };
         quote!(__tuplewire::Field::new(#name, #shape) #(.alias(#aliases))* #position #fill)
     });
-    quote!(::std::vec![#(#fields),*])
+    quote!(__tuplewire::list([#(#fields),*]))
 }
 
 fn texts(given: &[Given<String>]) -> Vec<&str> {

@@ -4,57 +4,60 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{at, codec_type};
-use crate::model::Field;
+use super::codec_type;
+use crate::lints::at;
+use crate::model::{Field, Model, Variant, member_name};
+use crate::spelling::Names;
 
-/// How a field is written, which decides the calls for it.
-pub(super) enum Way {
-    Own,
-    Fixed,
-    With(TokenStream),
+/// The type whose items describe, write and read the field.
+pub(super) fn way(field: &Field) -> TokenStream {
+    let ty = field.ty;
+    match field.attributes.via.as_ref().map(|via| codec_type(&via.value)) {
+        None => quote!(__tuplewire::Own<#ty>),
+        Some(None) => quote!(__tuplewire::Fixed<#ty>),
+        Some(Some(codec)) => quote!(__tuplewire::With<#ty, #codec>),
+    }
 }
 
-pub(super) fn way(field: &Field) -> Way {
-    field.attributes.via.as_ref().map_or(Way::Own, |via| codec_type(&via.value).map_or(Way::Fixed, Way::With))
+/// Whether the field's type or codec may depend on a parameter, so that only an impl can name it.
+pub(super) fn is_dependent(model: &Model, field: &Field) -> bool {
+    let names = Names::within(way(field));
+    names.has_macro
+        || names.has_type_of(model.generics)
+        || names.has_const_of(model.generics)
+        || (names.has("Self") && model.is_generic())
 }
 
 pub(super) fn field_shape(field: &Field) -> TokenStream {
-    let ty = field.ty;
-    match way(field) {
-        Way::Own => quote!(__describer.of::<#ty>()),
-        Way::Fixed => quote!(<#ty as __tuplewire::FixedWidth>::describe()),
-        Way::With(codec) => quote_spanned!(at(ty.span())=> __describer.field_with::<#ty, #codec>()),
-    }
+    let way = way(field);
+    quote_spanned!(at(field.ty.span())=> <#way>::shape(__tw_describer))
 }
 
-pub(super) fn write_field(field: &Field, value: &TokenStream, step: &str) -> TokenStream {
+pub(super) fn put_field(field: &Field, value: &TokenStream, step: &str) -> TokenStream {
     let ty = field.ty;
-    match way(field) {
-        Way::Own => quote!(__tuplewire::put::<#ty>(__out, #value, #step)),
-        Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::write(#value, __out), #step)),
-        Way::With(codec) => {
-            quote_spanned!(at(ty.span())=> __tuplewire::within(__tuplewire::write_compared::<#ty, #codec>(#value, __out, __tuplewire::comparers!(#ty)), #step))
+    let way = way(field);
+    match field.attributes.via.as_ref().and_then(|via| codec_type(&via.value)) {
+        None => quote_spanned!(at(ty.span())=> <#way>::put(__tw_out, #value, #step)),
+        Some(_) => {
+            quote_spanned!(at(ty.span())=> <#way>::put_compared(__tw_out, #value, __tuplewire::comparers!(#ty), #step))
         }
     }
 }
 
-pub(super) fn read_field(field: &Field, step: &str) -> TokenStream {
+pub(super) fn default_value(model: &Model, field: &Field) -> TokenStream {
     let ty = field.ty;
-    match way(field) {
-        _ if !field.is_written() => default_value(field),
-        Way::Own => quote!(__tuplewire::get::<#ty>(__input, #step)?),
-        Way::Fixed => quote!(__tuplewire::within(<#ty as __tuplewire::FixedWidth>::read(__input), #step)?),
-        Way::With(codec) => {
-            quote_spanned!(at(ty.span())=> __tuplewire::within(__tuplewire::read_with::<#ty, #codec>(__input), #step)?)
-        }
+    match field.default_function() {
+        Some(path) => quote_spanned!(at(path.span())=> #path()),
+        None if is_dependent(model, field) => quote_spanned!(at(ty.span())=> ::core::default::Default::default()),
+        None => quote!(<__tuplewire::Defaulted<#ty>>::make()),
     }
 }
 
-pub(super) fn default_value(field: &Field) -> TokenStream {
-    match field.attributes.default.as_ref().and_then(|default| default.value.as_ref()) {
-        Some(path) => quote!(#path()),
-        None => quote_spanned!(at(field.ty.span())=> ::core::default::Default::default()),
-    }
+/// The field's part in the path of an error.
+pub(super) fn step(variant: Option<&Variant>, field: &Field) -> String {
+    let variant = variant.map(|variant| format!("::{}", variant.name())).unwrap_or_default();
+    let name = if field.is_written() { field.name.clone() } else { member_name(&field.member) };
+    format!("{variant}.{name}")
 }
 
 pub(super) fn written<'f, 'a>(fields: &'f [Field<'a>]) -> impl Iterator<Item = &'f Field<'a>> {

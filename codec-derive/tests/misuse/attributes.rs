@@ -50,3 +50,20 @@ struct Habits {
     #[codec(rename = "c")]
     b: u8,
 }
+
+#[derive(Codec)]
+struct MoreHabits<'a, T> {
+    #[codec(borrow)]
+    a: &'a str,
+    #[codec(bound = "T: Codec")]
+    b: T,
+    #[codec(alias = "c", alias = "c")]
+    c: u8,
+}
+
+#[derive(Codec)]
+#[codec(default)]
+enum Misplaced {
+    #[codec(skip)]
+    Cached(u8),
+}

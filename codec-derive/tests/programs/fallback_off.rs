@@ -1,7 +1,5 @@
 #[derive(tuplewire::Codec)]
-struct Person {
+pub struct Person {
     #[codec(serde)]
     age: u32,
 }
-
-fn main() {}

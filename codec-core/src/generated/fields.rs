@@ -1,0 +1,196 @@
+//! The ways in which a derived type's field travels, or is filled in.
+//!
+//! The inherent items apply if their bounds hold. Otherwise the name resolves to the item of
+//! [`Unmet`], so the derive's one check of the field is the only error that the user sees.
+
+use std::marker::PhantomData;
+
+use super::never;
+use crate::Result;
+use crate::codec::{Codec, CodecFor, Comparers, Declaration, Decode, Describer, read_with, within, write_compared};
+use crate::schema::Shape;
+use crate::types::FixedWidth;
+use crate::wire::{Source, Writer};
+
+/// A field that travels by its type's own codec.
+pub struct Own<T: ?Sized>(PhantomData<T>);
+
+impl<T: Codec + ?Sized> Own<T> {
+    /// Whether the field can be written.
+    pub const WRITES: bool = true;
+
+    /// Whether it takes no bytes.
+    pub const EMPTY: bool = T::EMPTY;
+
+    /// Its shape.
+    pub fn shape(describer: &mut Describer<'_>) -> Shape {
+        describer.of::<T>()
+    }
+
+    /// Writes it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn put(out: &mut Writer<'_>, value: &T, step: &'static str) -> Result<()> {
+        within(value.write(out), step)
+    }
+}
+
+impl<'de, T: Decode<'de>> Own<T> {
+    /// Whether the field can be read.
+    pub const READS: bool = true;
+
+    /// Reads it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn get(input: &mut Source<'de, '_>, step: &'static str) -> Result<T> {
+        within(T::read(input), step)
+    }
+}
+
+impl<T: Decode<'static>> Own<T> {
+    /// Reads it with nothing to borrow from, so that it can outlive the input.
+    #[inline]
+    pub fn get_static(input: &mut Source<'_, '_>, step: &'static str) -> Result<T> {
+        let mut detached = Source::new(&[], input.rules);
+        detached.rest = input.rest;
+        detached.budget = input.budget;
+        let outcome = T::read(&mut detached);
+        input.rest = detached.rest;
+        input.budget = detached.budget;
+        within(outcome, step)
+    }
+}
+
+/// A field with `#[codec(fixed)]`.
+pub struct Fixed<T>(PhantomData<T>);
+
+#[expect(missing_docs, reason = "each item mirrors one of `Own`")]
+impl<T: FixedWidth> Fixed<T> {
+    pub const WRITES: bool = true;
+    pub const EMPTY: bool = T::EMPTY;
+
+    pub fn shape(_: &mut Describer<'_>) -> Shape {
+        T::describe()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn put(out: &mut Writer<'_>, value: &T, step: &'static str) -> Result<()> {
+        within(value.write(out), step)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn get(input: &mut Source<'_, '_>, step: &'static str) -> Result<T> {
+        within(T::read(input), step)
+    }
+}
+
+/// A field, or a whole type, that travels by the codec `C`.
+pub struct With<T, C>(PhantomData<(T, C)>);
+
+#[expect(missing_docs, reason = "each item mirrors one of `Own`")]
+impl<T: 'static, C: CodecFor<T> + 'static> With<T, C> {
+    pub const WRITES: bool = true;
+    pub const EMPTY: bool = false;
+
+    pub fn shape(describer: &mut Describer<'_>) -> Shape {
+        describer.field_with::<T, C>()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn put_compared(out: &mut Writer<'_>, value: &T, comparers: Comparers<T>, step: &'static str) -> Result<()> {
+        within(write_compared::<T, C>(value, out, comparers), step)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn get(input: &mut Source<'_, '_>, step: &'static str) -> Result<T> {
+        within(read_with::<T, C>(input), step)
+    }
+}
+
+impl<T: 'static, C: CodecFor<T>> With<T, C> {
+    /// The shape of a whole type.
+    pub fn declare(describer: &mut Describer<'_>, declaration: &Declaration, arguments: &[String]) -> Shape {
+        describer.derived_with::<T, C>(declaration, arguments)
+    }
+
+    /// Writes a whole type.
+    #[inline(always)]
+    pub fn write(out: &mut Writer<'_>, value: &T, comparers: Comparers<T>) -> Result<()> {
+        write_compared::<T, C>(value, out, comparers)
+    }
+
+    /// Reads a whole type.
+    #[inline(always)]
+    pub fn read(input: &mut Source<'_, '_>) -> Result<T> {
+        read_with::<T, C>(input)
+    }
+}
+
+/// A field that takes its value from `Default`.
+pub struct Defaulted<T>(PhantomData<T>);
+
+impl<T: Default> Defaulted<T> {
+    /// Whether the field can be made.
+    pub const HAS_DEFAULT: bool = true;
+
+    /// Makes it.
+    #[inline]
+    pub fn make() -> T {
+        T::default()
+    }
+}
+
+/// The items of a field whose type lacks what its way needs.
+#[expect(missing_docs, reason = "each item mirrors an inherent one")]
+pub trait Unmet<T: ?Sized> {
+    const WRITES: bool = false;
+    const READS: bool = false;
+    const EMPTY: bool = false;
+    const HAS_DEFAULT: bool = false;
+
+    /// Stops the build of a program that would call one of these, should the derive's check have let it pass.
+    const REFUSED: () = panic!("a field lacks its codec; state what it needs in `#[codec(bound = \"..\")]`");
+
+    fn shape(_: &mut Describer<'_>) -> Shape {
+        refuse(Self::REFUSED)
+    }
+
+    fn declare(_: &mut Describer<'_>, _: &Declaration, _: &[String]) -> Shape {
+        refuse(Self::REFUSED)
+    }
+
+    fn put(_: &mut Writer<'_>, _: &T, _: &'static str) -> Result<()> {
+        refuse(Self::REFUSED)
+    }
+
+    fn put_compared<U>(_: &mut Writer<'_>, _: &T, _: Comparers<U>, _: &'static str) -> Result<()> {
+        refuse(Self::REFUSED)
+    }
+
+    fn write<U>(_: &mut Writer<'_>, _: &T, _: Comparers<U>) -> Result<()> {
+        refuse(Self::REFUSED)
+    }
+
+    fn get<U>(_: &mut Source<'_, '_>, _: &'static str) -> Result<U> {
+        refuse(Self::REFUSED)
+    }
+
+    fn get_static<U>(_: &mut Source<'_, '_>, _: &'static str) -> Result<U> {
+        refuse(Self::REFUSED)
+    }
+
+    fn read<U>(_: &mut Source<'_, '_>) -> Result<U> {
+        refuse(Self::REFUSED)
+    }
+
+    fn make<U>() -> U {
+        refuse(Self::REFUSED)
+    }
+}
+
+fn refuse<T>((): ()) -> T {
+    never()
+}
+
+impl<T: ?Sized> Unmet<T> for Own<T> {}
+impl<T> Unmet<T> for Fixed<T> {}
+impl<T, C> Unmet<T> for With<T, C> {}
+impl<T> Unmet<T> for Defaulted<T> {}

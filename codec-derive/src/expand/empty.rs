@@ -1,0 +1,37 @@
+//! The constant `EMPTY`, which says that a value takes no bytes.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{GenericArgument, Type};
+
+use super::field::{way, written};
+use crate::model::{Body, Model};
+use crate::spelling::{arguments, bare, is_named, path_of};
+
+/// The standard types that hold exactly one value.
+const POINTERS: &[&str] = &["Arc", "Box", "Cell", "Mutex", "Rc", "RefCell", "RwLock"];
+
+/// Only a struct can take no bytes, and only if all its fields can.
+pub(super) fn empty(model: &Model) -> Option<TokenStream> {
+    let (Body::Struct(fields), None) = (&model.body, &model.attributes.via) else { return None };
+    // Asking such a field would be a cycle.
+    if fields.iter().any(|field| field.has_own_codec() && always_holds_owner(model, field.ty)) {
+        return None;
+    }
+    let ways = written(fields).map(way);
+    Some(quote!(const EMPTY: ::core::primitive::bool = true #(&& <#ways>::EMPTY)*;))
+}
+
+/// Whether every value of `ty` holds one of the derived type, as a `Box<Self>` does.
+fn always_holds_owner(model: &Model, ty: &Type) -> bool {
+    if let Type::Tuple(tuple) = bare(ty) {
+        return tuple.elems.iter().any(|item| always_holds_owner(model, item));
+    }
+    let Some(path) = path_of(ty) else { return false };
+    match arguments(path)[..] {
+        [GenericArgument::Type(content)] if POINTERS.iter().any(|name| is_named(path, name)) => {
+            always_holds_owner(model, content)
+        }
+        _ => path.is_ident("Self") || model.is_named_by(path),
+    }
+}

@@ -1,0 +1,5 @@
+struct Student;
+
+fn main() {
+    let _ = tuplewire::to_vec(&Student);
+}
