@@ -142,17 +142,20 @@ fn chosen_codec_has_an_owned_type(model: &Model, field: &Field, errors: &mut Err
     }
 }
 
+/// A member may have its own name as an alias, which says that it is an earlier member of that name.
 fn aliases_are_free<'a>(members: impl Iterator<Item = (String, &'a Vec<Given<String>>)>, errors: &mut Errors) {
-    let (mut taken, aliases): (HashSet<_>, Vec<_>) = members.unzip();
-    for alias in aliases.into_iter().flatten() {
-        if !taken.insert(alias.value.clone()) {
-            errors.at(
-                alias.span,
-                format!(
-                    "`{}` is already a name or an alias here, so old data would have two places to go",
-                    alias.value
-                ),
-            );
+    let members: Vec<_> = members.collect();
+    let names: HashSet<_> = members.iter().map(|(name, _)| name).collect();
+    let mut seen = HashSet::new();
+    for (name, aliases) in &members {
+        for Given { span, value: alias } in *aliases {
+            let is_name_of_another = alias != name && names.contains(alias);
+            if is_name_of_another || !seen.insert(alias) {
+                errors.at(
+                    *span,
+                    format!("`{alias}` is already a name or an alias here, so old data would have two places to go"),
+                );
+            }
         }
     }
 }

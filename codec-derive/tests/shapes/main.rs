@@ -2,6 +2,7 @@
 
 #![deny(warnings)]
 
+mod aliases;
 mod fixes;
 mod generics;
 mod hygiene;
