@@ -3,6 +3,7 @@
 mod fields;
 mod packed;
 mod probe;
+mod skipped;
 
 pub use std::borrow::ToOwned;
 pub use std::string::ToString;
@@ -14,6 +15,7 @@ pub use inventory;
 pub use self::fields::{Defaulted, Fixed, Own, Unmet, With};
 pub use self::packed::{with_field, with_pointee};
 pub use self::probe::{HoldsReference, Lacking, NoTraits, Probe, Unsendable, comparers};
+pub use self::skipped::{get_skipped, put_skipped};
 pub use crate::codec::{Comparers, Declaration, Describer, write_with};
 pub use crate::registry::{LinkedCodec, LinkedType, Selectable};
 pub use crate::schema::{Body, Field, Handling, Shape, Variant, Way};

@@ -99,9 +99,16 @@ impl<T: fmt::Debug> Probe<T> {
 pub trait Lacking<T>: Sized {
     const IS_COPY: bool = false;
     const HOLDS_REFERENCE: bool = false;
+    const DEFAULT_BYTES: usize = 0;
+    const FUNCTION_BYTES: usize = 0;
 
     fn pointee_is_copy(self) -> bool {
         false
+    }
+
+    #[inline(always)]
+    fn skipped_bytes(_: &mut T) -> usize {
+        0
     }
 
     fn linkable<C>(self) -> Option<Selectable> {

@@ -77,7 +77,12 @@ fn of_field(model: &Model, field: &Field, step: &str) -> TokenStream {
     let ty = field.ty;
     let way = way(field);
     if !field.is_written() {
-        default_value(model, field)
+        let default = default_value(model, field);
+        quote!({
+            let mut __tw_default: #ty = #default;
+            __tuplewire::get_skipped(__tw_input, <__tuplewire::Probe<#ty>>::skipped_bytes(&mut __tw_default), #step)?;
+            __tw_default
+        })
     } else if reads_without_lending(model, field) {
         or_return(&quote_spanned!(at(ty.span())=> <#way>::get_static(__tw_input, #step)))
     } else {

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::demands::of_packing;
-use super::field::{is_dependent, put_field, step, written};
+use super::field::{is_dependent, put_field, step};
 use super::{inlined_in_release, type_codec};
 use crate::lints::{at, own, own_member};
 use crate::model::{Body, Field, Model, Variant};
@@ -17,7 +17,7 @@ pub(super) fn write(model: &Model) -> TokenStream {
             __tuplewire::end_write(__tw_out)
         },
         (None, Body::Struct(fields)) => {
-            let each = written(fields).map(|field| of_struct(model, field));
+            let each = fields.iter().map(|field| of_struct(model, field));
             quote!(#(#each?;)* __tuplewire::end_write(__tw_out))
         }
         (None, Body::Enum(variants)) => {
@@ -29,7 +29,7 @@ pub(super) fn write(model: &Model) -> TokenStream {
 
 fn of_struct(model: &Model, field: &Field) -> TokenStream {
     let member = own_member(&field.member);
-    let Some((holds, message)) = of_packing(model, field) else {
+    let Some((holds, message)) = of_packing(model, field).filter(|_| field.is_written()) else {
         return of_field(None, field, &quote!(&self.#member));
     };
     let demand = is_dependent(model, field)
@@ -42,7 +42,13 @@ fn of_struct(model: &Model, field: &Field) -> TokenStream {
 }
 
 fn of_field(variant: Option<&Variant>, field: &Field, value: &TokenStream) -> TokenStream {
-    put_field(field, value, &step(variant, field))
+    let step = step(variant, field);
+    if field.is_written() {
+        return put_field(field, value, &step);
+    }
+    let ty = field.ty;
+    let bytes = if field.default_function().is_some() { quote!(FUNCTION_BYTES) } else { quote!(DEFAULT_BYTES) };
+    quote!(__tuplewire::put_skipped(__tw_out, <__tuplewire::Probe<#ty>>::#bytes, #step))
 }
 
 /// A debug build gives every binding and temporary its own place on the stack, so those of a
@@ -54,10 +60,12 @@ fn arm(index: u32, variant: &Variant) -> TokenStream {
     }
     let mut bindings = TokenStream::new();
     let mut statements = TokenStream::new();
-    for (position, field) in written(&variant.fields).enumerate() {
+    for (position, field) in variant.fields.iter().enumerate() {
         let member = own_member(&field.member);
         let binding = format_ident!("__tw_field{position}");
-        bindings.extend(quote!(#member: #binding,));
+        if field.is_written() {
+            bindings.extend(quote!(#member: #binding,));
+        }
         let call = of_field(Some(variant), field, &quote!(#binding));
         statements.extend(quote!(#call?;));
     }
