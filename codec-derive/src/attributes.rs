@@ -31,6 +31,7 @@ pub struct TypeAttributes {
     pub transparent: Option<Given<()>>,
     pub bound: Option<Given<Vec<WherePredicate>>>,
     pub krate: Option<Given<Path>>,
+    pub as_is: Option<Given<()>>,
 }
 
 #[derive(Default)]
@@ -39,12 +40,14 @@ pub struct FieldAttributes {
     pub default: Option<Given<Option<ExprPath>>>,
     pub aliases: Vec<Given<String>>,
     pub via: Option<Given<Via>>,
+    pub as_is: Option<Given<()>>,
 }
 
 #[derive(Default)]
 pub struct VariantAttributes {
     pub aliases: Vec<Given<String>>,
     pub other: Option<Given<()>>,
+    pub as_is: Option<Given<()>>,
 }
 
 impl TypeAttributes {
@@ -62,10 +65,11 @@ impl TypeAttributes {
                 set(&mut parsed.bound, meta, predicates.into_iter().collect())
             }
             "crate" => set(&mut parsed.krate, meta, bare_or_quoted(meta)?),
+            "as_is" => set(&mut parsed.as_is, meta, ()),
             _ => Err(unknown(
                 meta,
                 "a type",
-                "`name`, `id`, `alias`, `with`, `serde`, `transparent`, `bound` and `crate`",
+                "`name`, `id`, `alias`, `with`, `serde`, `transparent`, `bound`, `crate` and `as_is`",
             )),
         });
         parsed
@@ -84,7 +88,8 @@ impl FieldAttributes {
             }
             "alias" => push_alias(&mut parsed.aliases, meta),
             "with" | "serde" | "fixed" => set_via(&mut parsed.via, key, meta),
-            _ => Err(unknown(meta, "a field", "`skip`, `default`, `alias`, `with`, `serde` and `fixed`")),
+            "as_is" => set(&mut parsed.as_is, meta, ()),
+            _ => Err(unknown(meta, "a field", "`skip`, `default`, `alias`, `with`, `serde`, `fixed` and `as_is`")),
         });
         parsed
     }
@@ -95,6 +100,7 @@ impl FieldAttributes {
             span_of(&self.skip),
             span_of(&self.default),
             span_of(&self.via),
+            span_of(&self.as_is),
             self.aliases.first().map(|alias| alias.span),
         ];
         spans.into_iter().flatten().next()
@@ -107,7 +113,8 @@ impl VariantAttributes {
         each_key(attributes, errors, |key, meta| match key {
             "alias" => push_alias(&mut parsed.aliases, meta),
             "other" => set(&mut parsed.other, meta, ()),
-            _ => Err(unknown(meta, "a variant", "`alias` and `other`")),
+            "as_is" => set(&mut parsed.as_is, meta, ()),
+            _ => Err(unknown(meta, "a variant", "`alias`, `other` and `as_is`")),
         });
         parsed
     }

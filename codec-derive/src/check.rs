@@ -81,7 +81,9 @@ fn other_is_one_unit_variant(model: &Model, errors: &mut Errors) {
 
 fn skipped_field_has_no_wire_form(field: &Field, errors: &mut Errors) {
     let alias = field.attributes.aliases.first().map(|alias| alias.span);
-    if let Some(span) = span_of(&field.attributes.via).or(alias).filter(|_| !field.is_written()) {
+    if let Some(span) =
+        span_of(&field.attributes.via).or(alias).or(span_of(&field.attributes.as_is)).filter(|_| !field.is_written())
+    {
         errors.at(span, "this has no effect on a field with `skip`");
     }
 }

@@ -1,7 +1,8 @@
 //! The macros of tuplewire. Depend on the `tuplewire` crate, which re-exports and documents them.
 //!
-//! The derive works in stages: `attributes` parses, `model` gathers, `check` refuses, and `bounds`,
-//! `borrowing` and `expand` generate. Mistakes pile up, so that one build reports them all.
+//! The derive works in stages: `attributes` parses, `model` gathers, `check` refuses,
+//! `serde_attributes` warns, and `bounds`, `borrowing` and `expand` generate. Mistakes pile up, so that
+//! one build reports them all.
 
 mod attributes;
 mod borrowing;
@@ -12,6 +13,7 @@ mod expand;
 mod guard;
 mod lints;
 mod model;
+mod serde_attributes;
 mod spelling;
 
 use proc_macro::TokenStream;
@@ -24,7 +26,7 @@ pub fn derive_codec(input: TokenStream) -> TokenStream {
     let mut errors = errors::Errors::default();
     let model = model::Model::new(&input, &mut errors);
     check::all(&model, &mut errors);
-    let mut output = proc_macro2::TokenStream::new();
+    let mut output = serde_attributes::warnings(&model);
     match errors.finish() {
         Ok(()) => output.extend(expand::codec(&model)),
         Err(mistakes) => output.extend([mistakes.into_compile_error(), expand::refused(&model)]),

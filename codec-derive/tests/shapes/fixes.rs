@@ -1,11 +1,13 @@
-//! Each test does what a compile error in `tests/misuse` says to do.
+//! Each test does what a compile error or a warning in `tests/misuse` says to do.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
+use std::marker::PhantomData;
 
-use serde::{Deserialize, Serialize};
-use tuplewire::{Codec, CodecFor, DecodeOwned, Reader, Registry, Result, Value, Writer, from_slice, to_vec};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tuplewire::{Codec, CodecFor, DecodeOwned, Error, Reader, Registry, Result, Value, Writer, from_slice, to_vec};
 
 use crate::assert_travels;
 
@@ -233,4 +235,148 @@ fn a_default_is_a_function_and_a_former_name_is_an_alias() {
         c: u8,
     }
     assert_travels(&Habits { a: 5, c: 1 });
+}
+
+fn at_most_100<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
+    Some(u8::deserialize(deserializer)?).filter(|number| *number <= 100).ok_or_else(|| D::Error::custom("over 100"))
+}
+
+#[test]
+fn skip_leaves_out_what_serde_skips_and_as_is_sends_it() {
+    #[derive(Codec, Serialize)]
+    struct Account {
+        #[serde(skip)]
+        #[codec(skip)]
+        _password: String,
+        #[serde(skip_serializing)]
+        #[codec(as_is)]
+        token: u8,
+        #[serde(skip)]
+        #[codec(fixed, as_is)]
+        port: u16,
+    }
+    #[derive(Codec, Serialize)]
+    enum State {
+        #[serde(skip)]
+        #[codec(as_is)]
+        Internal,
+    }
+    assert_eq!(
+        to_vec(&(Account { _password: "secret".into(), token: 7, port: 8 }, State::Internal)).unwrap(),
+        [7, 8, 0, 0]
+    );
+}
+
+#[test]
+fn serde_on_the_type_runs_all_of_its_attributes() {
+    #[derive(Codec, Debug, PartialEq, Serialize, Deserialize)]
+    #[codec(serde(self_describing))]
+    enum State {
+        #[serde(skip)]
+        Internal,
+        Done(#[serde(deserialize_with = "at_most_100")] u8),
+        #[serde(deserialize_with = "at_most_100")]
+        Running(u8),
+    }
+    #[derive(Codec, Debug, PartialEq, Serialize, Deserialize)]
+    #[codec(serde)]
+    #[serde(try_from = "u8")]
+    struct Even(u8);
+    impl TryFrom<u8> for Even {
+        type Error = &'static str;
+
+        fn try_from(number: u8) -> Result<Self, Self::Error> {
+            if number.is_multiple_of(2) { Ok(Self(number)) } else { Err("odd") }
+        }
+    }
+    assert_travels(&(State::Done(100), Even(2)));
+    assert!(to_vec(&State::Internal).is_err() && to_vec(&State::Done(101)).is_err());
+    assert!(to_vec(&State::Running(100)).is_ok() && to_vec(&State::Running(101)).is_err());
+    assert!(from_slice::<Even>(&[1, 3]).is_err());
+}
+
+#[test]
+fn with_does_the_work_of_a_serde_function_and_as_is_does_without() {
+    struct AtMost100;
+    impl CodecFor<u8> for AtMost100 {
+        fn encode(number: &u8, out: &mut Writer) -> Result<()> {
+            out.put(number)
+        }
+
+        fn decode(input: &mut Reader) -> Result<u8> {
+            Some(input.get()?).filter(|number| *number <= 100).ok_or_else(|| Error::custom("over 100"))
+        }
+    }
+    #[derive(Codec, Debug, PartialEq, Deserialize)]
+    #[serde(from = "()")]
+    #[codec(as_is)]
+    struct Shares(
+        #[serde(deserialize_with = "at_most_100")]
+        #[codec(with = AtMost100)]
+        u8,
+        #[serde(deserialize_with = "at_most_100")]
+        #[codec(as_is)]
+        u8,
+    );
+    impl From<()> for Shares {
+        fn from((): ()) -> Self {
+            Self(0, 0)
+        }
+    }
+    assert_travels(&Shares(100, 101));
+    assert!(from_slice::<Shares>(&to_vec(&Shares(101, 0)).unwrap()).is_err());
+}
+
+#[test]
+fn a_codec_on_the_type_or_on_a_field_does_the_work_of_a_conversion() {
+    struct Checked;
+    impl CodecFor<Share> for Checked {
+        fn encode(share: &Share, out: &mut Writer) -> Result<()> {
+            out.put(&share.0)
+        }
+
+        fn decode(input: &mut Reader) -> Result<Share> {
+            input.get::<u8>().map(Share::from)
+        }
+    }
+    #[derive(Codec, Debug, PartialEq, Deserialize)]
+    #[codec(with = Checked)]
+    #[serde(from = "u8")]
+    struct Share(u8);
+    impl From<u8> for Share {
+        fn from(number: u8) -> Self {
+            Self(number.min(100))
+        }
+    }
+    #[derive(Codec, Debug, PartialEq, Deserialize)]
+    #[codec(as_is)]
+    #[serde(from = "u8")]
+    struct Named<'a>(&'a str, #[codec(with = Checked)] Share);
+    impl From<u8> for Named<'_> {
+        fn from(number: u8) -> Self {
+            Self("", number.into())
+        }
+    }
+    let body = to_vec(&(Share(101), Named("a", Share(102)))).unwrap();
+    assert_eq!(from_slice::<(Share, Named)>(&body).unwrap(), (Share(100), Named("a", Share(100))));
+}
+
+#[test]
+fn harmless_serde_attributes_give_no_warning() {
+    mod serde_bytes {
+        pub fn serialize<S: super::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.serialize_bytes(bytes)
+        }
+    }
+    #[derive(Codec, Debug, PartialEq, Serialize)]
+    #[serde(rename_all = "camelCase", deny_unknown_fields, bound(serialize = ""), tag = "skip")]
+    struct Harmless {
+        #[serde(rename = "with", alias = "from", default, skip_serializing_if = "Option::is_none")]
+        note: Option<u8>,
+        #[serde(skip)]
+        marker: PhantomData<u8>,
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+    }
+    assert_travels(&Harmless { note: None, marker: PhantomData, bytes: vec![1] });
 }
