@@ -67,7 +67,26 @@ pub use tuplewire_core::{
 /// | | `default`, `default = path` | Its value in a message that was written without it |
 /// | | `fixed` | Its integers have their full width, and are copied in bulk |
 /// | a variant | `other` | It stands for variants that only another version has |
-/// | any of them | `alias = ".."` | A former name |
+/// | any of them | `alias = ".."` | A former name. Its own name says that it is the earlier one of that name |
+/// | | `as_is` | It is sent as it is, with no warning about its `#[serde(..)]` attributes |
+///
+/// The derive obeys no `#[serde(..)]` attribute. It warns of those that hide or validate data, such as `skip` and
+/// `try_from`, until a `codec` attribute says what to do:
+///
+/// ```
+/// #[derive(tuplewire::Codec, serde::Serialize)]
+/// struct Login {
+///     #[serde(skip)]
+///     #[codec(skip)]
+///     password: String,
+///     #[serde(skip)]
+///     #[codec(as_is)]
+///     attempts: u8,
+/// }
+///
+/// assert_eq!(tuplewire::to_vec(&Login { password: "secret".into(), attempts: 3 })?, [3]);
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 pub use tuplewire_derive::Codec;
 /// Ties a hand-written codec to the fields of its type, so that a new field is a compile error.
 ///

@@ -12,6 +12,9 @@ struct Cluster;
 #[doc = include_str!("../../docs/codecs.md")]
 struct Codecs;
 
+#[doc = include_str!("../../docs/derive.md")]
+struct Derive;
+
 #[doc = include_str!("../../docs/evolution.md")]
 struct Evolution;
 
