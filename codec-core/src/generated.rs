@@ -19,6 +19,7 @@ pub use self::skipped::{get_skipped, put_skipped};
 pub use crate::codec::{Comparers, Declaration, Describer, write_with};
 pub use crate::registry::{LinkedCodec, LinkedType, Selectable};
 pub use crate::schema::{Body, Field, Handling, Shape, Variant, Way};
+use crate::stack::ensure_room_inside;
 pub use crate::types::FixedWidth;
 pub use crate::wire::Source;
 pub use crate::{Codec, CodecFor, Decode, Error, Result, Writer};
@@ -60,7 +61,7 @@ pub fn begin_read<T: 'static>(input: &mut Source<'_, '_>) -> Option<Result<T>> {
     {
         return Some(outcome);
     }
-    input.budget.enter().err().map(Err)
+    ensure_room_inside::<T>().and_then(|()| input.budget.enter()).err().map(Err)
 }
 
 /// As [`begin_read`], for a type with parameters.
@@ -71,7 +72,7 @@ pub fn begin_read_generic<T>(input: &mut Source<'_, '_>) -> Option<Result<T>> {
     {
         return Some(outcome);
     }
-    input.budget.enter().err().map(Err)
+    ensure_room_inside::<T>().and_then(|()| input.budget.enter()).err().map(Err)
 }
 
 /// Ends what [`begin_read`] started.

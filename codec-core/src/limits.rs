@@ -135,8 +135,5 @@ pub(crate) fn too_deep() -> Error {
 #[cold]
 #[inline(never)]
 fn too_many() -> Error {
-    Error::new(
-        ErrorKind::Limit,
-        "the value passes the allocation limit; send less, or raise `Limits::max_allocation`",
-    )
+    Error::new(ErrorKind::Limit, "the value passes the allocation limit; send less, or raise `Limits::max_allocation`")
 }

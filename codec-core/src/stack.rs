@@ -1,7 +1,7 @@
 //! Refuses to go deeper before the thread's stack runs out.
 //!
 //! The depth limit counts levels, and what a level takes depends on the type and on the build. So wherever a value can
-//! hold another of its kind, the stack pointer is compared with the end of the stack.
+//! hold another of its kind, and at each level of a large value, the stack pointer is compared with the end of the stack.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use crate::{Error, ErrorKind, Result};
 
-/// How many copies of a value may be on the stack while it is decoded. A debug build keeps every temporary apart.
-const COPIES: usize = if cfg!(debug_assertions) { 24 } else { 6 };
+/// How many copies of a value may go onto the stack between two checks. A debug build keeps every temporary apart.
+const COPIES: usize = if cfg!(debug_assertions) { 14 } else { 6 };
 
 /// An eighth of the stack, up to this, is kept for the frames of one level that do not grow with its value.
 const MAX_RESERVE: usize = 256 << 10;
@@ -33,6 +33,12 @@ thread_local! {
 pub fn ensure_stack(value_size: usize) -> Result<()> {
     let needed = value_size.saturating_mul(COPIES);
     if stack_pointer().saturating_sub(FLOOR.get()) > needed { Ok(()) } else { look_closer(needed) }
+}
+
+/// Checks that there is room for the parts of a `T`, if that is large.
+#[inline(always)]
+pub(crate) fn ensure_room_inside<T>() -> Result<()> {
+    if const { size_of::<T>() <= SMALL_VALUE } { Ok(()) } else { ensure_stack(size_of::<T>()) }
 }
 
 /// Runs `read`, which holds a `T` on the stack, if there is room for that.

@@ -65,31 +65,38 @@ fn a_large_value_is_refused_wherever_it_is_held_and_a_vec_in_its_place_is_read()
     decode::<Vec<Vec<u8>>>(&tuplewire::to_vec(&vec![body]).unwrap(), Limits::new()).unwrap();
 }
 
-/// Every size is read or refused, so the estimate of what a level takes is not too low for any.
+/// The value is far larger than the reserve, so a level that took more than its estimate would overflow some stack.
 #[test]
-fn nested_values_of_every_size_are_read_or_refused() {
-    macro_rules! sizes {
-        ($($size:expr),*) => {$({
-            #[derive(Codec)]
-            enum Inner { Flags([bool; $size]) }
-            #[derive(Codec)]
-            struct Middle(Option<(Inner, u8)>);
-            #[derive(Codec)]
-            struct Outer(Middle, Vec<Outer>);
-            #[derive(Codec)]
-            struct Keyed(Middle, BTreeMap<u8, Keyed>);
-            let level = [&[1, 0][..], &[0; $size + 1], &[1]].concat();
-            let keyed = [&[1, 0][..], &level, &[0]].concat();
-            let outcomes = [
-                decode::<Vec<Outer>>(&[&[1][..], &level.repeat(40), &[0, 0]].concat(), Limits::new()),
-                decode::<BTreeMap<u8, Keyed>>(&[&keyed[..2], &keyed[2..].repeat(40), &[0, 0]].concat(), Limits::new()),
-            ];
-            for outcome in outcomes {
-                assert!(outcome.is_ok() || ($size > 500 && outcome.is_err_and(|it| it.kind() == ErrorKind::Limit)));
-            }
-        })*};
+fn a_nested_value_is_read_or_refused_on_a_stack_of_any_size() {
+    const SIZE: usize = 200_000;
+    #[derive(Codec)]
+    enum Inner {
+        Flags([[bool; SIZE]; 1]),
     }
-    sizes!(100, 500, 2000, 8000, 16_000, 24_000, 32_000, 48_000, 64_000, 96_000, 200_000);
+    #[derive(Codec)]
+    struct Middle(Option<(Result<Inner, u8>, u8)>);
+    #[derive(Codec)]
+    struct Outer(Middle);
+    #[derive(Codec)]
+    struct Bytes([u8; SIZE]);
+
+    fn stack_needed<T: DecodeOwned>(start: &[u8], zeros: usize) -> usize {
+        let body = [start, &vec![0; zeros]].concat();
+        let is_enough = |size: &usize| match on_a_thread(*size, || tuplewire::from_slice::<T>(&body).map(drop)) {
+            Ok(()) => true,
+            Err(error) if error.kind() == ErrorKind::Limit => false,
+            Err(error) => panic!("{error}"),
+        };
+        (1..200).map(|copies| copies * SIZE).find(is_enough).unwrap()
+    }
+
+    assert!(stack_needed::<Box<Bytes>>(&[], SIZE) < 30 * SIZE);
+    stack_needed::<Vec<Outer>>(&[1, 1], SIZE + 3);
+    stack_needed::<Box<Outer>>(&[1], SIZE + 3);
+    stack_needed::<Arc<Outer>>(&[1], SIZE + 3);
+    stack_needed::<LinkedList<Bytes>>(&[1], SIZE);
+    stack_needed::<BTreeMap<u8, Bytes>>(&[1], SIZE + 1);
+    stack_needed::<HashMap<u8, Outer>>(&[1, 0, 1], SIZE + 3);
 }
 
 #[test]

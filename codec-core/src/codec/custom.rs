@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
     /// If the next bytes are not a `T`, or pass a [limit](crate::Limits).
     #[inline]
     pub fn get<T: Decode<'a>>(&mut self) -> Result<T> {
-        T::read(&mut self.source)
+        with_room_for::<T, _>(|| T::read(&mut self.source))
     }
 
     /// The `version` that the codec had when these bytes were written: never above its own.

@@ -80,11 +80,10 @@ pub trait Decode<'de>: Codec + Sized {
     #[doc(hidden)]
     #[inline]
     fn read_array<const N: usize>(input: &mut Source<'de, '_>) -> Result<[Self; N]> {
-        let mut slots = [const { None }; N];
-        for (index, slot) in slots.iter_mut().enumerate() {
-            *slot = Some(input.item(index)?);
+        if const { size_of::<[Self; N]>() > LARGE_ARRAY } {
+            return <[Self; N]>::read_box(input).map(|items| *items);
         }
-        Ok(slots.map(|slot| slot.expect("the loop filled every slot")))
+        read_small_array(input)
     }
 
     /// Reads a value onto the heap. Arrays replace it, so that they are never on the stack.
@@ -105,6 +104,18 @@ impl<T: for<'de> Decode<'de>> DecodeOwned for T {}
 #[inline(always)]
 pub(crate) fn cautious_capacity<T>(count: usize) -> usize {
     count.min(4096 / size_of::<T>().max(1))
+}
+
+/// A larger array is gathered on the heap, since building it in place puts many copies on the stack.
+const LARGE_ARRAY: usize = 4096;
+
+#[inline]
+fn read_small_array<'de, T: Decode<'de>, const N: usize>(input: &mut Source<'de, '_>) -> Result<[T; N]> {
+    let mut slots = [const { None }; N];
+    for (index, slot) in slots.iter_mut().enumerate() {
+        *slot = Some(input.item(index)?);
+    }
+    Ok(slots.map(|slot| slot.expect("the loop filled every slot")))
 }
 
 /// Compiled once for each type of item, not for each field. Beside the allocation, the call costs nothing.

@@ -52,6 +52,7 @@ impl<T: Decode<'static>> Own<T> {
         let mut detached = Source::new(&[], input.rules);
         detached.rest = input.rest;
         detached.budget = input.budget;
+        detached.rewritten = input.rewritten;
         let outcome = T::read(&mut detached);
         input.rest = detached.rest;
         input.budget = detached.budget;

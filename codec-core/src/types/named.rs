@@ -80,6 +80,7 @@ macro_rules! enum_codec {
         impl<'de $($(, $parameter: Decode<'de>)*)?> Decode<'de> for $rust$(<$($parameter),*>)? {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> crate::Result<Self> {
+                crate::stack::ensure_room_inside::<Self>()?;
                 match input.variant([$($index),*].len())? {
                     $($index => get(input, concat!("::", stringify!($variant), ".0")).map(Self::$variant),)*
                     _ => unreachable!("the index was checked"),

@@ -47,7 +47,11 @@ macro_rules! plain_codec {
             #[inline(always)]
             fn read_array<const N: usize>(input: &mut Source<'de, '_>) -> Result<[Self; N]> {
                 let (numbers, _) = input.take(size_of::<[Self; N]>())?.as_chunks();
-                Ok(std::array::from_fn(|index| Self::from_le_bytes(numbers[index])))
+                let mut array = [0 as Self; N];
+                for (slot, bytes) in array.iter_mut().zip(numbers) {
+                    *slot = Self::from_le_bytes(*bytes);
+                }
+                Ok(array)
             }
         }
     )*};

@@ -2,6 +2,7 @@
 
 use crate::codec::Describer;
 use crate::schema::Shape;
+use crate::stack::ensure_room_inside;
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result};
 
@@ -29,6 +30,7 @@ macro_rules! tuple_codecs {
         impl<'de, $($item: Decode<'de>),*> Decode<'de> for ($($item,)*) {
             #[inline]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                ensure_room_inside::<Self>()?;
                 Ok(($(crate::codec::get::<$item>(input, concat!(".", $index))?,)*))
             }
         }
@@ -73,6 +75,7 @@ impl<T: Codec, const N: usize> Codec for [T; N] {
 impl<'de, T: Decode<'de>, const N: usize> Decode<'de> for [T; N] {
     #[inline(always)]
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+        ensure_room_inside::<Self>()?;
         T::read_array(input)
     }
 
@@ -101,6 +104,10 @@ impl<T: Codec> Codec for Option<T> {
 impl<'de, T: Decode<'de>> Decode<'de> for Option<T> {
     #[inline(always)]
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-        if input.flag("an option's tag")? { T::read(input).map(Some) } else { Ok(None) }
+        if !input.flag("an option's tag")? {
+            return Ok(None);
+        }
+        ensure_room_inside::<T>()?;
+        T::read(input).map(Some)
     }
 }

@@ -259,6 +259,7 @@ fn not_utf8(bytes: &[u8]) -> Error {
 fn cannot_lend() -> Error {
     Error::new(
         ErrorKind::Invalid,
-        "there is no input to borrow from, as the value is a `Value` or its bytes were converted; use an owned type",
+        "there is no input to borrow from, as the value is a `Value`, is in a `'static` field, or was converted; \
+         use an owned type",
     )
 }

@@ -130,6 +130,9 @@ impl Model {
             (Value::List(items), Kind::List(kind)) => {
                 Value::List(items.iter().map(|item| inner(item, kind)).collect::<Option<_>>()?)
             }
+            (Value::Set(items), Kind::List(kind)) => {
+                Value::List(items.iter().map(|item| inner(item, kind)).collect::<Option<_>>()?)
+            }
             (Value::Set(items), Kind::Set(kind)) => {
                 Value::Set(items.iter().map(|item| inner(item, kind)).collect::<Option<_>>()?)
             }
