@@ -31,7 +31,7 @@ impl<'de> Source<'de, '_> {
     }
 }
 
-impl Writer<'_> {
+impl<'r> Writer<'r> {
     /// Writes one value with its own codec, or with the registry's override for its type.
     ///
     /// # Errors
