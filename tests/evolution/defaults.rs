@@ -142,3 +142,138 @@ fn what_defaults_add_to_an_old_message_counts_as_memory_and_not_as_size() {
     assert_eq!(error.kind(), ErrorKind::Limit);
     assert_mentions(error, ["max_allocation"]);
 }
+
+#[test]
+fn a_recorded_default_that_panics_under_test_is_no_finding() {
+    fn from_environment() -> u32 {
+        panic!("set in production")
+    }
+    #[derive(tuplewire::Codec, Debug)]
+    struct Job {
+        id: u8,
+        #[codec(default = from_environment)]
+        retries: u32,
+    }
+    let (project, _) = Project::storing(&bare::Job { id: 1 });
+    project.release::<three::Job>("update");
+    project.downgrade();
+    project.release::<Job>("");
+    project.release::<Job>("update");
+
+    let (project, _) = Project::storing(&bare::Job { id: 1 });
+    assert_mentions(project.refusal(check_of::<Job>(), "Job.retries"), ["varying_default(\"Job.retries\")"]);
+    project.pass(|| check_of::<Job>().varying_default("Job.retries"), "update");
+    Project::storing(&bare::Job { id: 1 }).0.release::<Job>("allow:Job");
+}
+
+#[test]
+fn a_default_that_moves_to_a_new_variant_is_a_finding() {
+    versions! {
+        old {
+            #[derive(Default)] pub enum Kind { A, #[default] #[codec(other)] Unknown }
+            pub struct Job { id: u8, #[codec(default)] kind: Kind }
+        }
+        moved {
+            #[derive(Default)] pub enum Kind { A, #[codec(other)] Unknown, #[default] Premium }
+            pub struct Job { id: u8, #[codec(default)] kind: Kind }
+        }
+        kept {
+            #[derive(Default)] pub enum Kind { Premium, A, #[default] #[codec(other)] Unknown }
+            pub struct Job { id: u8, #[codec(default)] kind: Kind }
+        }
+        removed {
+            #[derive(Default)] pub enum Kind { #[default] A }
+            pub struct Job { id: u8, #[codec(default)] kind: Kind }
+        }
+    }
+    let (project, _) = Project::storing(&bare::Job { id: 1 });
+    project.release::<old::Job>("update");
+    assert_mentions(project.refusal(check_of::<moved::Job>(), "Job.kind"), ["its default was"]);
+    assert_mentions(project.refusal(check_of::<removed::Job>(), "Job.kind"), ["its default was"]);
+    project.release::<kept::Job>("update");
+}
+
+#[test]
+fn a_default_is_guarded_while_the_version_of_its_codec_rises() {
+    macro_rules! job {
+        ($module:ident, $version:literal, $default:literal) => {
+            mod $module {
+                use tuplewire::{Codec, CodecFor, Reader, Result, Writer};
+
+                #[derive(Codec, Debug)]
+                pub struct Job {
+                    id: u8,
+                    #[codec(default = quota)]
+                    quota: Option<Quota>,
+                }
+                #[derive(Codec, Debug)]
+                #[codec(with = QuotaCodec)]
+                pub struct Quota(u32);
+                fn quota() -> Option<Quota> {
+                    Some(Quota($default))
+                }
+                pub struct QuotaCodec;
+                #[tuplewire::codec(carries(0), version = $version)]
+                impl CodecFor<Quota> for QuotaCodec {
+                    fn encode(quota: &Quota, out: &mut Writer) -> Result<()> {
+                        out.put(&(quota.0 ^ $version))
+                    }
+                    fn decode(input: &mut Reader) -> Result<Quota> {
+                        Ok(Quota(input.get::<u32>()? ^ input.version()))
+                    }
+                }
+            }
+        };
+    }
+    job!(old, 1, 3);
+    job!(changed, 2, 9);
+    job!(kept, 2, 3);
+    let (project, _) = Project::storing(&bare::Job { id: 1 });
+    project.release::<old::Job>("update");
+    assert_mentions(project.refusal(check_of::<changed::Job>(), "Job.quota"), ["its default was"]);
+    project.release::<kept::Job>("update");
+}
+
+#[test]
+fn a_field_that_returns_must_have_its_old_default() {
+    versions! {
+        removed { pub struct Job { id: u8, note: Option<u8> } }
+        other { pub struct Job {
+            id: u8, note: Option<u8>, #[codec(alias = "retries", default = "super::number::<9>")] retries: u32
+        } }
+        same { pub struct Job {
+            id: u8, note: Option<u8>, #[codec(alias = "retries", default = "super::number::<3>")] retries: u32
+        } }
+    }
+    let (project, _) = Project::storing(&bare::Job { id: 1 });
+    project.release::<three::Job>("update");
+    project.release::<removed::Job>("allow:Job");
+    assert_mentions(project.refusal(check_of::<other::Job>(), "Job.retries"), ["its default was 3, is 9"]);
+    project.release::<same::Job>("update");
+
+    // Here no message has ever got the old default.
+    let (project, _) = Project::storing(&three::Job { id: 1, retries: 0 });
+    project.release::<removed::Job>("allow:Job");
+    project.release::<other::Job>("update");
+}
+
+#[test]
+fn a_default_that_varied_is_guarded_again_once_another_function_gives_it() {
+    static STEP: AtomicU32 = AtomicU32::new(1);
+    fn clock() -> u32 {
+        static NOW: AtomicU32 = AtomicU32::new(0);
+        NOW.fetch_add(STEP.load(Ordering::Relaxed), Ordering::Relaxed)
+    }
+    #[derive(tuplewire::Codec, Debug)]
+    struct Job {
+        id: u8,
+        #[codec(default = clock)]
+        retries: u32,
+    }
+    let (project, _) = Project::storing(&bare::Job { id: 1 });
+    project.release::<Job>("update");
+    STEP.store(0, Ordering::Relaxed);
+    project.release::<Job>("");
+    project.release::<three::Job>("update");
+    assert_mentions(project.refusal(check_of::<nine::Job>(), "Job.retries"), ["its default was 3, is 9"]);
+}

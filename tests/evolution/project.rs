@@ -15,8 +15,18 @@ pub fn of<T: Message>() -> RegistryBuilder {
     Registry::builder().register::<T>()
 }
 
+pub fn check(builder: RegistryBuilder) -> Check {
+    Check::new(&builder.build().unwrap())
+}
+
 pub fn check_of<T: Message>() -> Check {
-    Check::new(&of::<T>().build().unwrap())
+    check(of::<T>())
+}
+
+/// Whether `decode_any` makes a `T` of the message.
+#[track_caller]
+pub fn goes_to<T: Message>(registry: &Registry, message: &[u8]) -> bool {
+    registry.decode_any(message).unwrap().downcast::<T>().is_ok()
 }
 
 pub fn encode<T: Message>(value: &T) -> Vec<u8> {
@@ -38,6 +48,17 @@ impl Project {
 
     pub fn lock(&self) -> String {
         std::fs::read_to_string(&self.0).unwrap()
+    }
+
+    /// Makes the file what format 1 would have of it, for types that were never renamed.
+    pub fn downgrade(&self) {
+        let lock = self.lock().replace("tuplewire-lock 2", "tuplewire-lock 1");
+        let lines = lock.lines().filter(|line| !line.trim().starts_with("release "));
+        let lines = lines.map(|line| match line.split_once(" | default") {
+            Some((field, _)) => format!("{field} | default\n"),
+            None => format!("{}\n", line.split(" | discriminant").next().unwrap()),
+        });
+        std::fs::write(&self.0, lines.collect::<String>()).unwrap();
     }
 
     pub fn run(&self, check: Check, mode: &str) -> Report {
@@ -68,6 +89,13 @@ impl Project {
         let text = found.unwrap_or_else(|| panic!("nothing breaks at {path:?}: {report}")).to_string();
         assert_eq!(self.lock(), before);
         text
+    }
+
+    /// The check of `builder` passes in this mode. The result has the lock file as its history.
+    #[track_caller]
+    pub fn release_all(&self, builder: impl Fn() -> RegistryBuilder, mode: &str) -> Registry {
+        self.pass(|| check(builder()), mode);
+        builder().history(&self.lock()).build().unwrap()
     }
 
     pub fn registry<T: Message>(&self) -> Registry {

@@ -17,6 +17,7 @@ pub(super) fn field(text: &str, format: Format) -> Result<Field, String> {
                 field.defaulted = true;
                 field.default = Some(default_value(value)?);
             }
+            (("by", function), Format::Two) => field.default_function = Some(member_name(function)?),
             (("at", position), Format::Two) => field.position = Some(position.parse().map_err(|_| unknown(mark))?),
             (("is", name), Format::Two) => field.identities.push(identity(name)?),
             (("alias", name), _) => field.aliases.push(member_name(name)?),
@@ -86,7 +87,10 @@ pub(super) fn write_field(f: &mut fmt::Formatter<'_>, field: &Field, format: For
     write!(f, "field {field}")?;
     match field.default.as_ref().filter(|_| format == Format::Two) {
         Some(DefaultValue::Body(body)) => f.write_str(format!(" | default = {}", hex::encode(body)).trim_end())?,
-        Some(DefaultValue::Varies | DefaultValue::Refused(_)) => f.write_str(" | default varies")?,
+        Some(DefaultValue::Varies | DefaultValue::Refused(_)) => {
+            f.write_str(" | default varies")?;
+            field.default_function.iter().try_for_each(|function| write!(f, " | by {function}"))?;
+        }
         None if field.defaulted => f.write_str(" | default")?,
         None => {}
     }

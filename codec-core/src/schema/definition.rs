@@ -58,6 +58,8 @@ pub struct Field {
     pub defaulted: bool,
     /// What its default is, as far as a lock file knows.
     pub default: Option<DefaultValue>,
+    /// The name of the function that gives the default. A lock file has it only if the value varies.
+    pub default_function: Option<String>,
     /// Writes the default. Only a type in this binary has it.
     pub fill: Option<fn(&mut Writer<'_>) -> Result<()>>,
 }
@@ -248,6 +250,7 @@ impl Field {
             position: None,
             defaulted: false,
             default: None,
+            default_function: None,
             fill: None,
         }
     }
@@ -269,6 +272,12 @@ impl Field {
     #[must_use]
     pub fn filled_by(self, fill: fn(&mut Writer<'_>) -> Result<()>) -> Self {
         Self { defaulted: true, fill: Some(fill), ..self }
+    }
+
+    /// Names the function that gives the default.
+    #[must_use]
+    pub fn default_function(self, name: &str) -> Self {
+        Self { default_function: Some(name.to_owned()), ..self }
     }
 
     /// Whether it is named by its position.

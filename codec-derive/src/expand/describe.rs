@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::{GenericParam, Member};
 
 use super::field::{default_value, field_shape, put_field, written};
@@ -96,11 +97,15 @@ fn describe_fields(model: &Model, fields: &[Field]) -> TokenStream {
             let write = put_field(field, &quote!(&__tw_default), "");
             quote!(.filled_by(|__tw_out| { let __tw_default: #ty = #value; #write }))
         });
+        let function = field.default_function().and_then(|function| function.path.segments.last()).map(|last| {
+            let name = last.ident.unraw().to_string();
+            quote!(.default_function(#name))
+        });
         let position = match &field.member {
             Member::Named(_) => None,
             Member::Unnamed(index) => Some(quote!(.declared_at(#index))),
         };
-        quote!(__tuplewire::Field::new(#name, #shape) #(.alias(#aliases))* #position #fill)
+        quote!(__tuplewire::Field::new(#name, #shape) #(.alias(#aliases))* #position #fill #function)
     });
     quote!(__tuplewire::list([#(#fields),*]))
 }

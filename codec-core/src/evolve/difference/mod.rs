@@ -25,11 +25,19 @@ pub struct Difference {
     pub added: BTreeSet<String>,
 }
 
+/// Reads a body with today's codec of the opaque type of this name, and writes the value again.
+type Recode<'a> = &'a dyn Fn(&str, &[u8]) -> Option<Vec<u8>>;
+
 impl Difference {
     /// Compares what is current in `new` with every version in `old`.
     pub fn between(old: &Lock, new: &Lock) -> Self {
+        Self::with_codecs(old, new, &|_, _| None)
+    }
+
+    /// As [`between`](Self::between), and with `recode` it also compares defaults that hold an opaque body.
+    pub fn with_codecs(old: &Lock, new: &Lock, recode: Recode<'_>) -> Self {
         let (old, new) = (Lineage::new(old.clone()), Lineage::new(with_identities_of(old, new)));
-        let mut comparison = Comparison { old: &old, new: &new, difference: Self::default() };
+        let mut comparison = Comparison { old: &old, new: &new, recode, difference: Self::default() };
         comparison.types();
         comparison.earlier_versions();
         comparison.reused_ids();
@@ -67,6 +75,7 @@ fn with_identities_of(old: &Lock, new: &Lock) -> Lock {
 struct Comparison<'a> {
     old: &'a Lineage,
     new: &'a Lineage,
+    recode: Recode<'a>,
     difference: Difference,
 }
 
@@ -83,7 +92,16 @@ fn change(version: &Version, class: Class, what: impl Into<String>) -> Change {
     Change::new(version.definition.subject(), "", class, what)
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    /// `was`, then the other recorded versions of `is`, newest first. A member that returns is only in the latter.
+    fn past<'v>(&self, was: &'v Version, is: &Version) -> Vec<&'v Version>
+    where
+        'a: 'v,
+    {
+        let others = self.old.versions(&is.definition).into_iter().filter(|version| version.header != was.header);
+        std::iter::once(was).chain(others).collect()
+    }
+
     fn backward(&mut self, change: Change) {
         self.difference.new_reads_old.insert(change);
     }
