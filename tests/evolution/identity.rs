@@ -142,3 +142,29 @@ fn a_marker_goes_by_its_codec_name() {
     assert_mentions(project.read::<Account>(&message).unwrap(), ["Account { id: Id(7,"]);
     assert_mentions(project.read::<User>(&encode(&Account { id: Id(8, PhantomData) })).unwrap(), ["Id(8,"]);
 }
+
+#[test]
+fn a_variant_or_an_enum_that_returns_must_have_its_old_discriminants() {
+    versions! {
+        v1 { pub enum E { A = 1, B = 2 } }
+        removed { pub enum E { A = 1 } }
+        other { pub enum E { A = 1, C = 2, #[codec(alias = "B")] B = 7 } }
+        same { pub enum E { A = 1, C = 7, #[codec(alias = "B")] B = 2 } }
+        gone { pub struct S; }
+        again { #[codec(alias = "E")] pub enum E { A = 5, B = 6 } }
+    }
+    let (project, _) = Project::storing(&v1::E::B);
+    project.release::<removed::E>("allow:E");
+    assert_mentions(project.refusal(check_of::<other::E>(), "E::B"), ["was 2, is 7", "`= 2`"]);
+    project.release::<same::E>("update");
+
+    let (project, _) = Project::storing(&v1::E::B);
+    project.release::<gone::S>("allow:E");
+    assert_mentions(project.refusal(check_of::<(gone::S, again::E)>(), "E::A"), ["was 1, is 5"]);
+
+    // Format 1 has no discriminants, which does not mean that they were the positions.
+    let (project, _) = Project::storing(&v1::E::B);
+    project.downgrade();
+    project.release::<removed::E>("allow:E");
+    project.release::<same::E>("update");
+}

@@ -40,6 +40,7 @@ pub(super) fn lock(drafts: Vec<Draft>, mut lock: Lock) -> Result<Lock, String> {
             samples: draft.samples.clone(),
             serde_layout: draft.serde_layout.clone(),
             releases: draft.releases.iter().copied().collect(),
+            is_from_format_1: draft.is_from_format_1,
             skipped: draft.skipped.clone(),
         };
         let versions = lock.types.entry(draft.name.clone()).or_default();

@@ -93,6 +93,8 @@ pub struct Version {
     pub serde_layout: BTreeSet<String>,
     /// The numbers of the updates at which it became current, in order. They say which versions were in use together.
     pub releases: Vec<u32>,
+    /// Whether it was recorded in format 1, which says nothing of discriminants and positions.
+    pub is_from_format_1: bool,
     /// Its lines that this release skips, and writes again.
     pub skipped: Vec<String>,
 }
@@ -177,6 +179,7 @@ impl Version {
             samples: Vec::new(),
             serde_layout: BTreeSet::new(),
             releases: Vec::new(),
+            is_from_format_1: false,
             skipped: Vec::new(),
         }
     }

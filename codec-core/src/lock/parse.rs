@@ -22,6 +22,7 @@ pub(super) struct Draft {
     pub serde_layout: BTreeSet<String>,
     pub markers: BTreeMap<String, Vec<String>>,
     pub releases: BTreeSet<u32>,
+    pub is_from_format_1: bool,
     pub skipped: Vec<String>,
 }
 
@@ -168,6 +169,7 @@ impl Parser {
             serde_layout: BTreeSet::new(),
             markers: BTreeMap::new(),
             releases: BTreeSet::new(),
+            is_from_format_1: self.lock.format == Format::One,
             skipped: Vec::new(),
         });
         self.open_version = true;
@@ -225,6 +227,7 @@ impl Parser {
             ("release", _) if format == Format::Two => {
                 draft.releases.insert(text.parse().map_err(|_| format!("expected a number, not {}", quote(text)))?);
             }
+            ("format", _) if format == Format::Two && text == "1" => draft.is_from_format_1 = true,
             ("uses", _) => {
                 let (fingerprint, name) = first_word(text);
                 draft.uses.insert(type_name(name)?, hex_number(fingerprint, 10)?);

@@ -70,6 +70,9 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
             writeln!(f, "    marker {rust_name} {}", names.join(" "))?;
         }
         version.releases.iter().try_for_each(|release| writeln!(f, "    release {release}"))?;
+        if version.is_from_format_1 {
+            writeln!(f, "    format 1")?;
+        }
         version.skipped.iter().try_for_each(|line| writeln!(f, "    {line}"))?;
     }
     version.uses.iter().try_for_each(|(name, fingerprint)| writeln!(f, "    uses {fingerprint:010x} {name}"))?;

@@ -51,26 +51,34 @@ impl Comparison<'_> {
         }
     }
 
+    /// Compares each variant with the newest version that has it.
     pub(super) fn discriminants(&mut self, was: &Version, is: &Version) {
-        let (Body::Enum(old), Body::Enum(new)) = (was.definition.body(), is.definition.body()) else { return };
-        if !self.has_format_2_facts() || old.iter().chain(new).all(|variant| variant.discriminant.is_none()) {
-            return;
-        }
-        for (index, source) in match_members(old, new).into_iter().enumerate() {
-            let Some(source) = source else { continue };
-            let before = old[source].discriminant.clone().unwrap_or_else(|| source.to_string());
-            let now = new[index].discriminant.clone().unwrap_or_else(|| index.to_string());
-            if before != now {
-                let what = format!(
-                    "its discriminant was {before}, is {now}, and stored messages hold the variant, not the number"
-                );
-                self.both_ways(meaning(is, &format!("::{}", new[index].name), what, &format!("give it `= {before}`")));
+        let Body::Enum(new) = is.definition.body() else { return };
+        let mut is_compared = vec![false; new.len()];
+        for stored in self.past(was, is) {
+            let Body::Enum(old) = stored.definition.body() else { continue };
+            let is_guarded =
+                self.has_format_2_facts(stored) && old.iter().chain(new).any(|variant| variant.discriminant.is_some());
+            for (index, source) in match_members(old, new).into_iter().enumerate() {
+                let Some(source) = source else { continue };
+                let before = old[source].discriminant.clone().unwrap_or_else(|| source.to_string());
+                let now = new[index].discriminant.clone().unwrap_or_else(|| index.to_string());
+                if !std::mem::replace(&mut is_compared[index], true) && is_guarded && before != now {
+                    let what = format!(
+                        "its discriminant was {before}, is {now}, and stored messages hold the variant, not the number"
+                    );
+                    let step = format!("::{}", new[index].name);
+                    self.both_ways(meaning(is, &step, what, &format!("give it `= {before}`")));
+                }
             }
         }
     }
 
     /// Unnamed fields are numbered as they are written, so a `skip` that moves hands their data to their neighbours.
     pub(super) fn positions(&mut self, was: &Version, is: &Version) {
+        if !self.has_format_2_facts(was) {
+            return;
+        }
         for (variant, before, field) in match_fields(&was.definition, &is.definition) {
             let positions =
                 before.filter(|before| before.name == field.name).and_then(|it| it.position.zip(field.position));
@@ -83,8 +91,8 @@ impl Comparison<'_> {
         }
     }
 
-    fn has_format_2_facts(&self) -> bool {
-        self.old.lock.format == Format::Two && self.new.lock.format == Format::Two
+    fn has_format_2_facts(&self, stored: &Version) -> bool {
+        !stored.is_from_format_1 && self.new.lock.format == Format::Two
     }
 }
 

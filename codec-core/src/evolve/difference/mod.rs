@@ -150,14 +150,18 @@ impl<'a> Comparison<'a> {
             if was.header != is.header {
                 self.schemas(&was.schema, &is.schema);
             }
-            self.defaults(was, is);
-            self.discriminants(was, is);
-            self.positions(was, is);
+            self.meaning(was, is);
         }
         if was.header.id != is.header.id && was.definition.name == is.definition.name {
             self.backward(change(is, Class::Compatible, format!("its ID was {}, is {}", was.header.id, is.header.id)));
         }
         self.serde_layout(was, is);
+    }
+
+    fn meaning(&mut self, was: &Version, is: &Version) {
+        self.defaults(was, is);
+        self.discriminants(was, is);
+        self.positions(was, is);
     }
 
     /// A change can spare the last version and still shut out an earlier one, as dropping a `default` does.
@@ -218,7 +222,7 @@ impl<'a> Comparison<'a> {
         let returning: Vec<_> = former.into_iter().filter(is_returning).collect();
         if let Some(was) = returning.first() {
             self.returned_type(was, is);
-            self.defaults(was, is);
+            self.meaning(was, is);
         }
         for was in returning {
             self.difference.new_reads_old.extend(backward(&was.schema, &is.schema));
