@@ -62,7 +62,7 @@ impl Classes {
 
 pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result<Verdict> {
     let (old, new) = (Lock::read(&arguments.old)?, Lock::read(&arguments.new)?);
-    let Difference { mut new_reads_old, mut old_reads_new, added } = Difference::between(&old, &new);
+    let Difference { mut new_reads_old, mut old_reads_new, added, .. } = Difference::between(&old, &new);
     for change in replaced_samples(&old, &new) {
         old_reads_new.insert(change.clone());
         new_reads_old.insert(change);

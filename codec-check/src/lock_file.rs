@@ -25,7 +25,8 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
     let mut new = old.next(registered(check, survey, &old));
     let broken_samples = stored::carry_over(check, survey, &old, &mut new);
     let recode = |name: &str, body: &[u8]| defaults::recoded(&check.registry, name, body);
-    let Difference { mut new_reads_old, old_reads_new, .. } = Difference::with_codecs(&old, &new, &recode);
+    let Difference { mut new_reads_old, old_reads_new, succession, .. } = Difference::with_codecs(&old, &new, &recode);
+    new.record(succession);
     new_reads_old.retain(|change| change.topic != Topic::Default || !check.is_varying(&change.path));
 
     let demands = Demands::new(check, survey);

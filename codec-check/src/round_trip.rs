@@ -43,9 +43,11 @@ pub fn all(check: &Check, report: &mut Report) -> Survey {
             survey.compositions.insert(schema.root.clone(), schema);
         }
     }
-    for (name, shape) in Bodies(&check.registry).transparent_types() {
-        let schema = Schema::gather(shape.clone(), |name| Some(survey.types.get(name)?.0.clone()));
-        survey.transparent.extend(schema.map(|schema| (name.clone(), schema)));
+    for (name, types) in Bodies(&check.registry).transparent_types() {
+        for shape in &types.current {
+            let schema = Schema::gather(shape.clone(), |name| Some(survey.types.get(name)?.0.clone()));
+            survey.transparent.extend(schema.map(|schema| (name.clone(), schema)));
+        }
     }
     let pools = opaque_types(check, &mut survey, report);
     for entry in Bodies(&check.registry).entries().into_iter().filter(|entry| entry.registered) {

@@ -3,13 +3,13 @@
 pub use crate::codec::Comparers;
 pub use crate::evolve::{Change, Class, Difference, History, Topic, body_for_older, changes, evolve_body};
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
-pub use crate::lock::{Format, Lock, Registered, Sample, Version, Versions};
+pub use crate::lock::{Format, Lock, Registered, Sample, Succession, Version, Versions};
 pub use crate::names::{head, list_items, nearest, short_type_name};
 pub use crate::registry::{Bodies, Entry, TupleItem};
 pub use crate::runtime::{Runtime, is_worker_process};
 pub use crate::schema::{
     Body, Builtin, Datum, DefaultValue, Definition, Field, Handling, Header, Int, KeyHasher, Local, Note, Opaque,
-    OpaqueHooks, Schema, Shape, Telling, Variant, Way, is_same_type,
+    OpaqueHooks, Schema, Shape, Telling, Transparent, Variant, Way, is_same_type,
 };
 pub use crate::stack::ensure_stack;
 use crate::{Error, Reader, Result, Writer};

@@ -2,7 +2,7 @@
 
 use tuplewire_tests::assert_mentions;
 
-use crate::project::{Project, check_of, encode};
+use crate::project::{Project, check, check_of, encode, goes_to, of};
 
 #[test]
 fn a_renamed_field_keeps_its_data_when_its_old_name_is_used_again() {
@@ -167,4 +167,26 @@ fn a_variant_or_an_enum_that_returns_must_have_its_old_discriminants() {
     project.downgrade();
     project.release::<removed::E>("allow:E");
     project.release::<same::E>("update");
+}
+
+#[test]
+fn a_renamed_type_keeps_its_messages_when_its_old_name_is_used_again() {
+    versions! {
+        old { pub struct Person { pub age: u8 } }
+        new { #[codec(alias = "Person")] pub struct Human { age: u8 } pub struct Person { age: u8, pet: Option<u8> } }
+        later { pub struct Person { age: u8, pet: Option<u8>, car: Option<u8> } }
+    }
+    let both = || of::<new::Human>().register::<new::Person>();
+    for is_one_update in [true, false] {
+        let (project, message) = Project::storing(&old::Person { age: 1 });
+        if !is_one_update {
+            project.release::<new::Human>("update");
+        }
+        assert_mentions(project.refusal(check(both()), "Person"), ["`Human`", "another name"]);
+        let registry = project.release_all(both, "allow:Person");
+        assert!(goes_to::<new::Human>(&registry, &message));
+        assert_mentions(registry.decode::<new::Person>(&message).unwrap_err(), ["`Human`"]);
+        let registry = project.release_all(|| of::<new::Human>().register::<later::Person>(), "update");
+        assert!(goes_to::<new::Human>(&registry, &message));
+    }
 }

@@ -12,10 +12,12 @@ macro_rules! versions {
 
 mod defaults;
 mod fixes;
+mod generics;
 mod histories;
 mod identity;
 mod mutations;
 mod old_readers;
 mod project;
 mod roots;
+mod transparent;
 mod typed;

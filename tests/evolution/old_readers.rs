@@ -110,3 +110,24 @@ fn a_demand_for_one_type_covers_what_it_holds_and_no_other() {
     assert_eq!(report.findings()[0].kind(), FindingKind::Unchecked);
     assert_mentions(report, ["Ordre: has a compatibility", "`Order`"]);
 }
+
+#[test]
+fn a_message_type_that_is_replaced_breaks_old_readers_and_one_that_is_only_removed_does_not() {
+    versions! {
+        old { pub struct Person(pub u8); }
+        renamed { pub struct Human(u8); }
+        aliased { #[codec(alias = "Person")] pub struct Human(u8); }
+    }
+    let forward = |check: Check| check.compatibility(Compatibility::Forward);
+    let (project, _) = Project::storing(&(String::new(), 1u32));
+    assert_mentions(project.refusal(forward(check_of::<(String, bool)>()), "(String, u32)"), ["for old readers"]);
+
+    let (project, _) = Project::storing(&old::Person(1));
+    assert_mentions(project.refusal(forward(check_of::<renamed::Human>()), "Person"), ["for old readers"]);
+    project.pass(|| forward(check_of::<aliased::Human>()), "update");
+    assert_mentions(project.refusal(forward(check_of::<renamed::Human>()), "Person"), ["for old readers"]);
+
+    let project = Project::new();
+    project.release_all(|| of::<old::Person>().register::<first::Log>(), "update");
+    project.pass(|| forward(check_of::<first::Log>()), "update");
+}

@@ -1,12 +1,14 @@
 //! Turns Rust types into shapes and definitions.
 
 use std::any::{TypeId, type_name};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::custom::Erased;
 use super::{Choices, Codec, CodecFor};
 use crate::names::{MAX_NAME, head, interned, short_type_name};
-use crate::schema::{Body, Builtin, Definition, Field, Handling, Local, MAX_NESTING, Opaque, Shape, escaped};
+use crate::schema::{
+    Body, Builtin, Definition, Field, Handling, Local, MAX_NESTING, Opaque, Shape, Transparent, escaped,
+};
 
 /// Gives the shape of one Rust type.
 pub(crate) type Describe = fn(&mut Describer<'_>) -> Shape;
@@ -57,7 +59,7 @@ pub struct Describer<'p> {
     names: HashMap<TypeId, String>,
     pending: Vec<Pending>,
     open_transparent: HashSet<TypeId>,
-    transparent: BTreeSet<(String, Shape)>,
+    transparent: BTreeMap<String, Transparent>,
     /// Shapes that transparent types are to have in place of their own.
     transparent_shapes: BTreeMap<String, Shape>,
     definitions: Vec<Definition>,
@@ -71,7 +73,7 @@ impl<'p> Describer<'p> {
             names: HashMap::new(),
             pending: Vec::new(),
             open_transparent: HashSet::new(),
-            transparent: BTreeSet::new(),
+            transparent: BTreeMap::new(),
             transparent_shapes: BTreeMap::new(),
             definitions: Vec::new(),
             problems: Vec::new(),
@@ -83,8 +85,8 @@ impl<'p> Describer<'p> {
         Self { transparent_shapes, ..self }
     }
 
-    /// The name and the shape of each transparent type that has been met.
-    pub(crate) fn transparent_types(&self) -> &BTreeSet<(String, Shape)> {
+    /// The transparent types that have been met, by their names.
+    pub(crate) fn transparent_types(&self) -> &BTreeMap<String, Transparent> {
         &self.transparent
     }
 
@@ -140,6 +142,8 @@ impl<'p> Describer<'p> {
         &mut self,
         declaration: &Declaration,
         arguments: &[String],
+        written: &str,
+        skipped: &[&str],
         inner: fn(&mut Describer<'_>) -> Shape,
     ) -> Shape {
         let rust = typeid::of::<T>();
@@ -156,7 +160,10 @@ impl<'p> Describer<'p> {
         let name = escaped(with_arguments(declaration.name, arguments));
         let other = self.transparent_shapes.get(&name).cloned();
         if name.len() <= MAX_NAME {
-            self.transparent.insert((name, shape.clone()));
+            let types = self.transparent.entry(name).or_default();
+            types.current.insert(shape.clone());
+            types.written.insert(written.to_owned());
+            types.skipped.extend(skipped.iter().map(|field| (*field).to_owned()));
         }
         other.unwrap_or(shape)
     }

@@ -7,6 +7,7 @@ use super::combinations::Effort;
 use super::roots::{Found, Roots};
 use super::rules::Age;
 use crate::lock::{Lineage, Lock, Version};
+use crate::names::head;
 use crate::schema::{Header, Schema, Shape};
 
 /// Every version in some lock files.
@@ -67,6 +68,31 @@ impl History {
         shapes.filter(|shape| *shape != own).collect()
     }
 
+    /// Whether a transparent type of this name has travelled as `shape`.
+    pub(crate) fn was_transparent(&self, name: &str, shape: &Shape) -> bool {
+        self.locks().filter_map(|lock| lock.transparent.get(name)).any(|it| it.earlier.contains(shape))
+    }
+
+    /// What replaced `root`, then what replaced that, and so on.
+    pub(crate) fn heirs<'a>(&'a self, mut root: &'a Shape) -> Vec<&'a Shape> {
+        let (mut heirs, mut seen) = (Vec::new(), BTreeSet::new());
+        while let Some(heir) = self.locks().find_map(|lock| lock.replaced.get(root)).filter(|heir| seen.insert(*heir)) {
+            heirs.push(heir);
+            root = heir;
+        }
+        heirs
+    }
+
+    /// If the message is of another type that has or had the reader's name: what the earlier of the two is called now.
+    pub(crate) fn namesake(&self, header: Header, reader: &Schema) -> Option<&str> {
+        let definition = reader.root_definition()?;
+        self.versions.get(&header).filter(|writer| writer.root == reader.root)?;
+        let renamed = |header| self.locks().find_map(|lock| lock.version(&definition.name, header)?.renamed.as_deref());
+        let (theirs, ours) = (renamed(header), renamed(reader.header()));
+        let has_returned = |name: &&str| definition.aliases.iter().any(|alias| alias == head(name));
+        theirs.or(ours).filter(|name| theirs != ours && !has_returned(name))
+    }
+
     pub(super) fn composition(&self, header: Header) -> Option<Found<'_>> {
         self.compositions().find(header, &self.effort)
     }
@@ -123,7 +149,7 @@ fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
     let orders = if orders.is_empty() { latest_orders } else { orders };
     match (orders.contains(&true), orders.contains(&false)) {
         (true, false) => Age::Older,
-        (false, false) if lineage.lock.has_retired(&reader.root) => Age::Older,
+        (false, false) if lineage.lock.has_retired(&reader.root, &writer.root) => Age::Older,
         (false, _) => Age::Newer,
         (true, true) => Age::Unknown,
     }

@@ -1,5 +1,6 @@
 //! The other versions that one reader's type can meet, and the plan for each.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::history::Pair;
@@ -7,7 +8,7 @@ use super::roots::Roots;
 use super::rules::{Age, Resolution, resolve};
 use super::{Class, History, Losses, Plan, read_rewritten};
 use crate::lock::Lock;
-use crate::schema::{Header, Schema, Shape};
+use crate::schema::{Definition, Header, Schema, Shape};
 use crate::table::Table;
 use crate::wire::Rules;
 use crate::{Error, ErrorKind, Limits, Result};
@@ -22,6 +23,14 @@ pub(crate) struct Reading<'a> {
     pub is_registered: &'a dyn Fn(&Shape) -> bool,
 }
 
+/// What a reader's root is with other shapes of the transparent types in it.
+#[derive(Default)]
+pub(crate) struct OtherRoots {
+    pub roots: Vec<Shape>,
+    /// The built-in generic types in them, which no lock file needs to have.
+    pub generics: BTreeMap<String, Arc<Definition>>,
+}
+
 pub(crate) struct Writers {
     own: Roots,
     /// Only the headers that the history knows get in, so input cannot fill it.
@@ -29,13 +38,25 @@ pub(crate) struct Writers {
 }
 
 impl Writers {
-    /// `other_roots` are what the reader's root is with other shapes of the transparent types in it.
-    pub fn new(reader: &Schema, other_roots: &[Shape], history: &History) -> Self {
-        let define = |name: &str| match reader.definitions().any(|definition| definition.name == name) {
+    pub fn new(reader: &Schema, others: &OtherRoots, history: &History) -> Self {
+        let known = |name: &str| match reader.defines(name) {
             true => Some(Arc::new(reader.part(&Shape::Named(name.to_owned())))),
             false => history.newest(name),
         };
-        let own = Roots::new(other_roots.iter().chain([&reader.root]), &history.lineages, &define);
+        let define = |name: &str| {
+            known(name).or_else(|| {
+                let mut found = others.generics.clone();
+                let find = |name: &str| {
+                    // What a known type reaches comes with it, since the versions must belong together.
+                    if let Some(schema) = known(name).filter(|_| !found.contains_key(name)) {
+                        found.extend(schema.definitions().map(|it| (it.name.clone(), it.clone())));
+                    }
+                    found.get(name).cloned()
+                };
+                Schema::gather(Shape::Named(name.to_owned()), find).ok().map(Arc::new)
+            })
+        };
+        let own = Roots::new(others.roots.iter().chain([&reader.root]), &history.lineages, &define);
         Self { own, plans: Table::new(0) }
     }
 
@@ -63,6 +84,9 @@ impl Writers {
     }
 
     fn compile(&self, header: Header, reading: Reading<'_>) -> Option<Result<Plan, String>> {
+        if reading.history.namesake(header, reading.schema).is_some() {
+            return None;
+        }
         let own = self.own.find(header, &reading.history.effort).map(|found| found.schema);
         let is_own = own.is_some();
         let writer = own.or_else(|| replaced_composition(header, reading))?;

@@ -58,6 +58,11 @@ impl Lineage {
         if let Some(same_name) = self.lock.current(&definition.name) {
             return vec![same_name];
         }
+        self.current_versions(definition)
+    }
+
+    /// Those of [`versions`](Self::versions) that are current.
+    pub fn current_versions(&self, definition: &Definition) -> Vec<&Version> {
         let is_current = |version: &&Version| {
             self.lock.current(&version.definition.name).is_some_and(|current| current.header == version.header)
         };

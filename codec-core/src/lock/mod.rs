@@ -8,6 +8,7 @@ mod next;
 mod parse;
 mod past;
 mod print;
+mod succession;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -17,11 +18,15 @@ use std::sync::Arc;
 
 pub(crate) use lineage::Lineage;
 pub use next::Registered;
+pub use succession::Succession;
 
-use crate::schema::{Definition, Header, Schema, Shape};
+use crate::schema::{Definition, Header, Schema, Shape, Transparent};
 use crate::{Error, ErrorKind, Result};
 
 const FIRST_WORD: &str = "tuplewire-lock";
+
+/// The field that a transparent type writes unless the file names one.
+const FIRST_FIELD: &str = "0";
 
 /// What a line starts with if a reader that does not know it may skip it.
 const SKIPPABLE: char = '+';
@@ -40,6 +45,8 @@ pub struct Lock {
     pub compositions: BTreeSet<Shape>,
     /// Those that were registered once, and are not now.
     pub earlier_compositions: BTreeSet<Shape>,
+    /// For each composition or instance of a generic type that another has replaced: that other.
+    pub replaced: BTreeMap<Shape, Shape>,
     /// The transparent types, by their names.
     pub transparent: BTreeMap<String, Transparent>,
     /// The lines outside any version that this release skips, and writes again.
@@ -56,15 +63,6 @@ pub enum Format {
     /// It also has identities, default values, discriminants, positions, markers, releases and earlier roots.
     #[default]
     Two,
-}
-
-/// The shapes of the transparent types of one name, which nothing keeps unique.
-#[derive(Clone, Debug, Default)]
-pub struct Transparent {
-    /// What they travel as.
-    pub current: BTreeSet<Shape>,
-    /// What they travelled as before.
-    pub earlier: BTreeSet<Shape>,
 }
 
 /// The versions of one type.
@@ -93,6 +91,8 @@ pub struct Version {
     pub serde_layout: BTreeSet<String>,
     /// The numbers of the updates at which it became current, in order. They say which versions were in use together.
     pub releases: Vec<u32>,
+    /// The name that its type went on under, if another type has taken this one.
+    pub renamed: Option<String>,
     /// Whether it was recorded in format 1, which says nothing of discriminants and positions.
     pub is_from_format_1: bool,
     /// Its lines that this release skips, and writes again.
@@ -148,9 +148,22 @@ impl Lock {
         self.compositions.iter().chain(&self.earlier_compositions).chain(transparent)
     }
 
-    /// Whether a composition or a transparent type had this shape, and has it no more.
-    pub(crate) fn has_retired(&self, root: &Shape) -> bool {
-        self.earlier_compositions.contains(root) || self.transparent.values().any(|it| it.earlier.contains(root))
+    /// Whether `root` is what a composition, or a transparent type in it, was before it became `other`.
+    pub(crate) fn has_retired(&self, root: &Shape, other: &Shape) -> bool {
+        self.earlier_compositions.contains(root) || self.has_retired_part(root, other)
+    }
+
+    fn has_retired_part(&self, part: &Shape, other: &Shape) -> bool {
+        let had_both =
+            |it: &Transparent| it.earlier.contains(part) && (it.current.contains(other) || it.earlier.contains(other));
+        part != other
+            && (self.transparent.values().any(had_both)
+                || part.parts().iter().zip(other.parts()).any(|(part, other)| self.has_retired_part(part, &other)))
+    }
+
+    /// The transparent types of this name, unless all are gone.
+    pub(crate) fn current_transparent(&self, name: &str) -> Option<&Transparent> {
+        self.transparent.get(name).filter(|it| !it.current.is_empty())
     }
 
     /// The schema of a shape, by the current versions of the types in it.
@@ -179,6 +192,7 @@ impl Version {
             samples: Vec::new(),
             serde_layout: BTreeSet::new(),
             releases: Vec::new(),
+            renamed: None,
             is_from_format_1: false,
             skipped: Vec::new(),
         }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Format, Lineage, Lock, Transparent, Version, Versions};
-use crate::schema::{Definition, Schema, Shape};
+use super::{Format, Lineage, Lock, Version, Versions};
+use crate::schema::{Definition, Schema, Shape, Transparent};
 
 /// What a registry holds today.
 #[derive(Debug, Default)]
@@ -13,8 +13,8 @@ pub struct Registered {
     pub definitions: BTreeMap<String, Arc<Definition>>,
     /// The registered types that are not a user's named type.
     pub compositions: BTreeSet<Shape>,
-    /// The shape of each transparent type, after its name.
-    pub transparent: BTreeSet<(String, Shape)>,
+    /// The transparent types, by their names.
+    pub transparent: BTreeMap<String, Transparent>,
 }
 
 impl Registered {
@@ -57,13 +57,14 @@ impl Lock {
         next.earlier_compositions.append(&mut next.compositions);
         next.earlier_compositions.retain(|shape| !today.compositions.contains(shape));
         next.compositions = today.compositions;
-        for Transparent { current, earlier } in next.transparent.values_mut() {
+        next.replaced
+            .retain(|root, _| !next.compositions.contains(root) && !today.definitions.contains_key(&root.to_string()));
+        for Transparent { current, earlier, .. } in next.transparent.values_mut() {
             earlier.append(current);
         }
-        for (name, shape) in today.transparent {
-            let Transparent { current, earlier } = next.transparent.entry(name).or_default();
-            earlier.remove(&shape);
-            current.insert(shape);
+        for (name, types) in today.transparent.into_iter().filter(|(_, types)| !types.current.is_empty()) {
+            let recorded = next.transparent.entry(name).or_default();
+            *recorded = Transparent { earlier: &recorded.earlier - &types.current, ..types };
         }
         next
     }

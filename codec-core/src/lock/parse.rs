@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{FIRST_WORD, Format, Lock, MAX_SIZE, SKIPPABLE, Sample, link, members};
+use super::{FIRST_FIELD, FIRST_WORD, Format, Lock, MAX_SIZE, SKIPPABLE, Sample, link, members};
 use crate::names::{MAX_NAME, check_name};
 use crate::schema::{Body, Header, Opaque, Shape, Way};
 
@@ -22,6 +22,7 @@ pub(super) struct Draft {
     pub serde_layout: BTreeSet<String>,
     pub markers: BTreeMap<String, Vec<String>>,
     pub releases: BTreeSet<u32>,
+    pub renamed: Option<String>,
     pub is_from_format_1: bool,
     pub skipped: Vec<String>,
 }
@@ -56,6 +57,9 @@ pub(super) fn lock(text: &str) -> Result<Lock, String> {
     for (number, line) in lines().filter(|(_, line)| !line.is_empty()) {
         parser.line(number, line).map_err(|why| format!("line {number}: {why}"))?;
     }
+    for types in parser.lock.transparent.values_mut().filter(|types| types.written.is_empty()) {
+        types.written.insert(FIRST_FIELD.to_owned());
+    }
     link::lock(parser.drafts, parser.lock)
 }
 
@@ -78,6 +82,17 @@ impl Parser {
             }
             ("composition", shape) => self.composition(true, shape),
             ("earlier", rest) if let ("composition", shape) = first_word(rest) => self.composition(false, shape),
+            ("replaced", shapes) if self.lock.format == Format::Two => {
+                let (old, new) = shapes.split_once("| by ").ok_or("expected `replaced SHAPE | by SHAPE`")?;
+                self.lock.replaced.insert(old.trim().parse()?, new.trim().parse()?);
+                Ok(())
+            }
+            (keyword @ ("writes" | "skips"), field) if let Some(name) = &self.open_transparent => {
+                let types = self.lock.transparent.entry(name.clone()).or_default();
+                let fields = if keyword == "writes" { &mut types.written } else { &mut types.skipped };
+                fields.insert(member_name(field)?);
+                Ok(())
+            }
             (keyword @ ("type" | "part"), name) => {
                 self.close();
                 self.open_type = Some((type_name(name)?, keyword == "type"));
@@ -169,6 +184,7 @@ impl Parser {
             serde_layout: BTreeSet::new(),
             markers: BTreeMap::new(),
             releases: BTreeSet::new(),
+            renamed: None,
             is_from_format_1: self.lock.format == Format::One,
             skipped: Vec::new(),
         });
@@ -228,6 +244,7 @@ impl Parser {
                 draft.releases.insert(text.parse().map_err(|_| format!("expected a number, not {}", quote(text)))?);
             }
             ("format", _) if format == Format::Two && text == "1" => draft.is_from_format_1 = true,
+            ("renamed", _) if format == Format::Two => draft.renamed = Some(type_name(text)?),
             ("uses", _) => {
                 let (fingerprint, name) = first_word(text);
                 draft.uses.insert(type_name(name)?, hex_number(fingerprint, 10)?);

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::members::{write_field, write_variant};
-use super::{FIRST_WORD, Format, Lock, Version};
+use super::{FIRST_FIELD, FIRST_WORD, Format, Lock, Version};
 use crate::schema::{Body, Field, Shape, Way};
 
 impl fmt::Display for Lock {
@@ -18,10 +18,15 @@ impl fmt::Display for Lock {
         }
         if format == Format::Two {
             self.earlier_compositions.iter().try_for_each(|shape| writeln!(f, "\nearlier composition {shape}"))?;
+            self.replaced.iter().try_for_each(|(old, new)| writeln!(f, "\nreplaced {old} | by {new}"))?;
             for (name, shapes) in &self.transparent {
                 writeln!(f, "\ntransparent {name}")?;
                 shapes.current.iter().try_for_each(|shape| writeln!(f, "  current {shape}"))?;
                 shapes.earlier.iter().try_for_each(|shape| writeln!(f, "  earlier {shape}"))?;
+                if !shapes.written.iter().eq([FIRST_FIELD]) {
+                    shapes.written.iter().try_for_each(|field| writeln!(f, "  writes {field}"))?;
+                }
+                shapes.skipped.iter().try_for_each(|field| writeln!(f, "  skips {field}"))?;
             }
         }
         for (name, versions) in &self.types {
@@ -70,6 +75,7 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
             writeln!(f, "    marker {rust_name} {}", names.join(" "))?;
         }
         version.releases.iter().try_for_each(|release| writeln!(f, "    release {release}"))?;
+        version.renamed.iter().try_for_each(|name| writeln!(f, "    renamed {name}"))?;
         if version.is_from_format_1 {
             writeln!(f, "    format 1")?;
         }

@@ -1,7 +1,7 @@
 //! Describes the chosen types and refuses those that cannot stand together.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use super::linked::LinkedType;
 use super::{Entry, markers, strict};
 use crate::codec::{Choices, ChosenCodec, Describe, Describer, Root};
-use crate::schema::{Definition, Handling, Local, Schema, Shape, Way};
+use crate::schema::{Definition, Handling, Local, Schema, Shape, Transparent, Way};
 use crate::wire::Policy;
 use crate::{Error, ErrorKind, warn_at_start};
 
@@ -20,7 +20,7 @@ pub(super) struct Catalog {
     pub definitions: Definitions,
     /// Of several Rust types with one schema, the earliest is what `decode_any` makes.
     pub entries: Vec<Entry>,
-    pub transparent: BTreeSet<(String, Shape)>,
+    pub transparent: BTreeMap<String, Transparent>,
 }
 
 pub(crate) fn builtin_roots() -> Vec<Root> {

@@ -1,12 +1,12 @@
 //! A registry's codecs without headers, for the crates that frame values in their own way.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::lookup::unregistered;
 use super::{Entry, Registry};
 use crate::codec::body::{read_body, write_body};
-use crate::schema::{Definition, Header, Schema, Shape};
+use crate::schema::{Definition, Header, Schema, Transparent};
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result, Value};
 
@@ -80,8 +80,8 @@ impl<'r> Bodies<'r> {
         self.0.types().into_iter().map(|info| info.schema).collect()
     }
 
-    /// The name and the shape of each transparent type that the registered types hold.
-    pub fn transparent_types(self) -> &'r BTreeSet<(String, Shape)> {
+    /// The transparent types that the registered types hold, by their names.
+    pub fn transparent_types(self) -> &'r BTreeMap<String, Transparent> {
         &self.0.0.transparent
     }
 

@@ -12,7 +12,7 @@ mod other_versions;
 mod strict;
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ use crate::codec::Choices;
 use crate::codec::body::{read_body, write_body};
 use crate::evolve::{History, Losses};
 use crate::lock::Lock;
-use crate::schema::{Header, Schema, Shape};
+use crate::schema::{Header, Schema, Shape, Transparent};
 use crate::table::Table;
 use crate::wire::{Policy, Rules};
 use crate::{Codec, Decode, Limits, Result, Value};
@@ -41,7 +41,7 @@ struct Shared {
     policy: Policy,
     choices: Choices,
     definitions: Definitions,
-    transparent: BTreeSet<(String, Shape)>,
+    transparent: BTreeMap<String, Transparent>,
     /// Grows by the compositions and views that typed calls meet.
     by_rust: Table<TypeId, Arc<Entry>>,
     /// What `decode_any` makes.

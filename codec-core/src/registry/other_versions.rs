@@ -2,10 +2,11 @@
 
 use std::any::type_name;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Entry, Registry};
 use crate::codec::Describer;
-use crate::evolve::{Plan, Reading, Writers, read_rewritten};
+use crate::evolve::{OtherRoots, Plan, Reading, Writers, distance, read_rewritten};
 use crate::schema::{Header, Shape};
 use crate::{Decode, Error, ErrorKind, Result, Value};
 
@@ -58,12 +59,14 @@ impl Registry {
     }
 
     /// What the root of `entry` is with each other shape that the history has for a transparent type in it.
-    fn other_roots(&self, entry: &Entry) -> Vec<Shape> {
-        let Some(describe) = entry.describe else { return Vec::new() };
+    fn other_roots(&self, entry: &Entry) -> OtherRoots {
+        let mut others = OtherRoots::default();
+        let Some(describe) = entry.describe else { return others };
         let mut describer = Describer::new(&self.0.choices);
         describe(&mut describer);
         let mut choices = vec![BTreeMap::new()];
-        for (name, own) in describer.transparent_types() {
+        let types = describer.transparent_types();
+        for (name, own) in types.iter().flat_map(|(name, types)| types.current.iter().map(move |own| (name, own))) {
             let without = choices.clone();
             for shape in self.0.history.other_shapes(name, own) {
                 choices.extend(without.iter().cloned().map(|mut choice| {
@@ -73,22 +76,32 @@ impl Registry {
                 choices.truncate(MAX_OTHER_ROOTS);
             }
         }
-        let root = |shapes| describe(&mut Describer::new(&self.0.choices).with_transparent_shapes(shapes));
-        choices.into_iter().skip(1).map(root).collect()
+        for shapes in choices.into_iter().skip(1) {
+            let mut describer = Describer::new(&self.0.choices).with_transparent_shapes(shapes);
+            others.roots.push(describe(&mut describer));
+            let generics = describer.finish().0.into_iter().filter(|it| it.is_built_in_generic());
+            others.generics.extend(generics.map(|it| (it.name.clone(), Arc::new(it))));
+        }
+        others
     }
 
-    /// The registered type that another version's messages belong to: of several, the one with its ID.
+    /// The registered type that another version's messages belong to. Of several, it is the one with its ID, then the
+    /// one that the lock file names as its heir, then the one that is most like it.
     #[cold]
     fn find_reader(&self, header: Header) -> Result<&Entry> {
         let readers = || self.0.by_header.values();
-        let is_known = self.0.history.schema(header).is_some();
+        let writer = self.0.history.schema(header);
+        let is_known = writer.is_some();
+        let heirs = writer.as_ref().map(|writer| self.0.history.heirs(&writer.root)).unwrap_or_default();
         let candidates =
             readers().filter(|entry| is_known || entry.schema.root_definition().is_none_or(|it| !it.standalone));
         let ranked = candidates.filter_map(|entry| {
             let is_refused = self.find_plan(entry, header)?.is_err();
             // A built-in type, such as `u64`, has not replaced anything.
             let is_heir = entry.registered || entry.header.id == header.id;
-            is_heir.then_some(((entry.header.id != header.id, is_refused, entry.name), entry))
+            let generation = heirs.iter().position(|heir| **heir == entry.schema.root).unwrap_or(usize::MAX);
+            let distance = writer.as_ref().map(|writer| distance(&writer.root, &entry.schema.root));
+            is_heir.then_some(((entry.header.id != header.id, generation, is_refused, distance, entry.name), entry))
         });
         if let Some((_, entry)) = ranked.min_by_key(|(rank, _)| *rank) {
             return Ok(self.0.by_other_header.get_or_insert(header, || entry.clone()));
@@ -132,7 +145,15 @@ impl Registry {
             );
             return Error::new(ErrorKind::UnknownSchema, message);
         }
+        let was_transparent = |held: &str| held.parse().is_ok_and(|held| self.0.history.was_transparent(name, &held));
         let message = match self.name_of(header) {
+            _ if let Some(renamed) = self.0.history.namesake(header, &entry.schema) => format!(
+                "the message holds another type named `{name}` ({header}); the earlier of the two is now `{renamed}`, so \
+                 decode it as the type that wrote it"
+            ),
+            Some(held) if was_transparent(&held) => format!(
+                "the message holds `{held}`, which `{name}` travelled as; decode it as that, or restore `transparent`"
+            ),
             Some(held) => {
                 format!("the message holds `{held}`, not `{name}`; if that type was renamed, give it an `alias`")
             }

@@ -10,6 +10,7 @@ mod local;
 mod parse;
 mod reading;
 mod shape;
+mod transparent;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -28,6 +29,7 @@ pub(crate) use reading::Levels;
 pub use reading::Note;
 pub(crate) use shape::MAX_NESTING;
 pub use shape::{Int, Shape};
+pub use transparent::Transparent;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A shape and every named type that it reaches. References go by name, so recursion stays finite.
@@ -72,6 +74,11 @@ impl Schema {
     /// The definition of a name that occurs in this schema.
     pub fn definition(&self, name: &str) -> &Arc<Definition> {
         &self.definitions[name]
+    }
+
+    /// Whether a name occurs in this schema.
+    pub(crate) fn defines(&self, name: &str) -> bool {
+        self.definitions.contains_key(name)
     }
 
     /// Every named type, in the order of their names.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::names::arguments;
+
 /// The most unnamed levels, as in `Vec<Option<..>>`, in one shape.
 pub(crate) const MAX_NESTING: usize = 32;
 
@@ -73,6 +75,14 @@ impl Shape {
             Self::Map(key, value) => vec![key, value],
             Self::Tuple(items) => items.iter().collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// As [`children`](Self::children), or the type arguments of a name.
+    pub(crate) fn parts(&self) -> Vec<Shape> {
+        match self {
+            Self::Named(name) => arguments(name).map(|argument| argument.parse().unwrap_or(Self::Unknown)).collect(),
+            _ => self.children().into_iter().cloned().collect(),
         }
     }
 

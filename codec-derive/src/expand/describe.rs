@@ -9,7 +9,7 @@ use super::field::{default_value, field_shape, put_field, written};
 use super::{option, site, type_codec};
 use crate::attributes::Given;
 use crate::bounds::Bounds;
-use crate::model::{Body, Field, Model, Variant};
+use crate::model::{Body, Field, Model, Variant, member_name};
 
 /// How many variants one closure describes.
 const VARIANTS_IN_A_RUN: usize = 16;
@@ -33,7 +33,11 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
         (Some(way), _) => quote!(<#way>::declare(__tw_describer, &__tw_declaration, &__tw_arguments)),
         (None, Body::Struct(fields)) if model.attributes.transparent.is_some() => {
             let shape = written(fields).map(field_shape);
-            quote!(__tw_describer.transparent::<Self>(&__tw_declaration, &__tw_arguments, |__tw_describer| #(#shape)*))
+            let name = written(fields).map(|field| member_name(&field.member));
+            let skipped = fields.iter().filter(|field| !field.is_written()).map(|field| member_name(&field.member));
+            quote!(__tw_describer.transparent::<Self>(
+                &__tw_declaration, &__tw_arguments, #(#name)*, &[#(#skipped),*], |__tw_describer| #(#shape)*
+            ))
         }
         (None, Body::Struct(fields)) => {
             let fields = describe_fields(model, fields);

@@ -37,7 +37,10 @@ impl<'s> Resolver<'s> {
     fn renaming_fix(&self, old: &Shape, new: &Shape) -> Option<String> {
         old.names().into_iter().zip(new.names()).find_map(|(was, is)| {
             let (was, is) = (self.writer.definition(was), self.reader.definition(is));
-            let is_renamed = was.standalone && is.standalone && !is.known_as().any(|name| name == head(&was.name));
+            // A type that holds the other is a wrapper, and not that type under a new name.
+            let is_wrapper = is.uses().contains(&was.name);
+            let is_renamed =
+                was.standalone && is.standalone && !is_wrapper && !is.known_as().any(|name| name == head(&was.name));
             is_renamed.then(|| {
                 format!(
                     "if the type was renamed, give `{}` `#[codec(alias = \"{}\")]`",
