@@ -22,7 +22,7 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
             "`{path}` has the name of a member that was removed before, and gets its data from older messages"
         ));
     }
-    let mut new = old.next(registered(check, survey, &old));
+    let mut new = old.next(registered(check, survey, &old, mode));
     let broken_samples = stored::carry_over(check, survey, &old, &mut new);
     let recode = |name: &str, body: &[u8]| defaults::recoded(&check.registry, name, body);
     let Difference { mut new_reads_old, old_reads_new, succession, .. } = Difference::with_codecs(&old, &new, &recode);
@@ -64,15 +64,25 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
     ))
 }
 
-fn registered(check: &Check, survey: &Survey, old: &Lock) -> Registered {
+fn registered(check: &Check, survey: &Survey, old: &Lock, mode: &LockMode) -> Registered {
     let definitions = survey.types.iter().map(|(name, (definition, schema))| {
         (name.clone(), Arc::new(defaults::recorded(check, definition, schema, old)))
     });
-    Registered {
+    let mut today = Registered {
         definitions: definitions.collect(),
         compositions: survey.compositions.keys().cloned().collect(),
         transparent: Bodies(&check.registry).transparent_types().clone(),
+    };
+    // Format 1 does not list these, and a file of that format must pass as it is.
+    if old.format == Format::Two || *mode != LockMode::Compare {
+        for schema in Bodies(&check.registry).chosen_builtins() {
+            today.compositions.insert(schema.root.clone());
+            for definition in schema.definitions() {
+                today.definitions.entry(definition.name.clone()).or_insert_with(|| definition.clone());
+            }
+        }
     }
+    today
 }
 
 fn refusal(change: &Change) -> Finding {

@@ -6,7 +6,7 @@ use tuplewire::ErrorKind;
 use tuplewire::check::Check;
 use tuplewire_tests::assert_mentions;
 
-use crate::project::{Project, check_of, encode, of};
+use crate::project::{Project, check, check_of, encode, of};
 
 #[test]
 fn a_transparent_type_may_widen_and_any_other_change_is_a_finding() {
@@ -95,4 +95,22 @@ fn a_tuple_reads_any_mix_of_many_earlier_versions() {
         all
     });
     assert_eq!((outcomes.len(), &*failures), (34, ""));
+}
+
+#[test]
+fn a_registered_type_that_is_also_built_in_is_guarded() {
+    let beside = || of::<(bool, u8)>();
+    let project = Project::new();
+    project.release_all(|| beside().register::<Vec<u8>>().register::<std::time::Duration>(), "update");
+    let changed = || check(beside().register::<Vec<bool>>());
+    assert_mentions(project.refusal(changed(), "Vec<u8>"), ["no longer registered"]);
+    assert_mentions(project.refusal(changed(), "std.Duration"), ["no longer registered"]);
+    let registry = project.release_all(|| beside().register::<Vec<u16>>(), "allow:std.Duration");
+    assert_eq!(registry.decode::<Vec<u16>>(&encode(&vec![200u8])).unwrap(), [200]);
+
+    // Format 1 does not list them.
+    let project = Project::new();
+    project.release_all(beside, "update");
+    project.downgrade();
+    project.release_all(|| beside().register::<Vec<u8>>().register::<std::time::Duration>(), "");
 }

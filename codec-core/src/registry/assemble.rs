@@ -21,6 +21,8 @@ pub(super) struct Catalog {
     /// Of several Rust types with one schema, the earliest is what `decode_any` makes.
     pub entries: Vec<Entry>,
     pub transparent: BTreeMap<String, Transparent>,
+    /// The built-in types that the user has also registered.
+    pub chosen_builtins: HashSet<TypeId>,
 }
 
 pub(crate) fn builtin_roots() -> Vec<Root> {
@@ -117,7 +119,9 @@ pub(super) fn catalog(
     problems.dedup();
     let mut errors: Vec<_> = problems.iter().map(|problem| Error::new(ErrorKind::Registration, problem)).collect();
     errors.extend(strict::refusal(policy, &definitions));
-    (Catalog { definitions, entries, transparent }, errors)
+    let chosen: HashSet<_> = roots.iter().map(|root| (root.rust)()).collect();
+    let chosen_builtins = builtins.iter().map(|root| (root.rust)()).filter(|rust| chosen.contains(rust)).collect();
+    (Catalog { definitions, entries, transparent, chosen_builtins }, errors)
 }
 
 /// An overridden type takes its name from its derive if it has one, and else from Rust.

@@ -85,6 +85,11 @@ impl<'r> Bodies<'r> {
         &self.0.0.transparent
     }
 
+    /// The schemas of the built-in types that the user has also registered. [`Registry::types`] does not list them.
+    pub fn chosen_builtins(self) -> impl Iterator<Item = &'r Schema> {
+        self.0.0.chosen_builtins.iter().filter_map(move |rust| Some(&self.0.0.by_rust.get(*rust)?.schema))
+    }
+
     /// The definition of a registered name.
     pub fn definition(self, name: &str) -> Option<&'r Arc<Definition>> {
         self.0.0.definitions.get(name)

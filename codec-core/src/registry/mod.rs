@@ -12,7 +12,7 @@ mod other_versions;
 mod strict;
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -42,6 +42,7 @@ struct Shared {
     choices: Choices,
     definitions: Definitions,
     transparent: BTreeMap<String, Transparent>,
+    chosen_builtins: HashSet<TypeId>,
     /// Grows by the compositions and views that typed calls meet.
     by_rust: Table<TypeId, Arc<Entry>>,
     /// What `decode_any` makes.
@@ -59,7 +60,7 @@ impl Registry {
     }
 
     fn new(policy: Policy, choices: Choices, catalog: Catalog, locks: Vec<Lock>) -> Self {
-        let Catalog { definitions, entries, transparent } = catalog;
+        let Catalog { definitions, entries, transparent, chosen_builtins } = catalog;
         let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
         for entry in entries.into_iter().map(Arc::new) {
             if entry.dynamic().is_some() {
@@ -73,6 +74,7 @@ impl Registry {
             choices,
             definitions,
             transparent,
+            chosen_builtins,
             by_rust,
             by_header,
             by_other_header,
