@@ -114,3 +114,13 @@ fn a_registered_type_that_is_also_built_in_is_guarded() {
     project.downgrade();
     project.release_all(|| beside().register::<Vec<u8>>().register::<std::time::Duration>(), "");
 }
+
+#[test]
+fn the_registration_that_an_error_offers_is_rust() {
+    fn error<T: crate::project::Message>(value: T) -> tuplewire::Error {
+        let (project, message) = Project::storing(&value);
+        project.registry::<bool>().decode_any(&message).unwrap_err()
+    }
+    assert_mentions(error(Ok::<String, u8>(String::new())), ["`.register::<Result<String, u8>>()`"]);
+    assert_mentions(error(std::collections::BTreeSet::from([1u8])), ["`Set<u8>` is not", "`.register::<T>()`"]);
+}

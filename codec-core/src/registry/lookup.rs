@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use super::{Entry, Registry, markers, strict};
 use crate::codec::{Describe, Describer};
-use crate::names::short_type_name;
+use crate::names::{is_name_char, short_type_name, words};
 use crate::schema::{Definition, Dynamic, Schema};
 use crate::wire::Source;
 use crate::{Codec, Error, ErrorKind, Result, Value};
@@ -90,12 +90,25 @@ impl Registry {
 
 #[cold]
 pub(super) fn unregistered(name: &str) -> Error {
+    let rust = as_rust(name).unwrap_or_else(|| "T".to_owned());
     Error::new(
         ErrorKind::UnknownType,
         format_args!(
-            "`{name}` is not registered; add `.register::<{name}>()` to the registry, or `.register_with` or \
+            "`{name}` is not registered; add `.register::<{rust}>()` to the registry, or `.register_with` or \
              `fallback!` if it does not derive `Codec`. `linked()` finds no generic type or composition, and no \
              type in a crate that the linker dropped, which `use that_crate as _;` keeps"
         ),
     )
+}
+
+/// A type's name as Rust code, unless it holds a chosen name or a shape that several Rust types share.
+fn as_rust(name: &str) -> Option<String> {
+    let pieces = name.split_inclusive(|c| !is_name_char(c)).map(|piece| match piece.strip_prefix("std.") {
+        Some(standard) => standard.replace("Path", "PathBuf"),
+        None => piece.to_owned(),
+    });
+    let rust: String = pieces.collect();
+    let is_rust = |word: &str| !word.contains(['.', '$', '-']) && !["Set", "Map", "Fixed"].contains(&word);
+    let is_code = words(&rust).all(is_rust);
+    is_code.then_some(rust)
 }
