@@ -52,3 +52,13 @@ fn decode_any_gives_old_messages_to_the_type_that_replaced_theirs() {
     replaced!((true, 1u16), [(bool, u16), (bool, u32)] => [(bool, u64), (bool, u32)]);
     replaced!(Ok::<u32, u8>(1), [Result<u32, u8>, Result<i32, u8>] => [Result<u64, u8>, Result<i64, u8>]);
 }
+
+#[test]
+fn the_instances_in_a_file_of_format_1_share_their_renames() {
+    versions! { renamed { pub struct Page<T> { #[codec(alias = "item")] entry: T } } }
+    let (project, message) = Project::storing(&Page { item: 1u8 });
+    project.release_all(|| of::<renamed::Page<u8>>().register::<renamed::Page<String>>(), "update");
+    project.downgrade();
+    let registry = project.release_all(|| of::<renamed::Page<u16>>().register::<renamed::Page<String>>(), "update");
+    assert!(goes_to::<renamed::Page<u16>>(&registry, &message));
+}

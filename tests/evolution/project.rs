@@ -50,13 +50,13 @@ impl Project {
         std::fs::read_to_string(&self.0).unwrap()
     }
 
-    /// Makes the file what format 1 would have of it, for types that were never renamed.
+    /// Makes the file what format 1 would have of it, for the few facts that the tests use.
     pub fn downgrade(&self) {
         let lock = self.lock().replace("tuplewire-lock 2", "tuplewire-lock 1");
         let lines = lock.lines().filter(|line| !line.trim().starts_with("release "));
         let lines = lines.map(|line| match line.split_once(" | default") {
             Some((field, _)) => format!("{field} | default\n"),
-            None => format!("{}\n", line.split(" | discriminant").next().unwrap()),
+            None => format!("{}\n", line.split(" | discriminant").flat_map(|it| it.split(" | is ")).next().unwrap()),
         });
         std::fs::write(&self.0, lines.collect::<String>()).unwrap();
     }
