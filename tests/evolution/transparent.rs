@@ -27,6 +27,8 @@ fn losing_or_gaining_transparent_is_a_finding() {
     let (project, _) = Project::storing(&old::Team(old::Boss(old::Person(1))));
     assert_mentions(project.refusal(check_of::<new::Team>(), "Boss"), ["restore `transparent`"]);
     assert!(!project.refusal(check_of::<new::Team>(), "Team.0").contains("alias"));
+    let error = of::<new::Boss>().build().unwrap().decode::<new::Boss>(&encode(&old::Person(1))).unwrap_err();
+    assert!(!error.to_string().contains("alias"), "{error}");
     project.release::<new::Team>("allow:Boss,Team");
     let error = project.read::<new::Boss>(&encode(&old::Boss(old::Person(1)))).unwrap_err();
     assert_mentions(error, ["restore `transparent`"]);

@@ -70,7 +70,9 @@ impl History {
 
     /// Whether a transparent type of this name has travelled as `shape`.
     pub(crate) fn was_transparent(&self, name: &str, shape: &Shape) -> bool {
-        self.locks().filter_map(|lock| lock.transparent.get(name)).any(|it| it.earlier.contains(shape))
+        self.locks()
+            .filter_map(|lock| lock.transparent.get(name))
+            .any(|it| it.current.contains(shape) || it.earlier.contains(shape))
     }
 
     /// What replaced `root`, then what replaced that, and so on.

@@ -154,11 +154,18 @@ impl Registry {
             Some(held) if was_transparent(&held) => format!(
                 "the message holds `{held}`, which `{name}` travelled as; decode it as that, or restore `transparent`"
             ),
-            Some(held) => {
+            Some(held) if could_be_renamed(&held, entry) => {
                 format!("the message holds `{held}`, not `{name}`; if that type was renamed, give it an `alias`")
             }
+            Some(held) => format!("the message holds `{held}`, not `{name}`; decode it as that"),
             None => format!("the message holds a type that is not registered ({header}), not `{name}`"),
         };
         Error::new(ErrorKind::TypeMismatch, message)
     }
+}
+
+/// Only a user's named type has an alias, and one that holds the other is not that type.
+fn could_be_renamed(held: &str, entry: &Entry) -> bool {
+    let is_users = entry.schema.root_definition().is_some_and(|definition| definition.standalone);
+    is_users && matches!(held.parse(), Ok(Shape::Named(_))) && !entry.schema.defines(held)
 }
