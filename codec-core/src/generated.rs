@@ -16,19 +16,19 @@ pub use self::fields::{Defaulted, Fixed, Own, Unmet, With};
 pub use self::packed::{with_field, with_pointee};
 pub use self::probe::{HoldsReference, Lacking, NoTraits, Probe, Unsendable, comparers};
 pub use self::skipped::{get_skipped, put_skipped};
-pub use crate::codec::{Comparers, Declaration, Describer, write_with};
+pub use crate::codec::{Comparers, Declaration, Describer, read_flat_or, write_flat_or, write_with};
 pub use crate::registry::{LinkedCodec, LinkedType, Selectable};
 pub use crate::schema::{Body, Field, Handling, Shape, Variant, Way};
 use crate::stack::ensure_room_inside;
 pub use crate::types::FixedWidth;
-pub use crate::wire::Source;
+pub use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, verbatim};
 pub use crate::{Codec, CodecFor, Decode, Error, Result, Writer};
 
 /// Starts a derived type. If the registry overrides its codec, that writes it and this says how it went.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn begin_write<T: 'static>(out: &mut Writer<'_>, value: &T) -> Option<Result<()>> {
     if out.rules.overridden
-        && let Some(outcome) = out.aside(|out| out.rules.policy?.write_override(value, out))
+        && let Some(outcome) = out.by_override(value)
     {
         return Some(outcome);
     }
@@ -57,7 +57,7 @@ pub fn end_write(out: &mut Writer<'_>) -> Result<()> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn begin_read<T: 'static>(input: &mut Source<'_, '_>) -> Option<Result<T>> {
     if input.rules.overridden
-        && let Some(outcome) = input.aside(|input| input.rules.policy?.read_override(input))
+        && let Some(outcome) = input.by_override()
     {
         return Some(outcome);
     }
@@ -81,6 +81,31 @@ pub fn end_read(input: &mut Source<'_, '_>) {
     input.budget.leave();
 }
 
+/// Starts to read a struct into an old value, unless it is as quick to replace that.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn begin_in_place<T: Codec>(input: &mut Source<'_, '_>) -> bool {
+    !T::FLAT.applies() && is_reusable::<T>(input) && input.budget.enter().is_ok()
+}
+
+/// As [`begin_in_place`], for an enum that holds the variant with this index.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn begin_variant_in_place<T>(input: &mut Source<'_, '_>, index: u8) -> bool {
+    std::mem::needs_drop::<T>() && is_reusable::<T>(input) && input.skip_byte(index) && input.budget.enter().is_ok()
+}
+
+/// An override or an error is left to `read`.
+#[inline(always)]
+fn is_reusable<T>(input: &Source<'_, '_>) -> bool {
+    !input.rules.overridden && input.budget.has_levels(1) && ensure_room_inside::<T>().is_ok()
+}
+
+/// Reads a new value in place of `value`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn replace<'de, T: Decode<'de>>(value: &mut T, input: &mut Source<'de, '_>) -> Result<()> {
+    *value = T::read(input)?;
+    Ok(())
+}
+
 /// Writes a variant without fields, and ends its enum.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn write_unit(out: &mut Writer<'_>, index: u32) -> Result<()> {
@@ -102,7 +127,7 @@ pub fn write_variant<T>(
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn put_index(out: &mut Writer<'_>, index: u32) -> Result<()> {
-    out.varint(index.into())
+    if index < 0x80 { out.byte(index as u8) } else { out.varint_u32(index) }
 }
 
 /// Reads the fields of a variant.
@@ -123,6 +148,40 @@ pub fn get_variant(input: &mut Source<'_, '_>, count: usize) -> Result<usize> {
 /// As `vec!`, which a crate without `std` lacks.
 pub fn list<T, const N: usize>(items: [T; N]) -> Vec<T> {
     items.into()
+}
+
+/// What a derive says about one field. A table of these compiles to far less than a call for each.
+pub struct FieldDeclaration {
+    /// Its name.
+    pub name: &'static str,
+    /// Gives its shape.
+    pub shape: fn(&mut Describer<'_>) -> Shape,
+    /// Its former names.
+    pub aliases: &'static [&'static str],
+    /// The place of an unnamed field in its declaration.
+    pub position: Option<usize>,
+    /// Writes its default.
+    pub fill: Option<fn(&mut Writer<'_>) -> Result<()>>,
+    /// The name of the function that gives its default.
+    pub function: Option<&'static str>,
+}
+
+/// Describes the fields of a struct or a variant.
+pub fn fields(describer: &mut Describer<'_>, declarations: &[FieldDeclaration]) -> Vec<Field> {
+    let describe = |declaration: &FieldDeclaration| {
+        let field = Field {
+            aliases: declaration.aliases.iter().map(|alias| (*alias).to_owned()).collect(),
+            position: declaration.position,
+            defaulted: declaration.fill.is_some(),
+            fill: declaration.fill,
+            ..Field::new(declaration.name, (declaration.shape)(describer))
+        };
+        match declaration.function {
+            Some(name) => field.default_function(name),
+            None => field,
+        }
+    };
+    declarations.iter().map(describe).collect()
 }
 
 /// Describes the variants of an enum in runs, so that a large one needs no more stack than a run.

@@ -24,7 +24,10 @@ pub mod generated;
 #[doc(hidden)]
 pub mod internal;
 
-pub use codec::body::{encode_into, encode_into_with_limits, from_slice, from_slice_with_limits, to_vec};
+pub use codec::body::{
+    encode_into, encode_into_with_limits, from_slice, from_slice_into, from_slice_into_with_limits,
+    from_slice_with_limits, to_vec,
+};
 pub use codec::{Codec, CodecFor, Decode, DecodeOwned, Reader};
 pub use error::{Error, ErrorKind, Result};
 pub use limits::Limits;
@@ -32,4 +35,6 @@ pub use registry::{Encoding, Registry, RegistryBuilder, TypeInfo};
 pub use value::Value;
 #[doc(hidden)]
 pub use warning::{warn, warn_at_start};
+#[doc(hidden)]
+pub use wire::Verbatim as __Verbatim;
 pub use wire::Writer;

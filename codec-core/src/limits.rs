@@ -102,6 +102,17 @@ impl Budget {
         self.depth += 1;
     }
 
+    #[inline(always)]
+    pub(crate) fn has_levels(self, levels: usize) -> bool {
+        self.depth >= levels
+    }
+
+    /// The memory that has been paid for.
+    #[inline(always)]
+    pub(crate) fn spent(self, limits: Limits) -> usize {
+        limits.allocation.saturating_sub(self.allocation)
+    }
+
     /// Pays for `count` items of `size` bytes.
     #[inline(always)]
     pub fn charge(&mut self, count: usize, size: usize) -> Result<()> {

@@ -117,6 +117,45 @@ fn a_lock_file_of_many_compositions_takes_memory_in_proportion() {
     assert!(cost < 200 * text.len(), "{cost} bytes for {}", text.len());
 }
 
+#[derive(Codec, PartialEq)]
+enum Entry {
+    Line { text: String, note: Option<Box<(String, Vec<u32>)>>, flags: Vec<bool> },
+}
+
+fn entries(count: usize) -> Vec<Entry> {
+    let note = || Some(Box::new(("note".to_owned(), vec![70_000; 9])));
+    (0..count).map(|_| Entry::Line { text: "x".repeat(30), note: note(), flags: vec![true; 5] }).collect()
+}
+
+#[test]
+fn a_long_list_whose_count_is_plausible_is_allocated_once() {
+    let body = tuplewire::to_vec(&vec![(7u32, Some(0.5f64)); 100_000]).unwrap();
+    let before = CALLS.get();
+    tuplewire::from_slice::<Vec<(u32, Option<f64>)>>(&body).unwrap();
+    assert_eq!(CALLS.get() - before, 1);
+}
+
+#[test]
+fn decoding_into_a_value_that_has_room_allocates_nothing() {
+    let (body, mut value) = (tuplewire::to_vec(&entries(2)).unwrap(), entries(3));
+    assert_eq!(bytes_allocated(|| tuplewire::from_slice_into(&body, &mut value).unwrap()), 0);
+    assert!(value == entries(2));
+
+    let mut topology = Topology::builder("reuse");
+    topology.spout_of("source", [(entries(2),), (entries(1),)]).emits(["entries"]);
+    let reader = topology.bolt("reader", 1, |_| {
+        let mut value = entries(3);
+        bolt(move |input, out| {
+            let bytes = bytes_allocated(|| input.get_into("entries", &mut value).unwrap());
+            Ok(out.emit((value.len(), bytes, input.get_into("entries", &mut 0u8).is_err())).map(drop)?)
+        })
+    });
+    reader.shuffle("source").emits(["length", "bytes", "is_refused"]);
+    topology.collect("reader");
+    let report = topology.build().unwrap().run_local(Config::default()).unwrap();
+    assert_eq!(report.rows::<(usize, usize, bool)>("reader").unwrap(), [(2, 0, true), (1, 0, true)]);
+}
+
 #[test]
 fn a_hostile_schema_is_refused_under_a_cap_on_memory() {
     let version = |name: &str, lines: &str| format!("type {name}\ncurrent 0000000000 id 00000000 struct\n{lines}\n");

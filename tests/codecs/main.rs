@@ -3,11 +3,13 @@
 mod damage;
 mod derive;
 mod fallback;
+mod fast_paths;
 mod hand_written;
 mod layers;
 mod native;
 mod postcard_oracle;
 mod registration;
+mod reuse;
 mod settings;
 mod stack;
 

@@ -54,6 +54,36 @@ pub fn from_slice_with_limits<'de, T: Decode<'de>>(body: &'de [u8], limits: Limi
     read_body(body, body, Rules::bare(limits))
 }
 
+/// Decodes a bare body into an existing value, and reuses the memory of its strings, lists and boxes.
+///
+/// After success, `value` equals what [`from_slice`] gives.
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// let mut words = Vec::<String>::new();
+/// for line in [vec!["one", "two"], vec!["three"]] {
+///     tuplewire::from_slice_into(&tuplewire::to_vec(&line)?, &mut words)?;
+///     assert_eq!(words, line);
+/// }
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`from_slice`]. `value` is then still a valid `T`, with any mix of its old parts and new ones.
+#[inline]
+pub fn from_slice_into<'de, T: Decode<'de>>(body: &'de [u8], value: &mut T) -> Result<()> {
+    read_body_into(body, body, Rules::bare(Limits::new()), value)
+}
+
+/// As [`from_slice_into`], with other limits.
+///
+/// # Errors
+/// As [`from_slice_into`].
+#[inline]
+pub fn from_slice_into_with_limits<'de, T: Decode<'de>>(body: &'de [u8], value: &mut T, limits: Limits) -> Result<()> {
+    read_body_into(body, body, Rules::bare(limits), value)
+}
+
 #[inline(always)]
 pub(crate) fn write_body<T: Codec + ?Sized>(value: &T, buffer: &mut Vec<u8>, rules: Rules<'_>) -> Result<()> {
     Writer::append(
@@ -72,6 +102,22 @@ pub(crate) fn read_body<'de, T: Decode<'de>>(message: &'de [u8], body: &'de [u8]
         .whole(
             #[inline(always)]
             |input| T::read(input),
+        )
+        .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
+}
+
+/// As [`read_body`], into an existing value.
+#[inline(always)]
+pub(crate) fn read_body_into<'de, T: Decode<'de>>(
+    message: &'de [u8],
+    body: &'de [u8],
+    rules: Rules<'_>,
+    value: &mut T,
+) -> Result<()> {
+    Source::new(body, rules)
+        .whole(
+            #[inline(always)]
+            |input| value.read_into(input),
         )
         .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
 }

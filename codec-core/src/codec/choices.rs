@@ -33,11 +33,7 @@ pub(crate) struct ChosenCodec {
 impl ChosenCodec {
     pub fn new<T: Send + 'static, C: CodecFor<T>>(site: String, comparers: Comparers<T>) -> Self {
         let dynamic = Dynamic {
-            write: |value, buffer, policy| {
-                Writer::append(buffer, policy.rules(), |out| {
-                    policy.write_override(value, out).expect("a registry's policy has all its chosen codecs")
-                })
-            },
+            write: |value, out| out.by_override(value).expect("a registry's policy has all its chosen codecs"),
             read: |input| Ok(Box::new(read_with::<T, C>(input)?)),
         };
         let typed = Typed { write: write_compared::<T, C>, read: read_with::<T, C>, comparers };

@@ -279,10 +279,15 @@ impl<'p> Describer<'p> {
     }
 }
 
+#[inline]
 fn local_of<T: ?Sized>(declaration: &Declaration) -> Local {
+    local(typeid::of::<T>(), type_name::<T>(), declaration)
+}
+
+fn local(rust: TypeId, rust_name: &'static str, declaration: &Declaration) -> Local {
     Local {
-        rust: typeid::of::<T>(),
-        rust_name: type_name::<T>(),
+        rust,
+        rust_name,
         site: declaration.site.to_owned(),
         borrows: declaration.borrows,
         handling: declaration.handling,

@@ -19,6 +19,12 @@ pub fn get<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, step: &'static str)
     within(T::read(input), step)
 }
 
+/// Reads one field into its old value.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn get_into<'de, T: Decode<'de>>(value: &mut T, input: &mut Source<'de, '_>, step: &'static str) -> Result<()> {
+    within(value.read_into(input), step)
+}
+
 /// Adds a step to the path of an error.
 #[inline(always)]
 pub fn within<T>(outcome: Result<T>, step: &'static str) -> Result<T> {

@@ -4,15 +4,12 @@ use std::any::{TypeId, type_name};
 
 use super::{Decode, Describe};
 use crate::schema::{Dynamic, Handling, downcast};
-use crate::wire::Writer;
 
 impl Handling {
     /// For a type that can be a [`Value`](crate::Value).
     pub const fn dynamic<T: Decode<'static> + Send + 'static>() -> Self {
         Self::Dynamic(Dynamic {
-            write: |value, buffer, policy| {
-                Writer::append(buffer, policy.rules(), |out| downcast::<T>(value)?.write(out))
-            },
+            write: |value, out| downcast::<T>(value)?.write(out),
             read: |input| Ok(T::read_box(input)?),
         })
     }

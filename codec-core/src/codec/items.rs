@@ -12,6 +12,14 @@ impl<'de> Source<'de, '_> {
         T::read(self).map_err(|error| error.within_item(index))
     }
 
+    #[inline(always)]
+    pub(crate) fn each_into<T: Decode<'de>>(&mut self, items: &mut [T]) -> Result<()> {
+        for (index, item) in items.iter_mut().enumerate() {
+            item.read_into(self).map_err(|error| error.within_item(index))?;
+        }
+        Ok(())
+    }
+
     /// The length of a collection of `T`, refused if the input or the budget cannot cover it.
     #[inline(always)]
     pub(crate) fn count<T: Codec>(&mut self) -> Result<usize> {

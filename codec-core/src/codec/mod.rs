@@ -6,20 +6,24 @@ mod custom;
 mod describer;
 pub(crate) mod fallback_use;
 mod fields;
+mod flat;
 mod handling;
 mod items;
+mod lists;
 
 pub(crate) use choices::{Choices, ChosenCodec};
 pub use custom::{CodecFor, Comparers, Reader, read_with, write_compared, write_with};
 pub(crate) use describer::Describe;
 pub use describer::{Declaration, Describer};
-pub use fields::{get, put, within};
+pub use fields::{get, get_into, put, within};
+pub use flat::{read_flat_or, write_flat_or};
 pub(crate) use handling::Root;
+pub(crate) use lists::{cautious_capacity, read_items};
 
 use crate::Result;
 use crate::schema::Shape;
 use crate::stack::with_room_for;
-use crate::wire::{Source, Writer};
+use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, Writer};
 
 /// A type with a schema and a way onto the wire.
 ///
@@ -39,11 +43,23 @@ pub trait Codec {
     #[doc(hidden)]
     const EMPTY: bool = false;
 
+    /// The size of every value, if that is always the same and the type has `write_flat` and `read_flat`.
+    #[doc(hidden)]
+    const FLAT: Flat = Flat::NO;
+
+    #[doc(hidden)]
+    const VERBATIM: Verbatim<Self> = Verbatim::NO;
+
     #[doc(hidden)]
     fn describe(describer: &mut Describer<'_>) -> Shape;
 
     #[doc(hidden)]
     fn write(&self, out: &mut Writer<'_>) -> Result<()>;
+
+    #[doc(hidden)]
+    fn write_flat(&self, _: &mut Room<'_>) {
+        unreachable!("the type is not flat")
+    }
 
     /// Writes items back to back. Numbers replace it with a bulk copy.
     #[doc(hidden)]
@@ -52,7 +68,7 @@ pub trait Codec {
     where
         Self: Sized,
     {
-        out.each(items)
+        lists::write(items, out)
     }
 }
 
@@ -70,20 +86,37 @@ pub trait Decode<'de>: Codec + Sized {
     #[doc(hidden)]
     fn read(input: &mut Source<'de, '_>) -> Result<Self>;
 
+    /// As `read`, into a value whose allocations it may reuse. After an error that holds some mix of old and new.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
+        *self = Self::read(input)?;
+        Ok(())
+    }
+
+    #[doc(hidden)]
+    fn read_flat(_: &mut FlatSource<'_>) -> Self {
+        unreachable!("the type is not flat")
+    }
+
     /// Reads `count` items, where `count` has passed [`Source::count`].
     #[doc(hidden)]
     #[inline(always)]
     fn read_vec(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<Self>> {
-        input.aside(|input| checked_items(input, count))
+        lists::read(input, count)
+    }
+
+    /// As `read_vec`, in place of what `items` holds.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn read_vec_into(items: &mut Vec<Self>, input: &mut Source<'de, '_>, count: usize) -> Result<()> {
+        lists::read_into(items, input, count)
     }
 
     #[doc(hidden)]
     #[inline]
     fn read_array<const N: usize>(input: &mut Source<'de, '_>) -> Result<[Self; N]> {
-        if const { size_of::<[Self; N]>() > LARGE_ARRAY } {
-            return <[Self; N]>::read_box(input).map(|items| *items);
-        }
-        read_small_array(input)
+        lists::read_array(input)
     }
 
     /// Reads a value onto the heap. Arrays replace it, so that they are never on the stack.
@@ -98,44 +131,3 @@ pub trait Decode<'de>: Codec + Sized {
 pub trait DecodeOwned: for<'de> Decode<'de> {}
 
 impl<T: for<'de> Decode<'de>> DecodeOwned for T {}
-
-/// How many items to make room for before any has been seen. Nested collections can each claim
-/// the whole input, so a claim alone earns little memory.
-#[inline(always)]
-pub(crate) fn cautious_capacity<T>(count: usize) -> usize {
-    count.min(4096 / size_of::<T>().max(1))
-}
-
-/// A larger array is gathered on the heap, since building it in place puts many copies on the stack.
-const LARGE_ARRAY: usize = 4096;
-
-#[inline]
-fn read_small_array<'de, T: Decode<'de>, const N: usize>(input: &mut Source<'de, '_>) -> Result<[T; N]> {
-    let mut slots = [const { None }; N];
-    for (index, slot) in slots.iter_mut().enumerate() {
-        *slot = Some(input.item(index)?);
-    }
-    Ok(slots.map(|slot| slot.expect("the loop filled every slot")))
-}
-
-/// Compiled once for each type of item, not for each field. Beside the allocation, the call costs nothing.
-#[inline(never)]
-fn checked_items<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<T>> {
-    if count == 0 {
-        return Ok(Vec::new());
-    }
-    with_room_for::<T, _>(|| read_items(input, count))
-}
-
-/// The room doubles as items arrive, and never passes `count`, which is what the allocation limit was charged.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn read_items<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<T>> {
-    let mut items = Vec::with_capacity(cautious_capacity::<T>(count));
-    for index in 0..count {
-        if index == items.capacity() {
-            items.reserve_exact(index.clamp(1, count - index));
-        }
-        items.push(input.item(index)?);
-    }
-    Ok(items)
-}

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::codec::{Codec, CodecFor, Comparers, Declaration, Decode, Describer, read_with, within, write_compared};
 use crate::schema::Shape;
 use crate::types::FixedWidth;
-use crate::wire::{Source, Writer};
+use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, Writer};
 
 /// A field that travels by its type's own codec.
 pub struct Own<T: ?Sized>(PhantomData<T>);
@@ -22,6 +22,12 @@ impl<T: Codec + ?Sized> Own<T> {
     /// Whether it takes no bytes.
     pub const EMPTY: bool = T::EMPTY;
 
+    /// Its size, if that is always the same.
+    pub const FLAT: Flat = T::FLAT;
+
+    /// Whether its memory is its bytes.
+    pub const VERBATIM: Verbatim<T> = T::VERBATIM;
+
     /// Its shape.
     pub fn shape(describer: &mut Describer<'_>) -> Shape {
         describer.of::<T>()
@@ -31,6 +37,12 @@ impl<T: Codec + ?Sized> Own<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put(out: &mut Writer<'_>, value: &T, step: &'static str) -> Result<()> {
         within(value.write(out), step)
+    }
+
+    /// Writes it as part of a flat value.
+    #[inline(always)]
+    pub fn put_flat(room: &mut Room<'_>, value: &T) {
+        value.write_flat(room);
     }
 }
 
@@ -42,6 +54,18 @@ impl<'de, T: Decode<'de>> Own<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(input: &mut Source<'de, '_>, step: &'static str) -> Result<T> {
         within(T::read(input), step)
+    }
+
+    /// Reads it into its old value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn get_into(value: &mut T, input: &mut Source<'de, '_>, step: &'static str) -> Result<()> {
+        within(value.read_into(input), step)
+    }
+
+    /// Reads it as part of a flat value.
+    #[inline(always)]
+    pub fn get_flat(input: &mut FlatSource<'_>) -> T {
+        T::read_flat(input)
     }
 }
 
@@ -146,6 +170,8 @@ pub trait Unmet<T: ?Sized> {
     const READS: bool = false;
     const EMPTY: bool = false;
     const HAS_DEFAULT: bool = false;
+    const FLAT: Flat = Flat::NO;
+    const VERBATIM: Verbatim<T> = Verbatim::NO;
 
     /// Stops the build of a program that would call one of these, should the derive's check have let it pass.
     const REFUSED: () = panic!("a field lacks its codec; state what it needs in `#[codec(bound = \"..\")]`");
@@ -171,6 +197,18 @@ pub trait Unmet<T: ?Sized> {
     }
 
     fn get<U>(_: &mut Source<'_, '_>, _: &'static str) -> Result<U> {
+        refuse(Self::REFUSED)
+    }
+
+    fn get_into<U>(_: &mut U, _: &mut Source<'_, '_>, _: &'static str) -> Result<()> {
+        refuse(Self::REFUSED)
+    }
+
+    fn put_flat(_: &mut Room<'_>, _: &T) {
+        refuse(Self::REFUSED)
+    }
+
+    fn get_flat<U>(_: &mut FlatSource<'_>) -> U {
         refuse(Self::REFUSED)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::lookup::unregistered;
 use super::{Entry, Registry};
-use crate::codec::body::{read_body, write_body};
+use crate::codec::body::{read_body, read_body_into, write_body};
 use crate::schema::{Definition, Header, Schema, Transparent};
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result, Value};
@@ -24,13 +24,22 @@ impl<'r> Bodies<'r> {
         self.0.entry::<T>().map(|entry| &**entry)
     }
 
-    /// Reads a body that is known to have the schema of `T`.
+    /// Reads a body that is known to have the schema of `T`, whose entry this is.
     ///
     /// # Errors
     /// If it is damaged.
     #[inline(always)]
-    pub fn read<'de, T: Decode<'de>>(self, body: &'de [u8]) -> Result<T> {
-        read_body(body, body, self.0.rules())
+    pub fn read<'de, T: Decode<'de>>(self, entry: &Entry, body: &'de [u8]) -> Result<T> {
+        read_body(body, body, self.0.rules_for(entry))
+    }
+
+    /// As [`read`](Self::read), into an existing value.
+    ///
+    /// # Errors
+    /// If the body is damaged.
+    #[inline(always)]
+    pub fn read_into<'de, T: Decode<'de>>(self, entry: &Entry, body: &'de [u8], value: &mut T) -> Result<()> {
+        read_body_into(body, body, self.0.rules_for(entry), value)
     }
 
     /// Reads a body of the type with this header and name.
@@ -118,7 +127,7 @@ impl<T: Codec> TupleItem for T {
     #[inline(always)]
     fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>> {
         let entry = registry.entry::<T>()?;
-        write_body(self, buffer, registry.rules()).map(|()| entry)
+        write_body(self, buffer, registry.rules_for(entry)).map(|()| entry)
     }
 }
 
@@ -144,11 +153,8 @@ impl Entry {
                 bodies.writing(|out| bodies.reading(body, |input| recode(input, out)))
             }
             crate::schema::Handling::Dynamic(dynamic) => {
-                let mut again = Vec::new();
-                bodies
-                    .reading(body, dynamic.read)
-                    .and_then(|value| (dynamic.write)(&*value, &mut again, &registry.0.policy))
-                    .map(|()| again)
+                let value = bodies.reading(body, dynamic.read);
+                value.and_then(|value| bodies.writing(|out| (dynamic.write)(&*value, out)))
             }
         })
     }

@@ -27,6 +27,8 @@ pub struct Entry {
     pub(super) describe: Option<Describe>,
     /// Whether the type's own `Codec` is known to write this schema. A built-in one obeys no override.
     pub(super) is_vetted: AtomicBool,
+    /// Whether it reaches a hand-written or fallback body. If not, no override can apply inside it.
+    pub(super) has_opaque: bool,
     pub(super) header_bytes: [u8; Header::LENGTH],
     pub(super) writers: OnceLock<Writers>,
 }
@@ -40,9 +42,11 @@ impl Entry {
         registered: bool,
     ) -> Self {
         let (name, header) = (interned(&schema.root.to_string()), schema.header());
+        let has_opaque = schema.definitions().any(|definition| definition.opaque().is_some());
         Self {
             name,
             is_vetted: schema.root_definition().is_none_or(|definition| definition.opaque().is_none()).into(),
+            has_opaque,
             schema,
             header,
             handling,

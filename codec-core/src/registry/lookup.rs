@@ -9,7 +9,7 @@ use super::{Entry, Registry, markers, strict};
 use crate::codec::{Describe, Describer};
 use crate::names::{is_name_char, short_type_name, words};
 use crate::schema::{Definition, Dynamic, Schema};
-use crate::wire::Source;
+use crate::wire::{Source, Writer};
 use crate::{Codec, Error, ErrorKind, Result, Value};
 
 impl Registry {
@@ -74,14 +74,15 @@ impl Registry {
         value: &Value,
         buffer: &mut Vec<u8>,
     ) -> Result<()> {
-        (dynamic.write)(value.as_any(), buffer, &self.0.policy).map_err(|error| error.in_type(entry.name))
+        Writer::append(buffer, self.rules_for(entry), |out| (dynamic.write)(value.as_any(), out))
+            .map_err(|error| error.in_type(entry.name))
     }
 
     /// Reads `body`, counting offsets from the start of `message`, which ends with it.
     #[inline(always)]
     pub(super) fn read_dynamic(&self, entry: &Entry, message: &[u8], body: &[u8]) -> Result<Value> {
         let dynamic = entry.dynamic().ok_or_else(|| unregistered(entry.name))?;
-        match Source::rewritten(body, &[], None, self.rules()).whole(dynamic.read) {
+        match Source::rewritten(body, &[], None, self.rules_for(entry)).whole(dynamic.read) {
             Ok(value) => Ok(Value::decoded(value, entry.name)),
             Err(error) => Err(error.measured_from(message).in_type(entry.name)),
         }

@@ -23,7 +23,7 @@ pub use linked::{LinkedCodec, LinkedType, Selectable};
 
 use self::assemble::{Catalog, Definitions};
 use crate::codec::Choices;
-use crate::codec::body::{read_body, write_body};
+use crate::codec::body::{read_body, read_body_into, write_body};
 use crate::evolve::{History, Losses};
 use crate::lock::Lock;
 use crate::schema::{Header, Schema, Shape, Transparent};
@@ -88,6 +88,13 @@ impl Registry {
         self.0.policy.rules()
     }
 
+    /// The rules for one type, which looks for overrides only if it can have any.
+    #[inline(always)]
+    fn rules_for(&self, entry: &Entry) -> Rules<'_> {
+        let rules = self.rules();
+        Rules { overridden: rules.overridden & entry.has_opaque, ..rules }
+    }
+
     /// Encodes a value as a message: a header, then its body.
     ///
     /// # Errors
@@ -105,7 +112,8 @@ impl Registry {
     /// As [`encode`](Self::encode). The buffer then holds what it held before.
     #[inline]
     pub fn encode_into<T: Codec + ?Sized>(&self, value: &T, buffer: &mut Vec<u8>) -> Result<()> {
-        after_header(self.entry::<T>()?, buffer, |buffer| write_body(value, buffer, self.rules()))
+        let entry = self.entry::<T>()?;
+        after_header(entry, buffer, |buffer| write_body(value, buffer, self.rules_for(entry)))
     }
 
     /// Encodes a value of any registered type.
@@ -137,8 +145,23 @@ impl Registry {
     pub fn decode<'de, T: Decode<'de>>(&self, message: &'de [u8]) -> Result<T> {
         let entry = self.entry::<T>()?;
         match message.strip_prefix(&entry.header_bytes) {
-            Some(body) => read_body(message, body, self.rules()),
-            None => self.decode_other_version(entry, message),
+            Some(body) => read_body(message, body, self.rules_for(entry)),
+            None => self.decode_other_version::<T, _>(entry, message, T::read),
+        }
+    }
+
+    /// Decodes a message into an existing value, and reuses the memory of its strings, lists and boxes.
+    ///
+    /// After success, `value` equals what [`decode`](Self::decode) gives.
+    ///
+    /// # Errors
+    /// As [`decode`](Self::decode). `value` is then still a valid `T`, with any mix of its old parts and new ones.
+    #[inline]
+    pub fn decode_into<'de, T: Decode<'de>>(&self, message: &'de [u8], value: &mut T) -> Result<()> {
+        let entry = self.entry::<T>()?;
+        match message.strip_prefix(&entry.header_bytes) {
+            Some(body) => read_body_into(message, body, self.rules_for(entry), value),
+            None => self.decode_other_version::<T, _>(entry, message, |input| value.read_into(input)),
         }
     }
 

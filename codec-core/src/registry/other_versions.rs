@@ -8,16 +8,22 @@ use super::{Entry, Registry};
 use crate::codec::Describer;
 use crate::evolve::{OtherRoots, Plan, Reading, Writers, distance, read_rewritten};
 use crate::schema::{Header, Shape};
-use crate::{Decode, Error, ErrorKind, Result, Value};
+use crate::wire::Source;
+use crate::{Error, ErrorKind, Result, Value};
 
 /// The most combinations of other shapes that are tried for the transparent types in one root.
 const MAX_OTHER_ROOTS: usize = 256;
 
 impl Registry {
     #[inline(never)]
-    pub(super) fn decode_other_version<'de, T: Decode<'de>>(&self, entry: &Entry, message: &'de [u8]) -> Result<T> {
+    pub(super) fn decode_other_version<'de, T, R>(
+        &self,
+        entry: &Entry,
+        message: &'de [u8],
+        read: impl FnOnce(&mut Source<'de, '_>) -> Result<R>,
+    ) -> Result<R> {
         let (header, body) = Header::split(message).map_err(|error| error.in_type(entry.name))?;
-        read_rewritten(self.plan(entry, header)?, body, body, self.rules(), T::read)
+        read_rewritten(self.plan(entry, header)?, body, body, self.rules_for(entry), read)
             .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
     }
 

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use crate::wire::{Policy, Source, Writer};
+use crate::wire::{Source, Writer};
 use crate::{Error, ErrorKind, Result};
 
 /// The Rust side of a definition.
@@ -36,8 +36,7 @@ pub enum Handling {
 /// A type's codec, with the type erased.
 #[derive(Clone, Copy, Debug)]
 pub struct Dynamic {
-    /// It makes its own writer, which can then live in registers.
-    pub(crate) write: fn(&dyn Any, &mut Vec<u8>, &Policy) -> Result<()>,
+    pub(crate) write: fn(&dyn Any, &mut Writer<'_>) -> Result<()>,
     pub(crate) read: fn(&mut Source<'static, '_>) -> Result<Box<dyn Any + Send>>,
 }
 
@@ -90,7 +89,11 @@ pub struct Telling {
 
 #[inline(always)]
 pub(crate) fn downcast<T: 'static>(value: &dyn Any) -> Result<&T> {
-    value
-        .downcast_ref()
-        .ok_or_else(|| Error::new(ErrorKind::TypeMismatch, format_args!("not a `{}`", type_name::<T>())))
+    value.downcast_ref().ok_or_else(|| not_a(type_name::<T>()))
+}
+
+#[cold]
+#[inline(never)]
+fn not_a(type_name: &str) -> Error {
+    Error::new(ErrorKind::TypeMismatch, format_args!("not a `{type_name}`"))
 }

@@ -46,6 +46,12 @@ impl<'de, T: Decode<'de>> Decode<'de> for Vec<T> {
         let count = input.count::<T>()?;
         T::read_vec(input, count)
     }
+
+    #[inline(always)]
+    fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
+        let count = input.count::<T>()?;
+        T::read_vec_into(self, input, count)
+    }
 }
 
 macro_rules! sequence_codecs {
@@ -110,7 +116,7 @@ pub(crate) fn read_unique<'de, K: Decode<'de>, V: Decode<'de>, C>(
 ) -> Result<C> {
     let count = input.count::<(K, V)>()?;
     input.budget.charge_spare::<(K, V)>(count)?;
-    let mut collection = with_capacity(cautious_capacity::<(K, V)>(count));
+    let mut collection = with_capacity(cautious_capacity::<(K, V)>(input, count));
     if count == 0 {
         return Ok(collection);
     }

@@ -34,7 +34,7 @@ macro_rules! fixed_width {
 
             #[inline(always)]
             fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-                out.block(&self.to_le_bytes())
+                out.array(self.to_le_bytes())
             }
 
             #[inline(always)]
@@ -63,7 +63,9 @@ macro_rules! fixed_width_slices {
             #[inline(always)]
             fn read(input: &mut Source<'_, '_>) -> Result<Self> {
                 let count = input.count::<T>()?;
-                input.plain(count).map(Self::from)
+                let mut numbers = Vec::new();
+                input.plain(count, &mut numbers)?;
+                Ok(numbers.into())
             }
         }
     )*};

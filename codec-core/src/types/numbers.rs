@@ -2,9 +2,10 @@
 
 use std::num::NonZero;
 
-use crate::codec::Describer;
+use crate::codec::{Describer, read_items};
 use crate::schema::{Int, Shape};
-use crate::wire::{Source, Writer, varint};
+use crate::wire::varint::{self, Varint};
+use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, Writer, bulk, raw};
 use crate::{Codec, Decode, Result};
 
 macro_rules! int_of {
@@ -14,17 +15,37 @@ macro_rules! int_of {
 }
 pub(super) use int_of;
 
+/// `read_vec`, for a type whose `read_vec_into` costs nothing more for an empty list.
+macro_rules! read_vec_by_into {
+    () => {
+        #[inline(always)]
+        fn read_vec(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<Self>> {
+            let mut items = Vec::new();
+            Self::read_vec_into(&mut items, input, count)?;
+            Ok(items)
+        }
+    };
+}
+
 /// Numbers that are written at their full width.
 macro_rules! plain_codec {
     ($($number:ty: $shape:expr,)*) => {$(
         impl Codec for $number {
+            const FLAT: Flat = Flat::of(size_of::<Self>());
+            const VERBATIM: Verbatim<Self> = Verbatim::NUMBER;
+
             fn describe(_: &mut Describer<'_>) -> Shape {
                 $shape
             }
 
             #[inline(always)]
             fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-                out.block(&self.to_le_bytes())
+                out.array(self.to_le_bytes())
+            }
+
+            #[inline(always)]
+            fn write_flat(&self, room: &mut Room<'_>) {
+                room.put(&self.to_le_bytes());
             }
 
             #[inline(always)]
@@ -40,8 +61,15 @@ macro_rules! plain_codec {
             }
 
             #[inline(always)]
-            fn read_vec(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<Self>> {
-                input.plain(count)
+            fn read_flat(input: &mut FlatSource<'_>) -> Self {
+                Self::from_le_bytes(input.array())
+            }
+
+            read_vec_by_into!();
+
+            #[inline(always)]
+            fn read_vec_into(items: &mut Vec<Self>, input: &mut Source<'de, '_>, count: usize) -> Result<()> {
+                input.plain(count, items)
             }
 
             #[inline(always)]
@@ -64,18 +92,9 @@ plain_codec! {
     f64: Shape::F64,
 }
 
-/// An unsigned type and its signed twin, as varints. `$bulk` writes slices of them.
+/// Integers as varints. Longer lists of them are handled by code that is compiled here, once.
 macro_rules! varint_codecs {
-    ($($unsigned:ty, $signed:ty, $bulk:ident;)*) => {$(
-        varint_codecs!(@one $unsigned, $bulk, |value: $unsigned| value, |wire: $unsigned| wire);
-        varint_codecs!(
-            @one $signed,
-            $bulk,
-            |value: $signed| ((value << 1) ^ (value >> (<$signed>::BITS - 1))).cast_unsigned(),
-            |wire: $unsigned| (wire >> 1).cast_signed() ^ -(wire & 1).cast_signed()
-        );
-    )*};
-    (@one $int:ty, $bulk:ident, $to_wire:expr, $from_wire:expr) => {
+    ($($int:ty: $write:ident,)*) => {$(
         impl Codec for $int {
             fn describe(_: &mut Describer<'_>) -> Shape {
                 Shape::Int(int_of!($int))
@@ -83,33 +102,76 @@ macro_rules! varint_codecs {
 
             #[inline(always)]
             fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-                out.varint(($to_wire)(*self).into())
+                out.$write(self.to_wire() as _)
             }
 
             #[inline(always)]
             fn write_all(items: &[Self], out: &mut Writer<'_>) -> Result<()> {
-                out.$bulk(items, |item| ($to_wire)(item).into())
+                #[inline(never)]
+                fn many(items: &[$int], out: &mut Writer<'_>) -> Result<()> {
+                    out.varints(items)
+                }
+                if items.len() < bulk::FEW { out.few_varints(items) } else { out.aside(|out| many(items, out)) }
             }
         }
 
         impl<'de> Decode<'de> for $int {
             #[inline(always)]
             fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-                Ok(($from_wire)(input.varint::<{ <$int>::BITS }>()? as _))
+                Varint::read(&mut input.rest)
+            }
+
+            read_vec_by_into!();
+
+            #[inline(always)]
+            fn read_vec_into(items: &mut Vec<Self>, input: &mut Source<'de, '_>, count: usize) -> Result<()> {
+                #[inline(never)]
+                fn many<'a>(input: &'a [u8], count: usize, items: &mut Vec<$int>) -> Result<&'a [u8]> {
+                    bulk::read_many(input, count, items)
+                }
+                items.clear();
+                if items.capacity() < count {
+                    // An array's length has not been compared with the input. With one place more, the error comes first.
+                    *items = Vec::with_capacity(count.min(input.rest.len() + 1));
+                }
+                if count < bulk::FEW {
+                    input.rest = bulk::read_few(input.rest, count, items)?;
+                } else {
+                    // It is moved out, so that the fields of `items` can stay in registers.
+                    let mut numbers = std::mem::take(items);
+                    input.rest = many(input.rest, count, &mut numbers)?;
+                    *items = numbers;
+                }
+                Ok(())
             }
 
             #[inline(always)]
-            fn read_vec(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<Self>> {
-                input.varints::<_, { <$int>::BITS }>(count, |wire| ($from_wire)(wire as _))
+            fn read_array<const N: usize>(input: &mut Source<'de, '_>) -> Result<[Self; N]> {
+                if let Some((bytes, rest)) = input.rest.split_first_chunk::<N>().filter(|(bytes, _)| N <= 32 && bytes.iter().fold(0, |all, byte| all | byte) < 0x80) {
+                    input.rest = rest;
+                    return Ok(bytes.map(|byte| Self::from_wire(byte.into())));
+                }
+                let mut array = [0; N];
+                input.each_into(&mut array)?;
+                Ok(array)
             }
         }
-    };
+    )*};
 }
 
 varint_codecs! {
-    u16, i16, narrow_varints;
-    u32, i32, narrow_varints;
-    u64, i64, varints;
+    u16: varint_u16,
+    i16: varint_u16,
+    u32: varint_u32,
+    i32: varint_u32,
+    u64: varint,
+    i64: varint,
+}
+
+#[cfg(target_pointer_width = "64")]
+varint_codecs! {
+    usize: varint,
+    isize: varint,
 }
 
 /// A type that travels as another, which it converts to and, with a check, from.
@@ -135,6 +197,7 @@ macro_rules! converted_codec {
     )*};
 }
 
+#[cfg(not(target_pointer_width = "64"))]
 converted_codec! {
     usize => u64, "`usize` on this machine", Shape::Int(int_of!(u64)), |value| value as u64, |wire| wire.try_into().ok();
     isize => i64, "`isize` on this machine", Shape::Int(int_of!(i64)), |value| value as i64, |wire| wire.try_into().ok();
@@ -165,7 +228,7 @@ impl Codec for u128 {
 impl<'de> Decode<'de> for u128 {
     #[inline]
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
-        input.wide_varint(128)
+        varint::read_u128(&mut input.rest)
     }
 }
 
@@ -174,6 +237,8 @@ converted_codec! {
 }
 
 impl Codec for bool {
+    const FLAT: Flat = Flat::of(1);
+
     fn describe(_: &mut Describer<'_>) -> Shape {
         Shape::Bool
     }
@@ -182,11 +247,37 @@ impl Codec for bool {
     fn write(&self, out: &mut Writer<'_>) -> Result<()> {
         out.byte(u8::from(*self))
     }
+
+    #[inline(always)]
+    fn write_flat(&self, room: &mut Room<'_>) {
+        room.put(&[u8::from(*self)]);
+    }
+
+    #[inline(always)]
+    fn write_all(items: &[Self], out: &mut Writer<'_>) -> Result<()> {
+        out.flags(items)
+    }
 }
 
 impl<'de> Decode<'de> for bool {
     #[inline(always)]
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
         input.flag("a bool")
+    }
+
+    #[inline(always)]
+    fn read_flat(input: &mut FlatSource<'_>) -> Self {
+        input.below(2) != 0
+    }
+
+    read_vec_by_into!();
+
+    #[inline(always)]
+    fn read_vec_into(items: &mut Vec<Self>, input: &mut Source<'de, '_>, count: usize) -> Result<()> {
+        match input.flags(count) {
+            Some(flags) => raw::replace_small(items, flags),
+            None => *items = input.aside(|input| read_items(input, count))?,
+        }
+        Ok(())
     }
 }

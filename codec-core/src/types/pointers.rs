@@ -10,7 +10,7 @@ use std::sync::Arc;
 use crate::codec::Describer;
 use crate::schema::Shape;
 use crate::stack::{ensure_stack, with_room_for};
-use crate::wire::{Source, Writer};
+use crate::wire::{Flat, FlatSource, Room, Source, Writer};
 use crate::{Codec, Decode, Error, ErrorKind, Result};
 
 macro_rules! travels_as_content {
@@ -61,6 +61,16 @@ impl<'de, T: Decode<'de>> Decode<'de> for Box<T> {
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
         input.budget.charge(1, size_of::<T>())?;
         T::read_box(input)
+    }
+
+    #[inline]
+    fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
+        input.budget.charge(1, size_of::<T>())?;
+        // A large content takes the way that keeps it off the stack.
+        if const { size_of::<T>() > SMALL_CONTENT } {
+            return T::read_box(input).map(|content| *self = content);
+        }
+        with_room_for::<T, _>(|| T::read_into(self, input))
     }
 }
 
@@ -125,6 +135,7 @@ decode_wrappers! {
 
 impl<T: ?Sized> Codec for PhantomData<T> {
     const EMPTY: bool = true;
+    const FLAT: Flat = Flat::of(0);
 
     fn describe(describer: &mut Describer<'_>) -> Shape {
         describer.of::<()>()
@@ -134,11 +145,19 @@ impl<T: ?Sized> Codec for PhantomData<T> {
     fn write(&self, _: &mut Writer<'_>) -> Result<()> {
         Ok(())
     }
+
+    #[inline(always)]
+    fn write_flat(&self, _: &mut Room<'_>) {}
 }
 
 impl<'de, T: ?Sized> Decode<'de> for PhantomData<T> {
     #[inline(always)]
     fn read(_: &mut Source<'de, '_>) -> Result<Self> {
         Ok(PhantomData)
+    }
+
+    #[inline(always)]
+    fn read_flat(_: &mut FlatSource<'_>) -> Self {
+        PhantomData
     }
 }

@@ -34,6 +34,11 @@ impl<'de> Decode<'de> for String {
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
         input.owned_text()
     }
+
+    #[inline(always)]
+    fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
+        input.text_into(self)
+    }
 }
 
 impl<'de: 'a, 'a> Decode<'de> for &'a str {
@@ -61,6 +66,14 @@ impl<'de, B: Codec + ToOwned<Owned: Decode<'de>> + ?Sized> Decode<'de> for Cow<'
     #[inline(always)]
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
         B::Owned::read(input).map(Cow::Owned)
+    }
+
+    #[inline]
+    fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
+        match self {
+            Cow::Owned(owned) => owned.read_into(input),
+            Cow::Borrowed(_) => Self::read(input).map(|value| *self = value),
+        }
     }
 }
 

@@ -1,21 +1,27 @@
 //! Bytes in and out: varints, text, and the bookkeeping of limits.
 
-mod bulk;
+pub(crate) mod bulk;
+mod flat;
 mod overrides;
 mod policy;
-mod raw;
+pub(crate) mod raw;
 mod rewritten;
 mod source;
 mod tail;
 pub(crate) mod varint;
+mod vector;
+mod verbatim;
 mod writer;
 
+pub use flat::{Flat, FlatSource};
 pub(crate) use overrides::{ErasedCodec, Override};
 pub(crate) use policy::Policy;
 pub(crate) use raw::Plain;
 pub(crate) use rewritten::{Moved, Rewritten};
 pub use source::Source;
 pub(crate) use source::{invalid, truncated};
+pub use tail::Room;
+pub use verbatim::{Verbatim, verbatim};
 pub use writer::Writer;
 
 use crate::Limits;

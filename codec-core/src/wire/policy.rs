@@ -2,9 +2,12 @@
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashSet};
+use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::tail::Tail;
 use super::{Override, Rules, Source, Writer};
+use crate::limits::Budget;
 use crate::table::Table;
 use crate::{Limits, Result};
 
@@ -36,20 +39,6 @@ impl Policy {
         self.excused.contains(&rust)
     }
 
-    /// `None` unless the value's type is overridden.
-    #[inline(never)]
-    pub fn write_override(&self, value: &dyn Any, out: &mut Writer<'_>) -> Option<Result<()>> {
-        Some(self.overrides.get(value.type_id())?.codec.write(value, out))
-    }
-
-    /// `None` unless `T` is overridden.
-    #[inline(never)]
-    pub fn read_override<T: 'static>(&self, input: &mut Source<'_, '_>) -> Option<Result<T>> {
-        let mut slot: Option<Result<T>> = None;
-        self.overrides.get(TypeId::of::<T>())?.codec.read(input, &mut slot);
-        slot
-    }
-
     #[inline(never)]
     pub fn write_generic_override<T>(&self, value: &T, out: &mut Writer<'_>) -> Option<Result<()>> {
         self.overrides.get(typeid::of::<T>())?.write_generic(value, out)
@@ -70,5 +59,54 @@ impl Policy {
             *uses.entry(name.clone()).or_default() += count.load(Ordering::Relaxed);
         }
         uses
+    }
+}
+
+// Every derived type has these calls. They hand over only what changes, which keeps them short, and lets the rest of
+// the writer or source stay in registers.
+
+impl Writer<'_> {
+    /// `None` unless the value's type is overridden.
+    #[inline(always)]
+    pub(crate) fn by_override(&mut self, value: &dyn Any) -> Option<Result<()>> {
+        #[inline(never)]
+        fn write<'r>(
+            state: &mut (Tail<'r>, Budget),
+            policy: &'r Policy,
+            size: usize,
+            value: &dyn Any,
+        ) -> Option<Result<()>> {
+            let codec = &policy.overrides.get(value.type_id())?.codec;
+            let rules = Rules { limits: policy.limits.max_size(size), ..policy.rules() };
+            let mut out = Writer { tail: mem::take(&mut state.0), budget: state.1, rules };
+            let outcome = codec.write(value, &mut out);
+            *state = (out.tail, out.budget);
+            Some(outcome)
+        }
+        let policy = self.rules.policy?;
+        let mut state = (mem::take(&mut self.tail), self.budget);
+        let outcome = write(&mut state, policy, self.rules.limits.size, value);
+        (self.tail, self.budget) = state;
+        outcome
+    }
+}
+
+impl Source<'_, '_> {
+    /// `None` unless `T` is overridden.
+    #[inline(always)]
+    pub(crate) fn by_override<T: 'static>(&mut self) -> Option<Result<T>> {
+        #[inline(never)]
+        fn read<'r>(state: &mut (&'r [u8], Budget), policy: &'r Policy, rust: &TypeId, slot: &mut dyn Any) {
+            let Some(chosen) = policy.overrides.get(*rust) else { return };
+            let mut input = Source::new(state.0, policy.rules());
+            input.budget = state.1;
+            chosen.codec.read(&mut input, slot);
+            *state = (input.rest, input.budget);
+        }
+        let mut state = (self.rest, self.budget);
+        let mut slot = None;
+        read(&mut state, self.rules.policy?, &const { TypeId::of::<T>() }, &mut slot);
+        (self.rest, self.budget) = state;
+        slot
     }
 }

@@ -2,7 +2,8 @@
 #![allow(unsafe_code)]
 
 use std::hint::select_unpredictable;
-use std::ptr;
+use std::mem::ManuallyDrop;
+use std::ptr::{self, NonNull};
 
 use super::varint::TOP_BITS;
 
@@ -73,30 +74,12 @@ pub(super) unsafe fn copy(bytes: &[u8], to: *mut u8) {
     }
 }
 
-#[inline(always)]
-fn is_short_ascii(bytes: &[u8]) -> bool {
-    let mut all = 0;
-    short_pieces(bytes, |_, piece| {
-        all |= piece.first_chunk().map_or(piece[0].into(), |quad| u32::from_ne_bytes(*quad))
-    });
-    all & TOP_BITS as u32 == 0
-}
-
 /// `str::from_utf8`, with a short cut for ASCII.
 #[inline(always)]
 pub fn text(bytes: &[u8]) -> Option<&str> {
-    let is_ascii = if is_short(bytes) { is_short_ascii(bytes) } else { is_medium_ascii(bytes) };
+    let is_ascii = bytes.len() <= 4 * SHORT && is_ascii(bytes);
     // SAFETY: ASCII is UTF-8.
     (is_ascii || is_utf8(bytes)).then(|| unsafe { str::from_utf8_unchecked(bytes) })
-}
-
-#[inline(always)]
-fn is_medium_ascii(bytes: &[u8]) -> bool {
-    if !is_medium(bytes) {
-        return bytes.is_empty();
-    }
-    let all = medium_pieces(bytes).into_iter().fold(0, |all, (_, piece)| all | u128::from_ne_bytes(*piece));
-    (all as u64 | (all >> 64) as u64) & TOP_BITS == 0
 }
 
 /// Simdutf8 checks less than one of its blocks byte by byte, so short text is padded to a block.
@@ -111,18 +94,120 @@ fn is_utf8(bytes: &[u8]) -> bool {
     simdutf8::basic::from_utf8(&block).is_ok()
 }
 
-/// A copy of `bytes` as a `String`, if they are UTF-8. Inlined, it would only lengthen users' builds.
-#[inline(never)]
+/// Whether these at most 64 bytes are ASCII.
+#[inline(always)]
+pub fn is_ascii(bytes: &[u8]) -> bool {
+    any_bits(bytes) & TOP_BITS == 0
+}
+
+/// The capacity of a copy of so many bytes: at least what [`copy`] needs, and what an allocator gives anyway.
+#[inline(always)]
+fn capacity_for(length: usize) -> usize {
+    length.max(SHORT)
+}
+
+/// A copy of `bytes` as a `String`, if they are UTF-8.
+#[inline(always)]
 pub fn owned_text(bytes: &[u8]) -> Option<String> {
-    let length = text(bytes)?.len();
-    let mut owned = Vec::<u8>::with_capacity(if is_short(bytes) { SHORT } else { length });
-    // SAFETY: there is room, unless there is nothing to copy. The bytes are UTF-8.
+    /// Inlined, it would only lengthen users' builds. It returns no more than fits in a register.
+    #[inline(never)]
+    fn copied(bytes: &[u8]) -> Option<NonNull<u8>> {
+        let mut owned = ManuallyDrop::new(Vec::<u8>::with_capacity(capacity_for(text(bytes)?.len())));
+        // SAFETY: there is room, in a new allocation.
+        unsafe { copy(bytes, owned.as_mut_ptr()) };
+        NonNull::new(owned.as_mut_ptr())
+    }
+    if bytes.is_empty() {
+        return Some(String::new());
+    }
+    // SAFETY: the allocation was made by a `Vec<u8>` of exactly this capacity, and starts with the bytes, which are UTF-8.
+    copied(bytes).map(|start| unsafe { String::from_raw_parts(start.as_ptr(), bytes.len(), capacity_for(bytes.len())) })
+}
+
+/// Puts `bytes` in place of what `owned` holds, if they are UTF-8.
+#[inline(never)]
+pub fn replace_text(owned: &mut String, bytes: &[u8]) -> bool {
+    if text(bytes).is_none() {
+        return false;
+    }
+    // SAFETY: the string ends up holding exactly `bytes`, which are UTF-8.
+    replace_small(unsafe { owned.as_mut_vec() }, bytes);
+    true
+}
+
+/// Puts `items`, which are one byte each, in place of what `owned` holds.
+#[inline(always)]
+pub fn replace_small<T: Byte>(owned: &mut Vec<T>, items: &[T]) {
+    owned.clear();
+    if items.is_empty() {
+        return;
+    }
+    if owned.capacity() < items.len().max(4) {
+        *owned = Vec::with_capacity(capacity_for(items.len()));
+    }
+    // SAFETY: there is room for the items and for four, in a buffer that is borrowed mutably. Each is copied whole.
     unsafe {
-        if length > 0 {
-            copy(bytes, owned.as_mut_ptr());
+        copy(bytes_of_small(items), owned.as_mut_ptr().cast());
+        owned.set_len(items.len());
+    }
+}
+
+/// A type of one byte.
+///
+/// # Safety
+/// Every value is exactly one initialised byte.
+pub unsafe trait Byte: Copy {}
+
+// SAFETY: it is a byte.
+unsafe impl Byte for u8 {}
+
+// SAFETY: it is the byte 0 or 1.
+unsafe impl Byte for bool {}
+
+#[inline(always)]
+pub fn bytes_of_small<T: Byte>(items: &[T]) -> &[u8] {
+    // SAFETY: each item is one initialised byte.
+    unsafe { std::slice::from_raw_parts(items.as_ptr().cast(), items.len()) }
+}
+
+/// `bytes` as flags, if each is 0 or 1.
+#[inline(always)]
+pub fn flags_of(bytes: &[u8]) -> Option<&[bool]> {
+    let are_flags = bytes.is_empty() || any_bits(bytes) & !u64::from_ne_bytes([1; 8]) == 0;
+    // SAFETY: each byte is a valid `bool`.
+    are_flags.then(|| unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len()) })
+}
+
+/// Appends what `make` gives for each next index, until `items` holds `count` or is full.
+///
+/// Unlike `push`, it has no call between making an item and storing it, so that the item is built in its place.
+#[inline(always)]
+pub fn fill<T, E>(items: &mut Vec<T>, count: usize, mut make: impl FnMut(usize) -> Result<T, E>) -> Result<(), E> {
+    let start = items.as_mut_ptr();
+    for index in items.len()..count.min(items.capacity()) {
+        // SAFETY: the place is within the capacity, and is the first that is not initialised.
+        unsafe {
+            start.add(index).write(make(index)?);
+            items.set_len(index + 1);
         }
-        owned.set_len(length);
-        Some(String::from_utf8_unchecked(owned))
+    }
+    Ok(())
+}
+
+/// A word with a bit set in some byte if and only if one of `bytes` has that bit set.
+#[inline(always)]
+fn any_bits(bytes: &[u8]) -> u64 {
+    if is_short(bytes) {
+        let mut all = 0;
+        short_pieces(bytes, |_, piece| {
+            all |= piece.first_chunk().map_or(piece[0].into(), |it| u32::from_ne_bytes(*it))
+        });
+        all.into()
+    } else if is_medium(bytes) {
+        let all = medium_pieces(bytes).into_iter().fold(0, |all, (_, piece)| all | u128::from_ne_bytes(*piece));
+        all as u64 | (all >> 64) as u64
+    } else {
+        bytes.iter().fold(0, |all, byte| all | byte).into()
     }
 }
 
@@ -146,7 +231,7 @@ macro_rules! plain {
         }
     )*};
 }
-plain!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64);
+plain!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
 
 /// The memory of `numbers`, in this machine's byte order.
 #[inline(always)]
@@ -155,11 +240,14 @@ pub fn bytes_of<T: Plain>(numbers: &[T]) -> &[u8] {
     unsafe { std::slice::from_raw_parts(numbers.as_ptr().cast(), size_of_val(numbers)) }
 }
 
-/// The little-endian numbers in `bytes`.
+/// Puts the little-endian numbers in `bytes` in place of what `numbers` holds.
 #[inline(always)]
-pub fn numbers_of<T: Plain>(bytes: &[u8]) -> Vec<T> {
+pub fn replace_numbers<T: Plain>(numbers: &mut Vec<T>, bytes: &[u8]) {
     let count = bytes.len() / size_of::<T>();
-    let mut numbers = Vec::<T>::with_capacity(count);
+    numbers.clear();
+    if numbers.capacity() < count {
+        *numbers = Vec::with_capacity(count);
+    }
     // SAFETY: both sides hold `count` numbers' worth of bytes, and any bytes make a `Plain` value.
     unsafe {
         ptr::copy_nonoverlapping(bytes.as_ptr(), numbers.as_mut_ptr().cast(), count * size_of::<T>());
@@ -168,7 +256,6 @@ pub fn numbers_of<T: Plain>(bytes: &[u8]) -> Vec<T> {
     if cfg!(target_endian = "big") {
         numbers.iter_mut().for_each(|number| *number = number.little_endian());
     }
-    numbers
 }
 
 #[cfg(test)]
@@ -184,6 +271,20 @@ mod tests {
     }
 
     #[test]
+    fn text_and_flags_of_every_length_replace_shorter_and_longer_ones() {
+        for (length, before) in (0..70).flat_map(|length| [(length, 0), (length, 2), (length, 40)]) {
+            let (mut text, expected) = ("é".repeat(before / 2), "x".repeat(length));
+            assert!(replace_text(&mut text, expected.as_bytes()) && text == expected);
+            assert!(!replace_text(&mut text, &[0xff]) && text == expected);
+
+            let (mut flags, expected) = (vec![true; before], Vec::from_iter((0..length).map(|at| at % 3 == 0)));
+            replace_small(&mut flags, flags_of(bytes_of_small(&expected)).unwrap());
+            assert_eq!(flags, expected);
+            assert_eq!(flags_of(&[bytes_of_small(&expected), &[2]].concat()), None);
+        }
+    }
+
+    #[test]
     fn a_bad_or_unfinished_character_is_seen_at_every_place_of_every_length() {
         for (length, bad) in (1..70).flat_map(|length| [(length, 0x80), (length, 0xe4)]) {
             for at in 0..length {
@@ -195,8 +296,18 @@ mod tests {
     }
 
     #[test]
+    fn filling_stops_at_an_error_and_at_the_capacity() {
+        let mut items = Vec::with_capacity(3);
+        assert_eq!(fill(&mut items, 9, |at| if at < 2 { Ok(at.to_string()) } else { Err(at) }), Err(2));
+        assert_eq!(fill(&mut items, 9, |at| Ok::<_, ()>(at.to_string())), Ok(()));
+        assert_eq!(items, ["0", "1", "2"]);
+    }
+
+    #[test]
     fn numbers_are_read_from_any_alignment() {
-        assert_eq!(numbers_of::<u16>(&[1, 2, 3, 4][1..]), [0x0302]);
+        let mut numbers = vec![9u16; 3];
+        replace_numbers(&mut numbers, &[1, 2, 3, 4][1..]);
+        assert_eq!(numbers, [0x0302]);
         assert_eq!(bytes_of(&[0x0101u16]), [1, 1]);
     }
 }

@@ -6,6 +6,9 @@ use super::{Rewritten, Rules, raw, varint};
 use crate::limits::Budget;
 use crate::{Error, ErrorKind, Result};
 
+/// So many bytes of memory for each byte of the input may be taken on the word of a count.
+const MODEST_EXPANSION: usize = 4;
+
 /// Bytes being decoded. They live for `'r`; what a value may borrow lives for `'de`.
 ///
 /// The two differ for an older message, which is rewritten before it is decoded.
@@ -13,6 +16,8 @@ pub struct Source<'de, 'r> {
     pub(crate) rest: &'r [u8],
     lender: &'de [u8],
     pub(crate) rewritten: Option<&'r Rewritten>,
+    /// The length of all the input.
+    size: usize,
     pub(crate) budget: Budget,
     pub(crate) rules: Rules<'r>,
 }
@@ -33,7 +38,7 @@ impl<'de, 'r> Source<'de, 'r> {
         rewritten: Option<&'r Rewritten>,
         rules: Rules<'r>,
     ) -> Self {
-        Self { rest: body, lender: original, rewritten, budget: Budget::of(rules.limits), rules }
+        Self { rest: body, size: body.len(), lender: original, rewritten, budget: Budget::of(rules.limits), rules }
     }
 
     /// Reads one value that must use up the input.
@@ -42,6 +47,12 @@ impl<'de, 'r> Source<'de, 'r> {
         self.rules.limits.check_size(self.rest.len())?;
         let value = read(&mut self).map_err(|error| error.at(self.rest))?;
         if self.rest.is_empty() { Ok(value) } else { Err(trailing(self.rest)) }
+    }
+
+    /// Whether all that has been charged, for items that may never come too, is in proportion to the input.
+    #[inline(always)]
+    pub(crate) fn has_modest_claims(&self) -> bool {
+        self.budget.spent(self.rules.limits) / MODEST_EXPANSION <= self.size
     }
 
     /// Runs code that is not inlined on a copy, so that `self` can stay in registers.
@@ -67,6 +78,12 @@ impl<'de, 'r> Source<'de, 'r> {
         Ok(*taken)
     }
 
+    /// Passes over the next byte, if it is this one.
+    #[inline(always)]
+    pub(crate) fn skip_byte(&mut self, byte: u8) -> bool {
+        self.rest.strip_prefix(&[byte]).map(|rest| self.rest = rest).is_some()
+    }
+
     /// A byte that must be 0 or 1.
     #[inline(always)]
     pub(crate) fn flag(&mut self, what: &'static str) -> Result<bool> {
@@ -80,22 +97,7 @@ impl<'de, 'r> Source<'de, 'r> {
     /// A varint of at most `BITS` bits, up to 64.
     #[inline(always)]
     pub(crate) fn varint<const BITS: u32>(&mut self) -> Result<u64> {
-        if let [small @ 0..0x80, rest @ ..] = self.rest {
-            self.rest = rest;
-            return Ok((*small).into());
-        }
-        let word = self.peek_word();
-        let ends = !word & varint::TOP_BITS;
-        let length = ends.trailing_zeros() as usize / 8 + 1;
-        let value = varint::unpack(word & (ends ^ ends.wrapping_sub(1)));
-        if length <= BITS.div_ceil(7).min(8) as usize
-            && value <= u64::MAX >> (64 - BITS)
-            && let Some(rest) = self.rest.get(length..)
-        {
-            self.rest = rest;
-            return Ok(value);
-        }
-        self.wide_varint(BITS).map(|value| value as u64)
+        varint::read::<BITS>(&mut self.rest)
     }
 
     /// Passes over a varint of any width.
@@ -107,15 +109,9 @@ impl<'de, 'r> Source<'de, 'r> {
         }
     }
 
-    /// The next eight bytes, with zeros for those past the end.
-    #[inline(always)]
-    fn peek_word(&self) -> u64 {
-        self.rest.first_chunk().map_or_else(|| last_word(self.rest, self.lender), |word| u64::from_le_bytes(*word))
-    }
-
     #[inline(always)]
     pub(crate) fn wide_varint(&mut self, bits: u32) -> Result<u128> {
-        let (value, rest) = bytewise_varint(self.rest, bits)?;
+        let (value, rest) = varint::read_bytewise(self.rest, bits)?;
         self.rest = rest;
         Ok(value)
     }
@@ -127,7 +123,9 @@ impl<'de, 'r> Source<'de, 'r> {
             return Ok((*small).into());
         }
         std::hint::cold_path();
-        Ok(usize::try_from(self.wide_varint(64)?).unwrap_or(usize::MAX))
+        let length;
+        (length, self.rest) = long_length(self.rest)?;
+        Ok(length)
     }
 
     /// Bytes after their length.
@@ -153,6 +151,12 @@ impl<'de, 'r> Source<'de, 'r> {
     pub(crate) fn owned_text(&mut self) -> Result<String> {
         let bytes = self.blob()?;
         raw::owned_text(bytes).ok_or_else(|| not_utf8(bytes))
+    }
+
+    #[inline(always)]
+    pub(crate) fn text_into(&mut self, text: &mut String) -> Result<()> {
+        let bytes = self.blob()?;
+        if raw::replace_text(text, bytes) { Ok(()) } else { Err(not_utf8(bytes)) }
     }
 
     #[inline(always)]
@@ -182,38 +186,24 @@ impl<'de, 'r> Source<'de, 'r> {
     #[inline(always)]
     pub(crate) fn variant(&mut self, count: usize) -> Result<usize> {
         let at = self.rest;
-        match self.varint::<32>()? as usize {
+        if let [small, rest @ ..] = at
+            && usize::from(*small) < count.min(0x80)
+        {
+            self.rest = rest;
+            return Ok((*small).into());
+        }
+        std::hint::cold_path();
+        match self.wide_varint(32)? as usize {
             index if index < count => Ok(index),
             index => Err(bad_variant(at, index, count)),
         }
     }
 }
 
-/// The fewer than eight bytes of `rest` as a word. If they end `body`, its last word holds them and needs no loop.
+/// A count or a length of more than one byte, and the rest of the input.
 #[inline(never)]
-fn last_word(rest: &[u8], body: &[u8]) -> u64 {
-    match body.last_chunk() {
-        Some(last) if !rest.is_empty() && body.as_ptr_range().end == rest.as_ptr_range().end => {
-            u64::from_le_bytes(*last) >> (8 * (8 - rest.len()))
-        }
-        _ => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-    }
-}
-
-#[inline(never)]
-fn bytewise_varint(input: &[u8], bits: u32) -> Result<(u128, &[u8])> {
-    let mut value = 0;
-    for (index, shift) in (0..bits).step_by(7).enumerate() {
-        let byte = *input.get(index).ok_or_else(|| truncated(input, index + 1))?;
-        if bits - shift < 7 && byte >> (bits - shift) != 0 {
-            break;
-        }
-        value |= u128::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Ok((value, &input[index + 1..]));
-        }
-    }
-    Err(invalid(input, format_args!("the number does not fit in {bits} bits")))
+fn long_length(mut input: &[u8]) -> Result<(usize, &[u8])> {
+    Ok((usize::try_from(varint::read::<64>(&mut input)?).unwrap_or(usize::MAX), input))
 }
 
 #[cold]

@@ -2,7 +2,7 @@
 
 use std::{fmt, mem};
 
-use super::tail::{SLACK, Tail};
+use super::tail::Tail;
 use super::{Rules, varint};
 use crate::Result;
 use crate::limits::Budget;
@@ -49,48 +49,50 @@ impl<'r> Writer<'r> {
     }
 
     #[inline(always)]
-    pub(super) fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.tail.reserve(bytes, self.rules.limits.size)
+    fn word(&mut self, (word, length): (u64, usize)) -> Result<()> {
+        self.tail.push_first(word.to_le_bytes(), length, self.rules.limits.size)
     }
 
+    /// Up to 16 bytes as they are.
     #[inline(always)]
-    fn word(&mut self, word: (u64, usize)) -> Result<()> {
-        self.reserve(SLACK)?;
-        self.tail.push_word(word);
-        Ok(())
+    pub(crate) fn array<const N: usize>(&mut self, bytes: [u8; N]) -> Result<()> {
+        self.tail.push_first(bytes, N, self.rules.limits.size)
     }
 
     #[inline(always)]
     pub(crate) fn byte(&mut self, byte: u8) -> Result<()> {
-        self.word((byte.into(), 1))
+        self.array([byte])
+    }
+
+    #[inline(always)]
+    pub(crate) fn varint_u16(&mut self, value: u16) -> Result<()> {
+        self.word(varint::pack_u16(value))
+    }
+
+    #[inline(always)]
+    pub(crate) fn varint_u32(&mut self, value: u32) -> Result<()> {
+        self.word(if value < 0x80 { (value.into(), 1) } else { varint::pack_u32(value) })
     }
 
     #[inline(always)]
     pub(crate) fn varint(&mut self, value: u64) -> Result<()> {
-        if value < varint::WORD_LIMIT {
-            self.word(if value < 0x80 { (value, 1) } else { varint::pack(value) })
-        } else {
-            self.aside(|out| out.long_varint(value))
+        let (low, length) = if value < 0x80 { (value, 1) } else { varint::pack(value) };
+        let both = u128::from(low) | u128::from(varint::beyond_a_word(value)) << 64;
+        self.tail.push_first(both.to_le_bytes(), length, self.rules.limits.size)
+    }
+
+    #[inline]
+    pub(crate) fn wide_varint(&mut self, mut value: u128) -> Result<()> {
+        while value > u64::MAX.into() {
+            self.word((varint::pack(value as u64 | varint::WORD_LIMIT).0, 8))?;
+            value >>= 56;
         }
-    }
-
-    #[inline(never)]
-    fn long_varint(&mut self, value: u64) -> Result<()> {
-        self.word((varint::pack(value % varint::WORD_LIMIT).0 | varint::TOP_BITS, 8))?;
-        // The top eight bits are one byte, or two with the highest bit as the first one's continuation.
-        self.word((value >> 56 | 0x100, 1 + (value >> 63) as usize))
-    }
-
-    pub(crate) fn wide_varint(&mut self, value: u128) -> Result<()> {
-        let (bytes, length) = varint::pack_wide(value);
-        self.raw(&bytes[..length])
+        self.varint(value as u64)
     }
 
     #[inline(always)]
     fn prefixed(&mut self, prefix: (u64, usize), bytes: &[u8]) -> Result<()> {
-        self.reserve(bytes.len() + SLACK)?;
-        self.tail.push_prefixed(prefix, bytes);
-        Ok(())
+        self.tail.push_prefixed(prefix, bytes, self.rules.limits.size)
     }
 
     /// Bytes as they are.
@@ -102,9 +104,7 @@ impl<'r> Writer<'r> {
     /// As [`raw`](Self::raw), for bytes that are long or of a constant length.
     #[inline(always)]
     pub(crate) fn block(&mut self, bytes: &[u8]) -> Result<()> {
-        self.reserve(bytes.len() + SLACK)?;
-        self.tail.push_bytes(bytes);
-        Ok(())
+        self.tail.push_bytes(bytes, self.rules.limits.size)
     }
 
     /// Bytes after their length.

@@ -1,14 +1,16 @@
 //! The body of `describe`, which gives a type's schema.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{GenericParam, Member};
 
-use super::field::{default_value, field_shape, put_field, written};
+use super::field::{default_value, field_shape, put_field, way, written};
 use super::{option, site, type_codec};
 use crate::attributes::Given;
 use crate::bounds::Bounds;
+use crate::lints::at;
 use crate::model::{Body, Field, Model, Variant, member_name};
 
 /// How many variants one closure describes.
@@ -94,24 +96,25 @@ fn discriminants(model: &Model, variants: &[Variant]) -> Vec<Option<TokenStream>
 fn describe_fields(model: &Model, fields: &[Field]) -> TokenStream {
     let fields = written(fields).map(|field| {
         let Field { name, ty, .. } = field;
-        let shape = field_shape(field);
+        let way = way(field);
+        let shape = quote_spanned!(at(ty.span())=> <#way>::shape);
         let aliases = texts(&field.attributes.aliases);
-        let fill = field.attributes.default.as_ref().map(|_| {
+        let fill = option(field.attributes.default.as_ref().map(|_| {
             let value = default_value(model, field);
             let write = put_field(field, &quote!(&__tw_default), "");
-            quote!(.filled_by(|__tw_out| { let __tw_default: #ty = #value; #write }))
-        });
-        let function = field.default_function().and_then(|function| function.path.segments.last()).map(|last| {
-            let name = last.ident.unraw().to_string();
-            quote!(.default_function(#name))
-        });
-        let position = match &field.member {
+            quote!(|__tw_out| { let __tw_default: #ty = #value; #write })
+        }));
+        let function = field.default_function().and_then(|function| function.path.segments.last());
+        let function = option(function.map(|last| last.ident.unraw().to_string()));
+        let position = option(match &field.member {
             Member::Named(_) => None,
-            Member::Unnamed(index) => Some(quote!(.declared_at(#index))),
-        };
-        quote!(__tuplewire::Field::new(#name, #shape) #(.alias(#aliases))* #position #fill #function)
+            Member::Unnamed(index) => Some(index),
+        });
+        quote!(__tuplewire::FieldDeclaration {
+            name: #name, shape: #shape, aliases: &[#(#aliases),*], position: #position, fill: #fill, function: #function,
+        })
     });
-    quote!(__tuplewire::list([#(#fields),*]))
+    quote!(__tuplewire::fields(__tw_describer, &[#(#fields),*]))
 }
 
 fn texts(given: &[Given<String>]) -> Vec<&str> {

@@ -4,7 +4,10 @@ mod demands;
 mod describe;
 mod empty;
 mod field;
+mod flat;
+mod inlining;
 mod read;
+mod read_into;
 mod refused;
 mod write;
 
@@ -14,7 +17,9 @@ use syn::Lifetime;
 
 use self::describe::describe;
 use self::empty::empty;
+use self::inlining::inlining;
 use self::read::read;
+use self::read_into::read_into;
 pub use self::refused::refused;
 use self::write::write;
 use crate::attributes::Via;
@@ -51,25 +56,36 @@ fn codec_impl(model: &Model, bounds: &Bounds) -> TokenStream {
     let ident = own(model.ident);
     let (parameters, arguments, _) = model.generics.split_for_impl();
     let empty = empty(model);
+    let inlining = inlining(model);
     let describe = describe(model, bounds);
     let begin = if model.generics.params.is_empty() { quote!(begin_write) } else { quote!(begin_write_generic) };
     let write = write(model);
+    let mut write = quote! {
+        if let ::core::option::Option::Some(__tw_done) = __tuplewire::#begin(__tw_out, self) {
+            return __tw_done;
+        }
+        #write
+    };
+    let flat_items = flat::codec_items(model);
+    if flat_items.is_some() {
+        let inlined = inlined_in_release();
+        write = quote!(__tuplewire::write_flat_or(self, __tw_out, #inlined |__tw_out| { #write }));
+    }
     quote! {
         #[automatically_derived]
         impl #parameters __tuplewire::Codec for #ident #arguments
         where #(#coded: __tuplewire::Codec,)* #(#shared,)*
         {
             #empty
+            #flat_items
 
+            #[cold]
             fn describe(__tw_describer: &mut __tuplewire::Describer<'_>) -> __tuplewire::Shape {
                 #describe
             }
 
-            #[inline]
+            #inlining
             fn write(&self, __tw_out: &mut __tuplewire::Writer<'_>) -> __tuplewire::Result<()> {
-                if let ::core::option::Option::Some(__tw_done) = __tuplewire::#begin(__tw_out, self) {
-                    return __tw_done;
-                }
                 #write
             }
         }
@@ -88,19 +104,32 @@ fn decode_impl(model: &Model, bounds: &Bounds) -> TokenStream {
     let demands = demands::statements(model, &input);
     let begin = if model.generics.params.is_empty() { quote!(begin_read) } else { quote!(begin_read_generic) };
     let read = read(model);
+    let mut read = quote! {
+        if let ::core::option::Option::Some(__tw_done) = __tuplewire::#begin(__tw_input) {
+            return __tw_done;
+        }
+        #read
+    };
+    let flat_items = flat::decode_items(model);
+    if flat_items.is_some() {
+        let inlined = inlined_in_release();
+        read = quote!(__tuplewire::read_flat_or(__tw_input, #inlined |__tw_input| { #read }));
+    }
+    let read_into = read_into(model, &input);
+    let inlining = inlining(model);
     quote! {
         #[automatically_derived]
         impl #parameters __tuplewire::Decode<#input> for #ident #arguments
         where #(#coded: __tuplewire::Codec,)* #(#decoded: __tuplewire::Decode<#input>,)* #(#shared,)* #(#decoding,)*
         {
-            #[inline]
+            #inlining
             fn read(__tw_input: &mut __tuplewire::Source<#input, '_>) -> __tuplewire::Result<Self> {
                 #demands
-                if let ::core::option::Option::Some(__tw_done) = __tuplewire::#begin(__tw_input) {
-                    return __tw_done;
-                }
                 #read
             }
+
+            #read_into
+            #flat_items
         }
     }
 }

@@ -73,7 +73,7 @@ fn construct(model: &Model, variant: Option<&Variant>, fields: &[Field]) -> Toke
     quote!(Self #(::#path)* { #(#members: #values),* })
 }
 
-fn of_field(model: &Model, field: &Field, step: &str) -> TokenStream {
+pub(super) fn of_field(model: &Model, field: &Field, step: &str) -> TokenStream {
     let ty = field.ty;
     let way = way(field);
     if !field.is_written() {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tuplewire_core::internal::{Bodies, short_type_name};
+use tuplewire_core::internal::{Bodies, Entry, short_type_name};
 use tuplewire_core::{Decode, Registry, Value};
 
 use super::{Layout, Row, field_body};
@@ -69,13 +69,28 @@ impl<'a> Tuple<'a> {
     /// If there is no such field, or its schema is not that of `T`. The error lists what the tuple holds.
     #[inline(always)]
     pub fn get<T: Decode<'a>>(&self, field: impl FieldRef) -> Result<T, Error> {
-        let (position, body) = self.body(&field)?;
-        let bodies = Bodies(self.registry);
-        let wanted = bodies.entry::<T>().map_err(|why| self.unreadable(position, &why))?;
+        let (position, entry, body) = self.typed_body::<T>(&field)?;
+        Bodies(self.registry).read(entry, body).map_err(|why| self.unreadable(position, &why))
+    }
+
+    /// Decodes one value into an existing one, and reuses the memory of its strings, lists and boxes.
+    ///
+    /// # Errors
+    /// As [`get`](Self::get). `value` is then still a valid `T`, with any mix of its old parts and new ones.
+    #[inline(always)]
+    pub fn get_into<T: Decode<'a>>(&self, field: impl FieldRef, value: &mut T) -> Result<(), Error> {
+        let (position, entry, body) = self.typed_body::<T>(&field)?;
+        Bodies(self.registry).read_into(entry, body, value).map_err(|why| self.unreadable(position, &why))
+    }
+
+    #[inline(always)]
+    fn typed_body<T: Decode<'a>>(&self, field: &impl FieldRef) -> Result<(usize, &'a Entry, &'a [u8]), Error> {
+        let (position, body) = self.body(field)?;
+        let wanted = Bodies(self.registry).entry::<T>().map_err(|why| self.unreadable(position, &why))?;
         if wanted.header != self.layout.types[position].header() {
             return Err(self.wrong_type(position, std::any::type_name::<T>()));
         }
-        bodies.read(body).map_err(|why| self.unreadable(position, &why))
+        Ok((position, wanted, body))
     }
 
     /// Decodes one value as whichever registered type it has.
