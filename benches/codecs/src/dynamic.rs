@@ -1,15 +1,14 @@
 //! Values whose type is known only at run time.
 
 use std::any::{Any, TypeId};
-use std::collections::HashMap;
 use std::hint::black_box;
 
 use serde::de::DeserializeOwned;
 use tuplewire::{Registry, Value};
 
 use crate::data::{Person, Word};
-use crate::field::Field;
-use crate::peers::Borrowed;
+use codecs::field::Field;
+use codecs::peers::Borrowed;
 
 #[typetag::serde]
 pub trait Tagged: Any {}
@@ -59,7 +58,7 @@ pub fn add<T: Tagged + serde::Serialize + DeserializeOwned + Clone + PartialEq +
     is_first(&*read(messages[0]));
     field.race.add_reader(("decode_any", "typetag"), messages, read);
 
-    let ids = black_box(HashMap::from([(TypeId::of::<()>(), 0u32), (TypeId::of::<T>(), 1)]));
+    let ids = black_box(foldhash::HashMap::from_iter([(TypeId::of::<()>(), 0u32), (TypeId::of::<T>(), 1)]));
     let readers: [Read; 2] =
         black_box([|_| Ok(Box::new(())), |input| Ok(Box::new(erased_serde::deserialize::<T>(input)?))]);
     let values = &*Vec::from_iter(records.iter().map(|record| Box::new(record.clone()) as Box<dyn Erased>)).leak();

@@ -46,7 +46,7 @@ impl Slab {
 
 impl Default for Slab {
     fn default() -> Self {
-        Self { memory: vec![0; 1 << 18], used: 0 }
+        Self { memory: vec![0; 1 << 24], used: 0 }
     }
 }
 

@@ -2,17 +2,16 @@
 
 mod data;
 mod dynamic;
-mod field;
-mod peers;
 mod results;
 
 use std::path::PathBuf;
 
 use clap::Parser;
+use codecs::field::Field;
+use codecs::{add_fory, peers};
 use fastrand::Rng;
 
 use crate::data::{FixedReading, Log, LogView, Person, PersonView, ProstLog, Reading, Student, Word, WordView};
-use crate::field::Field;
 use crate::results::Outcome;
 
 #[derive(Parser)]
@@ -53,7 +52,7 @@ macro_rules! enter {
 fn word(field: &mut Field, random: &mut Rng) {
     let records = records(random, data::word);
     let messages = enter!(field, records; bincode, bitcode, speedy, wincode, rkyv, prost);
-    peers::add_fory!(field, records, Word);
+    add_fory!(field, records, Word);
     peers::borrowed::<WordView>(field, messages);
     dynamic::add(field, records);
 }
@@ -61,7 +60,7 @@ fn word(field: &mut Field, random: &mut Rng) {
 fn person(field: &mut Field, random: &mut Rng) {
     let records = records(random, data::person);
     let messages = enter!(field, records; bincode, bitcode, speedy, wincode, rkyv, prost);
-    peers::add_fory!(field, records, Student, Person);
+    add_fory!(field, records, Student, Person);
     peers::borrowed::<PersonView>(field, messages);
     dynamic::add(field, records);
 }
@@ -70,14 +69,14 @@ fn log(field: &mut Field, random: &mut Rng) {
     let records = records(random, data::log);
     let messages = enter!(field, records; bincode, bitcode, speedy, wincode, rkyv);
     peers::prost(field, converted::<_, ProstLog>(records));
-    peers::add_fory!(field, records, Log);
+    add_fory!(field, records, Log);
     peers::borrowed::<LogView>(field, messages);
 }
 
 fn reading(field: &mut Field, random: &mut Rng) {
     let records = records(random, data::reading);
     enter!(field, records; bincode, bitcode, speedy, wincode, rkyv, prost);
-    peers::add_fory!(field, records, Reading);
+    add_fory!(field, records, Reading);
     peers::tuplewire(field, results::FIXED, converted::<_, FixedReading>(records));
 }
 

@@ -1,5 +1,7 @@
 //! Each library through its safe APIs. Where it has several, all run and the fastest counts.
 
+use std::hint::black_box;
+
 use rkyv::rancor::Failure;
 use serde::{Deserialize, Serialize};
 use speedy::{LittleEndian, Readable, Writable};
@@ -13,6 +15,10 @@ pub fn tuplewire<T: tuplewire::DecodeOwned + PartialEq>(
 ) -> Messages {
     let messages = field.writer(("encode", name), records, |record, out| tuplewire::encode_into(record, out).unwrap());
     field.reader(name, records, messages, |message| tuplewire::from_slice(message).unwrap());
+    let mut value: T = tuplewire::from_slice(messages[0]).unwrap();
+    field.race.add_reader(("decode into", name), messages, move |message| {
+        tuplewire::from_slice_into(message, black_box(&mut value)).unwrap();
+    });
     messages
 }
 
@@ -143,6 +149,7 @@ pub fn prost<T: prost::Message + Default + PartialEq>(field: &mut Field, records
 }
 
 /// A macro, since Fory's bounds are not meant to be spelled out.
+#[macro_export]
 macro_rules! add_fory {
     ($field:expr, $records:expr, $($registered:ty),*) => {{
         let (mut fory, mut ids) = (::fory::Fory::builder().xlang(false).compatible(false).build(), 100..);
@@ -152,4 +159,3 @@ macro_rules! add_fory {
         $field.reader("fory", $records, messages, |message| fory.deserialize(message).unwrap());
     }};
 }
-pub(crate) use add_fory;

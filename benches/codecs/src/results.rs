@@ -19,11 +19,6 @@ impl Outcome {
         peers.min_by(|a, b| self.times.of(*a).total_cmp(&self.times.of(*b)))
     }
 
-    /// Where the set has `fixed` IDs, those meet the fastest peer, which writes full widths too.
-    fn our_fastest(&self, operation: &'static str) -> Entrant {
-        (operation, if self.times.0.contains_key(&(operation, FIXED)) { FIXED } else { "tuplewire" })
-    }
-
     pub fn print(&self) {
         println!("\n| {:<20} | encode ns | decode ns |  bytes |\n|---|--:|--:|--:|", self.name);
         for &(_, name) in self.times.0.keys().filter(|(operation, _)| *operation == "encode") {
@@ -49,7 +44,16 @@ pub fn print_ratios(outcomes: &[Outcome]) {
     for operation in ["encode", "decode", "encode_any", "decode_any"] {
         row(&format!("{operation} / fastest peer"), &|outcome| {
             let peer = outcome.fastest_peer(operation)?;
-            Some(format!("{:.2} ({})", outcome.times.ratio(outcome.our_fastest(operation), peer), peer.1))
+            Some(format!("{:.2} ({})", outcome.times.ratio((operation, "tuplewire"), peer), peer.1))
+        });
+    }
+    row("decode into / fastest peer", &|outcome| {
+        Some(format!("{:.2}", outcome.times.ratio(("decode into", "tuplewire"), outcome.fastest_peer("decode")?)))
+    });
+    for operation in ["encode", "decode"] {
+        row(&format!("{operation}, fixed / fastest"), &|outcome| {
+            let ours = Some((operation, FIXED)).filter(|ours| outcome.times.0.contains_key(ours))?;
+            Some(format!("{:.2}", outcome.times.ratio(ours, outcome.fastest_peer(operation)?)))
         });
     }
     for operation in ["encode", "decode", "borrowed"] {
@@ -67,7 +71,7 @@ pub fn chart(outcomes: &[Outcome]) -> String {
         for (column, operation) in ["encode", "decode"].into_iter().enumerate() {
             let (left, top, postcard) = (10 + 400 * column, 45 + 85 * row, (operation, "postcard"));
             shapes += &format!("<text x='{left}' y='{top}' font-weight='bold'>{}: {operation}</text>\n", outcome.name);
-            let bars = [outcome.our_fastest(operation)]
+            let bars = [(operation, "tuplewire")]
                 .into_iter()
                 .chain(outcome.fastest_peer(operation).filter(|peer| *peer != postcard));
             for (index, entrant) in bars.chain([postcard]).enumerate() {

@@ -9,7 +9,7 @@ use fastrand::Rng;
 
 pub const RECORDS: usize = 10_000;
 pub const RUNS: usize = 5;
-const PASSES: usize = 40;
+const PASSES: usize = 21;
 
 /// An operation and a contender.
 pub type Entrant = (&'static str, &'static str);
@@ -18,18 +18,20 @@ struct Timed {
     entrant: Entrant,
     items: usize,
     pass: Box<dyn FnMut() -> Duration>,
+    /// Nanoseconds an item, in each pass so far.
+    times: Vec<f64>,
 }
 
 #[derive(Default)]
 pub struct Race(Vec<Timed>);
 
-/// Nanoseconds an item in each run: the best pass of the entrant's fastest API.
+/// Nanoseconds an item in each run: the median pass of the entrant's fastest API.
 pub struct Times(pub BTreeMap<Entrant, [f64; RUNS]>);
 
 impl Race {
     /// `pass` handles `items` items, and says how long that took.
     pub fn add(&mut self, entrant: Entrant, items: usize, pass: impl FnMut() -> Duration + 'static) {
-        self.0.push(Timed { entrant, items, pass: Box::new(pass) });
+        self.0.push(Timed { entrant, items, pass: Box::new(pass), times: Vec::with_capacity(RUNS * PASSES) });
     }
 
     /// One call for each message. Dropping the result is part of the time.
@@ -51,12 +53,19 @@ impl Race {
     }
 
     pub fn run(mut self) -> Times {
-        let (mut times, mut random) = (BTreeMap::new(), Rng::with_seed(0));
-        for run in (0..RUNS).flat_map(|run| [run; PASSES]) {
+        let mut random = Rng::with_seed(0);
+        for _ in 0..RUNS * PASSES {
             random.shuffle(&mut self.0);
-            for Timed { entrant, items, pass } in &mut self.0 {
-                let best: &mut f64 = &mut times.entry(*entrant).or_insert([f64::MAX; RUNS])[run];
-                *best = best.min(pass().as_nanos() as f64 / *items as f64);
+            for Timed { items, pass, times, .. } in &mut self.0 {
+                times.push(pass().as_nanos() as f64 / *items as f64);
+            }
+        }
+        let mut times = BTreeMap::new();
+        for timed in self.0 {
+            let runs: [f64; RUNS] = std::array::from_fn(|run| median(timed.times[run * PASSES..][..PASSES].to_vec()));
+            let fastest = times.entry(timed.entrant).or_insert(runs);
+            if median(runs) < median(*fastest) {
+                *fastest = runs;
             }
         }
         Times(times)

@@ -85,8 +85,7 @@ pub fn measure() -> io::Result<()> {
     println!("\n| 200 structs | tuplewire, s | serde and postcard, s | Ratio |\n|---|--:|--:|--:|");
     for arguments in [&["check"][..], &["build"], &["build", "--release"]] {
         scratch.cargo("fn main() {}", arguments)?;
-        let runs = if arguments.contains(&"--release") { 1 } else { 3 };
-        let pairs = (0..runs)
+        let pairs = (0..3)
             .map(|_| Ok((scratch.cargo(&ours, arguments)?, scratch.cargo(&serde, arguments)?)))
             .collect::<io::Result<Vec<_>>>()?;
         let (ours, serde) = (median(pairs.iter().map(|pair| pair.0)), median(pairs.iter().map(|pair| pair.1)));
