@@ -5,6 +5,8 @@ mod ours;
 mod text;
 mod timely_count;
 
+use std::net::{TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,7 +14,11 @@ use clap::{Parser, Subcommand};
 use harness::median;
 use tuplewire::topology::Result;
 
-use crate::measure::{Measured, measure};
+use crate::measure::measure;
+use crate::timely_count::Records;
+
+/// Every figure is the median of so many runs, in which the contenders take turns.
+const RUNS: usize = 3;
 
 #[derive(Parser)]
 struct Arguments {
@@ -33,7 +39,7 @@ enum Job {
     #[command(hide = true)]
     Count { tracking: String, files: Vec<PathBuf> },
     #[command(hide = true)]
-    Timely { process: usize, hosts: PathBuf, files: Vec<PathBuf> },
+    Timely { records: Records, process: usize, files: Vec<PathBuf> },
     #[command(hide = true)]
     Latency,
     #[command(hide = true)]
@@ -56,7 +62,6 @@ fn example(workers: usize, files: &[PathBuf]) -> Command {
 
 fn throughput(directory: &Path) -> Result<()> {
     let (files, words) = text::write(directory, 200)?;
-    let hosts = directory.join("hosts");
     let shell = || {
         let mut command = Command::new("sh");
         command
@@ -65,19 +70,25 @@ fn throughput(directory: &Path) -> Result<()> {
             .env("LC_ALL", "C");
         vec![command]
     };
-    let timely = || {
-        let ports = [(); 2].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-        std::fs::write(&hosts, ports.map(|port| format!("{}\n", port.local_addr().unwrap())).concat()).unwrap();
-        Vec::from(["0", "1"].map(|process| this(&["timely", process, hosts.to_str().unwrap()], &files)))
+    let timely = |records: &str| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let sockets = [TcpStream::connect(listener.local_addr().unwrap()).unwrap(), listener.accept().unwrap().0];
+        let commands = ["0", "1"].into_iter().zip(sockets).map(|(process, socket)| {
+            let mut command = this(&["timely", records, process], &files);
+            command.stdin(OwnedFd::from(socket));
+            command
+        });
+        commands.collect()
     };
-    let contenders: [(&str, &dyn Fn() -> Vec<Command>); 5] = [
+    let contenders: [(&str, &dyn Fn() -> Vec<Command>); 6] = [
         ("The `word_count` example", &|| vec![example(2, &files)]),
         ("The same job, untracked", &|| vec![this(&["count", "untracked"], &files)]),
         ("The same job, every line tracked", &|| vec![this(&["count", "tracked"], &files)]),
-        ("timely with `String` records", &timely),
+        ("timely with `String` records", &|| timely("strings")),
+        ("timely with batches of bytes", &|| timely("batches")),
         ("`tr`, `sort` and `uniq -c`", &shell),
     ];
-    let runs: Vec<_> = (0..3).map(|_| contenders.map(|(_, commands)| measure(commands()))).collect();
+    let runs: Vec<_> = (0..RUNS).map(|_| contenders.map(|(_, commands)| measure(commands()))).collect();
     assert!(runs.iter().flatten().all(|run| run.first_column_sum() == words), "a contender has lost words");
     println!("| 200 MB, two processes | Million words a second | Time over the example's |\n|---|--:|--:|");
     for (index, (name, _)) in contenders.iter().enumerate() {
@@ -90,9 +101,12 @@ fn throughput(directory: &Path) -> Result<()> {
 fn growth(directory: &Path) -> Result<()> {
     println!("\n| Text, MB | Workers | Million words a second | Peak of the largest process, MB |\n|--:|--:|--:|--:|");
     let (files, words) = text::write(directory, 20)?;
-    for (copies, workers) in [(1, 2), (10, 2), (10, 1), (10, 4), (10, 8), (10, 16)] {
-        let Measured { seconds, peaks, .. } = measure(vec![example(workers, &vec![files.clone(); copies].concat())]);
-        let (rate, peak) = ((words * copies as u64) as f64 / seconds / 1e6, peaks.into_iter().fold(0.0, f64::max));
+    let cases = [(1, 2), (10, 2), (10, 1), (10, 4), (10, 8), (10, 16)];
+    let run = |(copies, workers)| measure(vec![example(workers, &vec![files.clone(); copies].concat())]);
+    let runs: Vec<_> = (0..RUNS).map(|_| cases.map(run)).collect();
+    for (index, (copies, workers)) in cases.into_iter().enumerate() {
+        let rate = median(runs.iter().map(|run| (words * copies as u64) as f64 / run[index].seconds / 1e6));
+        let peak = median(runs.iter().map(|run| run[index].peaks.iter().copied().fold(0.0, f64::max)));
         println!("| {} | {workers} | {rate:.1} | {peak:.1} |", 20 * copies);
     }
     Ok(())
@@ -111,21 +125,22 @@ fn pace() -> Result<()> {
 
 fn storm(directory: &Path, class_path: &str) -> Result<()> {
     let (files, words) = text::write(directory, 200)?;
-    println!(
-        "| Tuples | tuplewire, million words a second | Storm | Ratio | tuplewire, MB | Storm, MB |\n|---|--:|--:|--:|--:|--:|"
-    );
+    println!("| Tuples | tuplewire, million words a second | Storm | Ratio | tuplewire, MB |\n|---|--:|--:|--:|--:|");
     for tracking in ["untracked", "tracked"] {
-        let ours = measure(vec![this(&["count", tracking], &files)]);
-        let mut java = Command::new("java");
-        java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking])
-            .args(&files)
-            .current_dir(directory);
-        let theirs = measure(vec![java]);
-        let rate =
-            theirs.output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?;
-        let (our_rate, rate) = (words as f64 / ours.seconds / 1e6, rate.parse::<f64>()? / 1e6);
-        let [our_peak, peak] = [ours, theirs].map(|run| run.peaks.iter().sum::<f64>());
-        println!("| {tracking} | {our_rate:.1} | {rate:.2} | {:.1} | {our_peak:.0} | {peak:.0} |", our_rate / rate);
+        let mut runs = Vec::new();
+        for _ in 0..RUNS {
+            let ours = measure(vec![this(&["count", tracking], &files)]);
+            let mut java = Command::new("java");
+            java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking]);
+            java.args(&files).current_dir(directory);
+            let output = measure(vec![java]).output;
+            let rate =
+                output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?;
+            runs.push([words as f64 / ours.seconds / 1e6, rate.parse::<f64>()? / 1e6, ours.peaks.iter().sum()]);
+        }
+        let [ours, theirs, peak] = [0, 1, 2].map(|column| median(runs.iter().map(|run| run[column])));
+        let ratio = median(runs.iter().map(|[ours, theirs, _]| ours / theirs));
+        println!("| {tracking} | {ours:.1} | {theirs:.2} | {ratio:.1} | {peak:.0} |");
     }
     Ok(())
 }
@@ -139,7 +154,7 @@ fn main() -> Result<()> {
         Some(Job::Pace) => pace(),
         Some(Job::Storm { class_path }) => in_scratch(&|directory| storm(directory, &class_path)),
         Some(Job::Count { tracking, files }) => ours::count(files, tracking == "tracked"),
-        Some(Job::Timely { process, hosts, files }) => timely_count::run(process, &hosts, files),
+        Some(Job::Timely { records, process, files }) => timely_count::run(records, process, files),
         Some(Job::Latency) => ours::latency(),
         Some(Job::Idle) => ours::idle(),
         Some(Job::Slow { seconds }) => ours::slow(seconds),

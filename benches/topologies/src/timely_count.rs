@@ -1,41 +1,133 @@
-//! The word count directly on timely: a `String` for each word, exchanged by its hash.
+//! The word count directly on timely, in two processes that each read a file and count half of the words.
 
 use std::hash::BuildHasher;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
+use std::net::TcpStream;
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
+use serde_bytes::ByteBuf;
+use timely::ExchangeData;
+use timely::communication::allocator::ProcessBuilder;
+use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
+use timely::communication::{AllocatorBuilder, Hooks};
 use timely::dataflow::channels::pact::Exchange;
-use timely::dataflow::operators::vec::{Input, Map};
-use timely::dataflow::operators::{Operator, Probe};
+use timely::dataflow::operators::Operator;
+use timely::dataflow::operators::vec::Input;
+use timely::dataflow::operators::vec::input::Handle;
+use timely::worker::Worker;
+use tuplewire::topology::Result;
 
-/// Lines between two steps of the worker, which bounds its queues.
+/// Lines between two steps of the worker.
 const STEP: usize = 1024;
 
-pub fn run(process: usize, hosts: &Path, files: Vec<PathBuf>) -> tuplewire::topology::Result<()> {
-    let arguments = ["-n", "2", "-p", &process.to_string(), "-h", &hosts.to_string_lossy()].map(str::to_owned);
-    let guards = timely::execute_from_args(arguments.into_iter(), move |worker| {
-        let mut counts = foldhash::HashMap::<String, u64>::default();
-        let (mut input, _) = worker.dataflow::<u64, _, _>(|scope| {
-            let (input, lines) = scope.new_input::<String>();
-            let (probe, words) =
-                lines.flat_map(|line| line.split_ascii_whitespace().map(str::to_owned).collect::<Vec<_>>()).probe();
-            let by_word = Exchange::new(|word: &String| foldhash::fast::FixedState::default().hash_one(word));
-            words.sink(by_word, "count", move |(words, frontier)| {
-                words.for_each(|_, words: &mut Vec<String>| {
-                    words.drain(..).for_each(|word| *counts.entry(word).or_default() += 1)
-                });
-                if frontier.is_empty() {
-                    print!("{}", counts.drain().map(|(word, count)| format!("{count}\t{word}\n")).collect::<String>());
-                }
-            });
-            (input, probe)
-        });
-        for (number, line) in BufReader::new(std::fs::File::open(&files[process]).unwrap()).lines().enumerate() {
-            input.send(line.unwrap());
-            if number % STEP == 0 {
-                worker.step();
+type Counts = foldhash::HashMap<String, u64>;
+
+/// What goes from one process to the other.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Records {
+    /// A `String` for each word, as a program on timely is usually written.
+    Strings,
+    /// Many words in one block of bytes, with no types and no checks. This is as fast as timely can go.
+    Batches,
+}
+
+/// Standard input is a socket to the other process. Left to connect by itself, timely would sleep for a second.
+pub fn run(records: Records, process: usize, files: Vec<PathBuf>) -> Result<()> {
+    let socket = TcpStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    socket.set_nodelay(true)?;
+    let mut sockets = vec![None, None];
+    sockets[1 - process] = Some(socket);
+    let hooks = Hooks::default();
+    let local = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), hooks.spill.clone());
+    let (builders, network) = initialize_networking_from_sockets(local, sockets, process, 1, hooks)?;
+    let builders = builders.into_iter().map(AllocatorBuilder::Tcp).collect();
+    let work = move |worker: &mut Worker| match records {
+        Records::Strings => count_strings(worker, &files[process]),
+        Records::Batches => count_batches(worker, &files[process]),
+    };
+    let guards = timely::execute::execute_from(builders, Box::new(network), timely::WorkerConfig::default(), work)?;
+    guards.join().into_iter().try_for_each(|outcome| Ok(outcome??))
+}
+
+fn hash(word: &str) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(word)
+}
+
+fn count_strings(worker: &mut Worker, file: &Path) -> io::Result<()> {
+    let mut input = counter(worker, |word: &String| hash(word), |word, counts| *counts.entry(word).or_default() += 1);
+    for_each_line(file, |number, line| {
+        for word in line.split_ascii_whitespace() {
+            input.send(word.to_owned());
+        }
+        if number % STEP == 0 {
+            worker.step();
+        }
+    })
+}
+
+fn count_batches(worker: &mut Worker, file: &Path) -> io::Result<()> {
+    let count = |(_, batch): (u64, ByteBuf), counts: &mut Counts| {
+        let text = String::from_utf8(batch.into_vec()).expect("a batch is whole words");
+        for word in text.split_ascii_whitespace() {
+            match counts.get_mut(word) {
+                Some(count) => *count += 1,
+                None => drop(counts.insert(word.to_owned(), 1)),
             }
         }
+    };
+    let mut input = counter(worker, |(process, _): &(u64, ByteBuf)| *process, count);
+    let mut batches = [Vec::new(), Vec::new()];
+    let mut send = |batches: &mut [Vec<u8>; 2]| {
+        for (process, batch) in (0..).zip(batches) {
+            input.send((process, ByteBuf::from(&batch[..])));
+            batch.clear();
+        }
+        input.flush();
+        worker.step();
+    };
+    for_each_line(file, |number, line| {
+        for word in line.split_ascii_whitespace() {
+            let batch = &mut batches[hash(word) as usize % 2];
+            batch.extend_from_slice(word.as_bytes());
+            batch.push(b' ');
+        }
+        if number % STEP == 0 {
+            send(&mut batches);
+        }
     })?;
-    guards.join().into_iter().try_for_each(|outcome| Ok(outcome?))
+    send(&mut batches);
+    Ok(())
+}
+
+/// A dataflow that routes records, counts their words, and prints the totals at the end.
+fn counter<R: ExchangeData + Clone>(
+    worker: &mut Worker,
+    route: impl Fn(&R) -> u64 + 'static,
+    count: impl Fn(R, &mut Counts) + 'static,
+) -> Handle<u64, R> {
+    worker.dataflow(|scope| {
+        let (input, records) = scope.new_input::<R>();
+        let mut counts = Counts::default();
+        records.sink(Exchange::new(route), "count", move |(records, frontier)| {
+            records.for_each(|_, records: &mut Vec<R>| records.drain(..).for_each(|record| count(record, &mut counts)));
+            if frontier.is_empty() {
+                print!("{}", counts.drain().map(|(word, count)| format!("{count}\t{word}\n")).collect::<String>());
+            }
+        });
+        input
+    })
+}
+
+fn for_each_line(file: &Path, mut handle: impl FnMut(usize, &str)) -> io::Result<()> {
+    let mut file = BufReader::new(std::fs::File::open(file)?);
+    let mut line = String::new();
+    for number in 0.. {
+        line.clear();
+        if file.read_line(&mut line)? == 0 {
+            break;
+        }
+        handle(number, &line);
+    }
+    Ok(())
 }

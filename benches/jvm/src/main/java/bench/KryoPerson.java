@@ -25,7 +25,7 @@ import org.openjdk.jmh.infra.Blackhole;
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Fork(value = 1, jvmArgs = "-XX:+UseParallelGC")
 @Warmup(iterations = 10, time = 1)
-@Measurement(iterations = 10, time = 1)
+@Measurement(iterations = 11, time = 1)
 public class KryoPerson {
   private static final int RECORDS = 10_000;
 
