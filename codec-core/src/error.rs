@@ -176,6 +176,13 @@ impl Error {
         self.in_type(short_type_name(type_name))
     }
 
+    /// Finishes an error of reading `message` as a Rust type. One call keeps the callers small enough to be inlined.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn in_message(self, message: &[u8], type_name: &str) -> Self {
+        self.measured_from(message).in_rust_type(type_name)
+    }
+
     #[cold]
     pub(crate) fn caused_by(mut self, cause: Cause) -> Self {
         self.0.cause = Some(cause);

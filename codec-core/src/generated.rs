@@ -16,7 +16,7 @@ pub use self::fields::{Defaulted, Fixed, Own, Unmet, With};
 pub use self::packed::{with_field, with_pointee};
 pub use self::probe::{HoldsReference, Lacking, NoTraits, Probe, Unsendable, comparers};
 pub use self::skipped::{get_skipped, put_skipped};
-pub use crate::codec::{Comparers, Declaration, Describer, read_flat_or, write_flat_or, write_with};
+pub use crate::codec::{Comparers, Declaration, Describer, read_flat_or, replace, write_flat_or, write_with};
 pub use crate::registry::{LinkedCodec, LinkedType, Selectable};
 pub use crate::schema::{Body, Field, Handling, Shape, Variant, Way};
 use crate::stack::ensure_room_inside;
@@ -99,13 +99,6 @@ fn is_reusable<T>(input: &Source<'_, '_>) -> bool {
     !input.rules.overridden && input.budget.has_levels(1) && ensure_room_inside::<T>().is_ok()
 }
 
-/// Reads a new value in place of `value`.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn replace<'de, T: Decode<'de>>(value: &mut T, input: &mut Source<'de, '_>) -> Result<()> {
-    *value = T::read(input)?;
-    Ok(())
-}
-
 /// Writes a variant without fields, and ends its enum.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn write_unit(out: &mut Writer<'_>, index: u32) -> Result<()> {
@@ -169,17 +162,11 @@ pub struct FieldDeclaration {
 /// Describes the fields of a struct or a variant.
 pub fn fields(describer: &mut Describer<'_>, declarations: &[FieldDeclaration]) -> Vec<Field> {
     let describe = |declaration: &FieldDeclaration| {
-        let field = Field {
-            aliases: declaration.aliases.iter().map(|alias| (*alias).to_owned()).collect(),
-            position: declaration.position,
-            defaulted: declaration.fill.is_some(),
-            fill: declaration.fill,
-            ..Field::new(declaration.name, (declaration.shape)(describer))
-        };
-        match declaration.function {
-            Some(name) => field.default_function(name),
-            None => field,
-        }
+        let field = Field::new(declaration.name, (declaration.shape)(describer));
+        let field = declaration.aliases.iter().copied().fold(field, Field::alias);
+        let field = declaration.position.into_iter().fold(field, Field::declared_at);
+        let field = declaration.fill.into_iter().fold(field, Field::filled_by);
+        declaration.function.into_iter().fold(field, Field::default_function)
     };
     declarations.iter().map(describe).collect()
 }

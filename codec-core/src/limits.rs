@@ -102,6 +102,12 @@ impl Budget {
         self.depth += 1;
     }
 
+    /// Comes back to the level of `earlier`, from however deep an error has struck.
+    #[inline(always)]
+    pub(crate) fn return_to(&mut self, earlier: Self) {
+        self.depth = earlier.depth;
+    }
+
     #[inline(always)]
     pub(crate) fn has_levels(self, levels: usize) -> bool {
         self.depth >= levels
@@ -116,8 +122,8 @@ impl Budget {
     /// Pays for `count` items of `size` bytes.
     #[inline(always)]
     pub fn charge(&mut self, count: usize, size: usize) -> Result<()> {
-        let cost = count.saturating_mul(size);
-        self.allocation = self.allocation.checked_sub(cost).ok_or_else(too_many)?;
+        self.allocation =
+            count.checked_mul(size).and_then(|cost| self.allocation.checked_sub(cost)).ok_or_else(too_many)?;
         Ok(())
     }
 

@@ -25,6 +25,8 @@ macro_rules! twins {
                 deltas: Vec<Leaf<i32>>,
                 hashes: Vec<Leaf<u64>>,
                 times: Vec<Leaf<i64>>,
+                weights: Vec<Leaf<f32>>,
+                tint: [Leaf<i8>; 5],
                 name: String,
             }
 
@@ -74,7 +76,8 @@ fn body(random: &mut Rng) -> Vec<u8> {
     let face = |random: &mut Rng| ([(); 3].map(|()| corner(random)), random.u8(..3), [random.u8(..); 3]);
     let flat = (corner(random), (random.f64(), random.bool()), list(random, face), list(random, |it| it.u8(..3)));
     let flags = (list(random, |random| [(); 5].map(|()| random.f32())), list(random, Rng::bool));
-    postcard::to_stdvec(&(flat, flags, [16, 16, 32, 32, 64, 64].map(|bits| numbers(random, bits)), "name")).unwrap()
+    let integers = [16, 16, 32, 32, 64, 64].map(|bits| numbers(random, bits));
+    postcard::to_stdvec(&(flat, flags, integers, list(random, Rng::f32), [random.i8(..); 5], "name")).unwrap()
 }
 
 fn damaged(body: &[u8], random: &mut Rng) -> Vec<u8> {
@@ -176,4 +179,35 @@ fn an_override_reaches_a_flat_type_wherever_it_is() {
     let mut reused = vec![Row([Pixel(0, false)], (Pixel(0, false), 0))];
     registry.decode_into(&message, &mut reused).unwrap();
     assert_eq!(reused, rows);
+}
+
+#[test]
+fn a_list_or_an_array_that_is_cut_short_names_the_item() {
+    let error = tuplewire::from_slice::<Vec<f32>>(&[2, 0, 0, 0, 0, 0]).unwrap_err();
+    assert_eq!((error.path(), error.offset()), ("Vec<f32>[1]".to_owned(), Some(5)));
+    assert_eq!(tuplewire::from_slice::<[u8; 3]>(&[0, 0]).unwrap_err().path(), "[u8; 3][2]");
+}
+
+#[test]
+fn no_value_is_made_up_from_a_bad_byte() {
+    #[derive(Codec, Debug)]
+    struct Lease(u8, bool);
+    impl Drop for Lease {
+        fn drop(&mut self) {
+            panic!("{self:?} was never sent");
+        }
+    }
+    assert!(tuplewire::from_slice::<Lease>(&[7, 2]).is_err());
+    assert!(tuplewire::from_slice::<Vec<Lease>>(&[1, 7, 2]).is_err());
+
+    let mut pixels = Vec::<Pixel>::new();
+    assert!(tuplewire::from_slice_into(&[1, 7, 2], &mut pixels).is_err());
+    assert_eq!(pixels, []);
+}
+
+#[test]
+fn a_count_whose_cost_overflows_passes_no_limit() {
+    let limits = Limits::new().max_allocation(usize::MAX);
+    let error = tuplewire::encode_into_with_limits(&[(); 1 << 56][..], &mut Vec::new(), limits).unwrap_err();
+    assert_eq!(error.kind(), tuplewire::ErrorKind::Limit);
 }

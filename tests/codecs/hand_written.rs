@@ -94,6 +94,33 @@ fn reading_too_little_or_too_much_is_that_codecs_error_and_not_its_neighbours() 
     assert_mentions(from_slice::<(Bytes<1>, u8)>(&body).unwrap_err(), [").0, at byte 3", "`Sloppy` left 1"]);
     assert_mentions(
         from_slice::<(Bytes<3>, u8)>(&body).unwrap_err(),
-        [").0, at byte 2", "`Sloppy` reads more than it wrote"],
+        [").0[2], at byte 4", "`Sloppy` reads more than it wrote"],
     );
+}
+
+#[test]
+fn an_error_that_a_codec_ignores_costs_no_depth() {
+    #[derive(Codec)]
+    struct Extra(String);
+    #[derive(Codec)]
+    struct Busy(std::cell::RefCell<u8>);
+    #[derive(Codec, Clone)]
+    #[codec(with = Lenient)]
+    struct Optional;
+    struct Lenient;
+    impl CodecFor<Optional> for Lenient {
+        fn encode(_: &Optional, out: &mut Writer) -> Result<()> {
+            let busy = Busy(0.into());
+            let _borrow = busy.0.borrow_mut();
+            assert_eq!(out.put(&busy).unwrap_err().kind(), tuplewire::ErrorKind::Invalid);
+            Ok(())
+        }
+
+        fn decode(input: &mut Reader) -> Result<Optional> {
+            assert_eq!(input.get::<Extra>().err().unwrap().kind(), tuplewire::ErrorKind::Truncated);
+            Ok(Optional)
+        }
+    }
+    let body = tuplewire::to_vec(&vec![Optional; 500]).unwrap();
+    assert_eq!(tuplewire::from_slice::<Vec<Optional>>(&body).unwrap().len(), 500);
 }

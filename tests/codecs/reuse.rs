@@ -122,3 +122,40 @@ fn a_registry_applies_its_overrides_and_its_history() {
     registry.decode_into(b"\xa1\xdc\x01\xd1\xbf\xa6\x73\xd0\xb9\x0b\x02xi\x07", &mut person).unwrap();
     assert_eq!(person, Person { age: 7, name: "xi".to_owned(), tags: Vec::new() });
 }
+
+#[test]
+fn a_value_gives_back_memory_that_its_content_no_longer_needs() {
+    type Lists = (String, Vec<u8>, Vec<u32>, Vec<bool>, Vec<(f32, bool)>, Vec<String>);
+    let of = |count| -> Lists {
+        (
+            "x".repeat(count),
+            vec![1; count],
+            vec![1; count],
+            vec![true; count],
+            vec![(1.0, true); count],
+            vec![String::new(); count],
+        )
+    };
+    for (count, is_kept) in [(50_000, true), (3, false), (0, false)] {
+        let mut value = of(100_000);
+        tuplewire::from_slice_into(&tuplewire::to_vec(&of(count)).unwrap(), &mut value).unwrap();
+        let (a, b, c, d, e, f) = &value;
+        let capacities = [a.capacity(), b.capacity(), c.capacity(), d.capacity(), e.capacity(), f.capacity()];
+        assert_eq!(capacities.map(|capacity| capacity > 1000), [is_kept; 6], "{count}");
+    }
+}
+
+#[test]
+fn a_value_with_a_destructor_is_dropped_and_not_overwritten() {
+    thread_local!(static REMOVED: std::cell::Cell<String> = Default::default());
+    #[derive(Codec)]
+    struct Temporary<T: ToString>(T);
+    impl<T: ToString> Drop for Temporary<T> {
+        fn drop(&mut self) {
+            REMOVED.set(self.0.to_string());
+        }
+    }
+    let mut file = Temporary("old".to_owned());
+    tuplewire::from_slice_into(&tuplewire::to_vec("new").unwrap(), &mut file).unwrap();
+    assert_eq!((&*REMOVED.take(), &*file.0), ("old", "new"));
+}

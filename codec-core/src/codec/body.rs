@@ -40,7 +40,8 @@ pub fn encode_into_with_limits<T: Codec + ?Sized>(value: &T, buffer: &mut Vec<u8
 ///
 /// # Errors
 /// If the bytes are not exactly one `T`, or pass a default [limit](Limits).
-#[inline]
+#[cfg_attr(debug_assertions, inline)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn from_slice<'de, T: Decode<'de>>(body: &'de [u8]) -> Result<T> {
     read_body(body, body, Rules::bare(Limits::new()))
 }
@@ -103,7 +104,7 @@ pub(crate) fn read_body<'de, T: Decode<'de>>(message: &'de [u8], body: &'de [u8]
             #[inline(always)]
             |input| T::read(input),
         )
-        .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
+        .map_err(|error| error.in_message(message, type_name::<T>()))
 }
 
 /// As [`read_body`], into an existing value.
@@ -119,5 +120,5 @@ pub(crate) fn read_body_into<'de, T: Decode<'de>>(
             #[inline(always)]
             |input| value.read_into(input),
         )
-        .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
+        .map_err(|error| error.in_message(message, type_name::<T>()))
 }

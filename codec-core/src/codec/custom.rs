@@ -111,7 +111,8 @@ impl<'a> Reader<'a> {
     /// If the next bytes are not a `T`, or pass a [limit](crate::Limits).
     #[inline]
     pub fn get<T: Decode<'a>>(&mut self) -> Result<T> {
-        with_room_for::<T, _>(|| T::read(&mut self.source))
+        let before = self.source.budget;
+        with_room_for::<T, _>(|| T::read(&mut self.source)).inspect_err(|_| self.source.budget.return_to(before))
     }
 
     /// The `version` that the codec had when these bytes were written: never above its own.

@@ -25,6 +25,13 @@ pub fn get_into<'de, T: Decode<'de>>(value: &mut T, input: &mut Source<'de, '_>,
     within(value.read_into(input), step)
 }
 
+/// Reads a new value in place of `value`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn replace<'de, T: Decode<'de>>(value: &mut T, input: &mut Source<'de, '_>) -> Result<()> {
+    *value = T::read(input)?;
+    Ok(())
+}
+
 /// Adds a step to the path of an error.
 #[inline(always)]
 pub fn within<T>(outcome: Result<T>, step: &'static str) -> Result<T> {

@@ -46,7 +46,8 @@ impl<'r> Writer<'r> {
     /// If the value passes a [limit](crate::Limits), has no encoding, or its codec refuses it.
     #[inline]
     pub fn put<T: Codec + ?Sized>(&mut self, value: &T) -> Result<()> {
-        value.write(self)
+        let before = self.budget;
+        value.write(self).inspect_err(|_| self.budget.return_to(before))
     }
 
     /// The length of a collection of `T`, charged as the reader will charge it.

@@ -1,8 +1,9 @@
-//! Lists of any type of item. The loops are compiled once for each such type, and not for each field.
+//! Lists of any type of item. Unless the items are tiny, the loops are compiled once for each such type, and not for each field.
 
 use super::{Codec, Decode};
 use crate::Result;
 use crate::stack::with_room_for;
+use crate::wire::reuse::most_kept;
 use crate::wire::{Source, Writer, raw};
 
 /// So many bytes of items are always made room for on the word of a count.
@@ -11,8 +12,16 @@ const TRUSTED_BYTES: usize = 4096;
 /// A larger array is gathered on the heap, since building it in place puts many copies on the stack.
 const LARGE_ARRAY: usize = 4096;
 
+/// Whether the item is a few numbers, whose loop costs less than a call for it would.
+const fn is_tiny<T>() -> bool {
+    !std::mem::needs_drop::<T>() && size_of::<T>() <= 16
+}
+
 #[inline(always)]
 pub(super) fn write<T: Codec>(items: &[T], out: &mut Writer<'_>) -> Result<()> {
+    if const { !T::FLAT.applies() && is_tiny::<T>() } {
+        return out.each(items);
+    }
     if const { !T::FLAT.applies() } {
         return if items.is_empty() { Ok(()) } else { write_items(items, out) };
     }
@@ -52,6 +61,9 @@ pub(super) fn read<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usiz
     if count == 0 {
         return Ok(Vec::new());
     }
+    if const { !T::FLAT.applies() && is_tiny::<T>() } {
+        return gather(input, count);
+    }
     if const { !T::FLAT.applies() } {
         return read_items(input, count);
     }
@@ -65,11 +77,14 @@ pub(super) fn read<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usiz
 /// The plain way.
 #[inline(never)]
 pub(crate) fn read_items<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<T>> {
-    with_room_for::<T, _>(|| {
-        let mut items = Vec::with_capacity(cautious_capacity::<T>(input, count));
-        append(&mut items, input, count)?;
-        Ok(items)
-    })
+    with_room_for::<T, _>(|| gather(input, count))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn gather<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<T>> {
+    let mut items = Vec::with_capacity(cautious_capacity::<T>(input, count));
+    append(&mut items, input, count)?;
+    Ok(items)
 }
 
 /// The room doubles as items arrive, and never passes `count`, which is what the allocation limit was charged.
@@ -107,6 +122,9 @@ pub(super) fn read_into<'de, T: Decode<'de>>(
 #[inline(never)]
 fn read_items_into<'de, T: Decode<'de>>(items: &mut Vec<T>, input: &mut Source<'de, '_>, count: usize) -> Result<()> {
     items.truncate(count);
+    if items.capacity() > most_kept::<T>(count) {
+        items.shrink_to(count);
+    }
     if count == 0 {
         return Ok(());
     }

@@ -15,7 +15,7 @@ pub(crate) use choices::{Choices, ChosenCodec};
 pub use custom::{CodecFor, Comparers, Reader, read_with, write_compared, write_with};
 pub(crate) use describer::Describe;
 pub use describer::{Declaration, Describer};
-pub use fields::{get, get_into, put, within};
+pub use fields::{get, get_into, put, replace, within};
 pub use flat::{read_flat_or, write_flat_or};
 pub(crate) use handling::Root;
 pub(crate) use lists::{cautious_capacity, read_items};
@@ -70,6 +70,23 @@ pub trait Codec {
     {
         lists::write(items, out)
     }
+
+    /// Writes an `Option`. Numbers replace it with code that has no branch on the tag, which is hard to predict.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn write_option(value: &Option<Self>, out: &mut Writer<'_>) -> Result<()>
+    where
+        Self: Sized,
+    {
+        if const { Self::FLAT.size == 1 } && out.flat_option(Self::FLAT, value, Self::write_flat) {
+            return Ok(());
+        }
+        out.byte(value.is_some().into())?;
+        match value {
+            Some(value) => value.write(out),
+            None => Ok(()),
+        }
+    }
 }
 
 /// A [`Codec`] type that can be read from input that lives for `'de`, and may borrow from it.
@@ -90,8 +107,7 @@ pub trait Decode<'de>: Codec + Sized {
     #[doc(hidden)]
     #[inline(always)]
     fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
-        *self = Self::read(input)?;
-        Ok(())
+        replace(self, input)
     }
 
     #[doc(hidden)]

@@ -67,6 +67,12 @@ impl<T: Copy> Probe<T> {
     }
 }
 
+#[expect(drop_bounds, reason = "it is the type's own destructor that matters, and not those of its fields")]
+impl<T: Drop> Probe<T> {
+    /// The type implements `Drop`.
+    pub const HAS_DESTRUCTOR: bool = true;
+}
+
 impl<T: HoldsReference> Probe<T> {
     /// The type cannot outlive its input.
     pub const HOLDS_REFERENCE: bool = true;
@@ -98,6 +104,7 @@ impl<T: fmt::Debug> Probe<T> {
 #[expect(missing_docs, reason = "each item mirrors one of `Probe`")]
 pub trait Lacking<T>: Sized {
     const IS_COPY: bool = false;
+    const HAS_DESTRUCTOR: bool = false;
     const HOLDS_REFERENCE: bool = false;
     const DEFAULT_BYTES: usize = 0;
     const FUNCTION_BYTES: usize = 0;

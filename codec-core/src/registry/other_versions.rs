@@ -24,7 +24,7 @@ impl Registry {
     ) -> Result<R> {
         let (header, body) = Header::split(message).map_err(|error| error.in_type(entry.name))?;
         read_rewritten(self.plan(entry, header)?, body, body, self.rules_for(entry), read)
-            .map_err(|error| error.measured_from(message).in_rust_type(type_name::<T>()))
+            .map_err(|error| error.in_message(message, type_name::<T>()))
     }
 
     #[inline(never)]

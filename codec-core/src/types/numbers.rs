@@ -1,9 +1,11 @@
 //! Integers, floats and `bool`.
 
+use std::hint::select_unpredictable;
 use std::num::NonZero;
 
 use crate::codec::{Describer, read_items};
 use crate::schema::{Int, Shape};
+use crate::wire::reuse::clear_for;
 use crate::wire::varint::{self, Varint};
 use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, Writer, bulk, raw};
 use crate::{Codec, Decode, Result};
@@ -25,6 +27,12 @@ macro_rules! read_vec_by_into {
             Ok(items)
         }
     };
+}
+
+/// As `unwrap_or_default`, without a branch.
+#[inline(always)]
+fn or_default<T: Copy + Default>(value: &Option<T>) -> T {
+    select_unpredictable(value.is_some(), *value, Some(T::default())).unwrap_or_default()
 }
 
 /// Numbers that are written at their full width.
@@ -52,6 +60,13 @@ macro_rules! plain_codec {
             fn write_all(items: &[Self], out: &mut Writer<'_>) -> Result<()> {
                 out.plain(items)
             }
+
+            #[inline(always)]
+            fn write_option(value: &Option<Self>, out: &mut Writer<'_>) -> Result<()> {
+                let mut bytes = [0; 16];
+                bytes[..size_of::<Self>()].copy_from_slice(&or_default(value).to_le_bytes());
+                out.optional(value.is_some(), (u128::from_le_bytes(bytes), size_of::<Self>()))
+            }
         }
 
         impl<'de> Decode<'de> for $number {
@@ -74,7 +89,7 @@ macro_rules! plain_codec {
 
             #[inline(always)]
             fn read_array<const N: usize>(input: &mut Source<'de, '_>) -> Result<[Self; N]> {
-                let (numbers, _) = input.take(size_of::<[Self; N]>())?.as_chunks();
+                let (numbers, _) = input.items(N, size_of::<Self>())?.as_chunks();
                 let mut array = [0 as Self; N];
                 for (slot, bytes) in array.iter_mut().zip(numbers) {
                     *slot = Self::from_le_bytes(*bytes);
@@ -91,6 +106,9 @@ plain_codec! {
     f32: Shape::F32,
     f64: Shape::F64,
 }
+
+/// An array of up to so many integers is first tried as one byte for each.
+const SHORT_ARRAY: usize = 32;
 
 /// Integers as varints. Longer lists of them are handled by code that is compiled here, once.
 macro_rules! varint_codecs {
@@ -113,6 +131,11 @@ macro_rules! varint_codecs {
                 }
                 if items.len() < bulk::FEW { out.few_varints(items) } else { out.aside(|out| many(items, out)) }
             }
+
+            #[inline(always)]
+            fn write_option(value: &Option<Self>, out: &mut Writer<'_>) -> Result<()> {
+                out.optional(value.is_some(), or_default(value).packed())
+            }
         }
 
         impl<'de> Decode<'de> for $int {
@@ -129,11 +152,8 @@ macro_rules! varint_codecs {
                 fn many<'a>(input: &'a [u8], count: usize, items: &mut Vec<$int>) -> Result<&'a [u8]> {
                     bulk::read_many(input, count, items)
                 }
-                items.clear();
-                if items.capacity() < count {
-                    // An array's length has not been compared with the input. With one place more, the error comes first.
-                    *items = Vec::with_capacity(count.min(input.rest.len() + 1));
-                }
+                // An array's length has not been compared with the input. With one place more, the error comes first.
+                clear_for(items, count.min(input.rest.len() + 1));
                 if count < bulk::FEW {
                     input.rest = bulk::read_few(input.rest, count, items)?;
                 } else {
@@ -147,9 +167,12 @@ macro_rules! varint_codecs {
 
             #[inline(always)]
             fn read_array<const N: usize>(input: &mut Source<'de, '_>) -> Result<[Self; N]> {
-                if let Some((bytes, rest)) = input.rest.split_first_chunk::<N>().filter(|(bytes, _)| N <= 32 && bytes.iter().fold(0, |all, byte| all | byte) < 0x80) {
+                if const { N <= SHORT_ARRAY }
+                    && let Some((bytes, rest)) = input.rest.split_first_chunk::<N>()
+                    && bytes.iter().fold(0, |all, byte| all | byte) < 0x80
+                {
                     input.rest = rest;
-                    return Ok(bytes.map(|byte| Self::from_wire(byte.into())));
+                    return Ok(bytes.map(Self::from_byte));
                 }
                 let mut array = [0; N];
                 input.each_into(&mut array)?;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::codec::Describer;
+use crate::codec::{Describer, replace};
 use crate::schema::Shape;
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result};
@@ -72,7 +72,7 @@ impl<'de, B: Codec + ToOwned<Owned: Decode<'de>> + ?Sized> Decode<'de> for Cow<'
     fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
         match self {
             Cow::Owned(owned) => owned.read_into(input),
-            Cow::Borrowed(_) => Self::read(input).map(|value| *self = value),
+            Cow::Borrowed(_) => replace(self, input),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::mem::needs_drop;
 
-use crate::codec::{Describer, get, get_into, put, read_flat_or, write_flat_or};
+use crate::codec::{Describer, get, get_into, put, read_flat_or, replace, write_flat_or};
 use crate::schema::Shape;
 use crate::stack::ensure_room_inside;
 use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, Writer, verbatim};
@@ -51,7 +51,7 @@ macro_rules! tuple_codecs {
             #[inline]
             fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
                 if const { !needs_drop::<Self>() } {
-                    return Self::read(input).map(|value| *self = value);
+                    return replace(self, input);
                 }
                 ensure_room_inside::<Self>()?;
                 $(get_into(&mut self.$index, input, concat!(".", $index))?;)*
@@ -121,13 +121,17 @@ impl<'de, T: Decode<'de>, const N: usize> Decode<'de> for [T; N] {
     #[inline(always)]
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
         ensure_room_inside::<Self>()?;
-        read_flat_or(input, T::read_array)
+        read_flat_or(
+            input,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |input| T::read_array(input),
+        )
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_into(&mut self, input: &mut Source<'de, '_>) -> Result<()> {
         if const { !needs_drop::<Self>() } {
-            return Self::read(input).map(|value| *self = value);
+            return replace(self, input);
         }
         ensure_room_inside::<T>()?;
         input.each_into(self)
@@ -152,11 +156,7 @@ impl<T: Codec> Codec for Option<T> {
 
     #[inline(always)]
     fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-        out.byte(self.is_some().into())?;
-        match self {
-            Some(value) => value.write(out),
-            None => Ok(()),
-        }
+        T::write_option(self, out)
     }
 }
 
@@ -177,7 +177,7 @@ impl<'de, T: Decode<'de>> Decode<'de> for Option<T> {
                 ensure_room_inside::<T>()?;
                 value.read_into(input)
             }
-            _ => Self::read(input).map(|value| *self = value),
+            _ => replace(self, input),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Sequences of numbers, without a branch for each.
 
 use super::raw::{self, Plain};
+use super::reuse::clear_for;
 use super::varint::{self, TOP_BITS, Varint};
-use super::{Source, Writer};
-use crate::Result;
+use super::{Source, Verbatim, Writer, truncated};
+use crate::{Error, Result};
 
 /// Room is reserved for this many varints at a time, which bounds the overshoot.
 const VARINTS_AT_A_TIME: usize = 1024;
@@ -21,13 +22,11 @@ impl Writer<'_> {
     /// Numbers at their full width, little-endian.
     #[inline(always)]
     pub(crate) fn plain<T: Plain>(&mut self, numbers: &[T]) -> Result<()> {
-        if size_of::<T>() == 1 {
-            return self.raw(raw::bytes_of(numbers));
+        match Verbatim::NUMBER.bytes_of(numbers) {
+            Some(bytes) if size_of::<T>() == 1 => self.raw(bytes),
+            Some(bytes) => self.block(bytes),
+            None => numbers.iter().try_for_each(|number| self.block(number.to_little_endian().as_ref())),
         }
-        if cfg!(target_endian = "little") {
-            return self.block(raw::bytes_of(numbers));
-        }
-        numbers.iter().try_for_each(|number| self.block(raw::bytes_of(&[number.little_endian()])))
     }
 
     #[inline(always)]
@@ -62,8 +61,21 @@ impl<'r> Source<'_, 'r> {
     /// Puts `count` numbers at their full width in place of what `numbers` holds.
     #[inline(always)]
     pub(crate) fn plain<T: Plain>(&mut self, count: usize, numbers: &mut Vec<T>) -> Result<()> {
-        raw::replace_numbers(numbers, self.take(count.saturating_mul(size_of::<T>()))?);
+        let bytes = self.items(count, size_of::<T>())?;
+        clear_for(numbers, count);
+        if !Verbatim::NUMBER.extend(numbers, bytes) {
+            numbers.extend(bytes.chunks_exact(size_of::<T>()).map(T::from_little_endian));
+        }
         Ok(())
+    }
+
+    /// The bytes of `count` items of one size.
+    #[inline(always)]
+    pub(crate) fn items(&mut self, count: usize, size: usize) -> Result<&'r [u8]> {
+        let split = self.rest.split_at_checked(count.saturating_mul(size));
+        let (bytes, rest) = split.ok_or_else(|| truncated_item(self.rest, size))?;
+        self.rest = rest;
+        Ok(bytes)
     }
 
     /// The next `count` flags, unless they are damaged.
@@ -74,6 +86,14 @@ impl<'r> Source<'_, 'r> {
         self.rest = rest;
         Some(flags)
     }
+}
+
+/// The error of the first item that `rest` does not hold whole.
+#[cold]
+#[inline(never)]
+fn truncated_item(rest: &[u8], size: usize) -> Error {
+    let index = rest.len() / size;
+    truncated(&rest[index * size..], size).within_item(index)
 }
 
 /// Appends varints to `numbers` until that holds `count`, and returns the rest of the input.
@@ -90,7 +110,7 @@ pub fn read_many<'a, T: Varint>(mut input: &'a [u8], count: usize, numbers: &mut
         && raw::is_ascii(&bytes[..bytes.len().min(BLOCK)])
         && (bytes.len() <= BLOCK || bytes.is_ascii())
     {
-        numbers.extend(bytes.iter().map(|byte| T::from_wire((*byte).into())));
+        numbers.extend(bytes.iter().copied().map(T::from_byte));
         return Ok(rest);
     }
     while numbers.len() < count {

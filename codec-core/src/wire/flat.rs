@@ -1,7 +1,10 @@
 //! Values that always take the same few bytes. Room, depth and overrides are checked once for a whole list of them.
 
+use std::mem::needs_drop;
+
+use super::reuse::clear_for;
 use super::tail::Room;
-use super::{Rules, Source, Verbatim, Writer};
+use super::{Rules, Source, Verbatim, Writer, raw};
 use crate::limits::Budget;
 
 /// A larger value gains little, and would put large copies on the stack.
@@ -82,6 +85,13 @@ impl Writer<'_> {
         flat.is_allowed(&self.rules, self.budget) && self.block(bytes).is_ok()
     }
 
+    /// As [`flat`](Self::flat), for an option of a type of one byte.
+    #[inline(always)]
+    pub(crate) fn flat_option<T>(&mut self, flat: Flat, value: &Option<T>, write: impl Fn(&T, &mut Room<'_>)) -> bool {
+        let byte = || value.as_ref().map_or(0, |value| Room::one_byte(|room| write(value, room)));
+        flat.is_allowed(&self.rules, self.budget) && self.optional(value.is_some(), (byte().into(), 1)).is_ok()
+    }
+
     /// Writes `items` the flat way, unless the plain way is needed, if only for its error.
     #[inline(always)]
     pub(crate) fn flat<T>(&mut self, flat: Flat, items: &[T], write: impl Fn(&T, &mut Room<'_>)) -> bool {
@@ -90,12 +100,18 @@ impl Writer<'_> {
     }
 }
 
-impl Source<'_, '_> {
+impl<'r> Source<'_, 'r> {
+    /// The bytes of `count` values, and the rest. A bad byte gives a made-up value, which no destructor may see.
+    #[inline(always)]
+    fn flat_bytes<T>(&self, flat: Flat, count: usize) -> Option<(&'r [u8], &'r [u8])> {
+        let split = self.rest.split_at_checked(count.saturating_mul(flat.size));
+        split.filter(|_| !needs_drop::<T>() && flat.is_allowed(&self.rules, self.budget))
+    }
+
     /// Reads a value the flat way, unless the plain way is needed, if only for its error.
     #[inline(always)]
     pub(crate) fn flat<T>(&mut self, flat: Flat, read: impl FnOnce(&mut FlatSource<'_>) -> T) -> Option<T> {
-        let (bytes, rest) =
-            self.rest.split_at_checked(flat.size).filter(|_| flat.is_allowed(&self.rules, self.budget))?;
+        let (bytes, rest) = self.flat_bytes::<T>(flat, 1)?;
         let mut input = FlatSource { rest: bytes, is_valid: true };
         let value = read(&mut input);
         input.is_valid.then(|| {
@@ -114,25 +130,29 @@ impl Source<'_, '_> {
         items: &mut Vec<T>,
         read: impl Fn(&mut FlatSource<'_>) -> T,
     ) -> bool {
-        let split = self.rest.split_at_checked(count.saturating_mul(flat.size));
-        let Some((bytes, rest)) = split.filter(|_| flat.is_allowed(&self.rules, self.budget)) else { return false };
-        items.clear();
-        if items.capacity() < count {
-            *items = Vec::with_capacity(count);
-        }
+        let Some((bytes, rest)) = self.flat_bytes::<T>(flat, count) else { return false };
+        clear_for(items, count);
         if verbatim.extend(items, bytes) {
             self.rest = rest;
             return true;
         }
         let mut is_valid = true;
-        items.extend(bytes.chunks_exact(flat.size).map(|bytes| {
-            let mut input = FlatSource { rest: bytes, is_valid };
-            let value = read(&mut input);
-            is_valid = input.is_valid;
-            value
-        }));
+        let mut values = bytes.chunks_exact(flat.size);
+        let _ = raw::fill(
+            items,
+            values.len(),
+            #[inline(always)]
+            |_| {
+                let mut input = FlatSource { rest: values.next().ok_or(())?, is_valid };
+                let value = read(&mut input);
+                is_valid = input.is_valid;
+                Ok::<_, ()>(value)
+            },
+        );
         if is_valid {
             self.rest = rest;
+        } else {
+            *items = Vec::new();
         }
         is_valid
     }

@@ -5,6 +5,7 @@ mod flat;
 mod overrides;
 mod policy;
 pub(crate) mod raw;
+pub(crate) mod reuse;
 mod rewritten;
 mod source;
 mod tail;

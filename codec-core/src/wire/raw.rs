@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
+use super::reuse::{clear_for, clear_or_allocate};
 use super::varint::TOP_BITS;
 
 /// Up to this length, text is moved inline: a call to `memcpy` would cost more than the move.
@@ -69,7 +70,7 @@ pub(super) unsafe fn copy(bytes: &[u8], to: *mut u8) {
         short_pieces(bytes, put);
     } else if is_medium(bytes) {
         medium_pieces(bytes).into_iter().for_each(|(at, piece)| put(at, piece));
-    } else {
+    } else if !bytes.is_empty() {
         put(0, bytes);
     }
 }
@@ -138,13 +139,10 @@ pub fn replace_text(owned: &mut String, bytes: &[u8]) -> bool {
 /// Puts `items`, which are one byte each, in place of what `owned` holds.
 #[inline(always)]
 pub fn replace_small<T: Byte>(owned: &mut Vec<T>, items: &[T]) {
-    owned.clear();
     if items.is_empty() {
-        return;
+        return clear_for(owned, 0);
     }
-    if owned.capacity() < items.len().max(4) {
-        *owned = Vec::with_capacity(capacity_for(items.len()));
-    }
+    clear_or_allocate(owned, items.len().max(4), SHORT);
     // SAFETY: there is room for the items and for four, in a buffer that is borrowed mutably. Each is copied whole.
     unsafe {
         copy(bytes_of_small(items), owned.as_mut_ptr().cast());
@@ -216,8 +214,10 @@ fn any_bits(bytes: &[u8]) -> u64 {
 /// # Safety
 /// The type has no padding, and every bit pattern is a value.
 pub unsafe trait Plain: Copy {
-    /// Converts between this machine's byte order and little-endian, either way.
-    fn little_endian(self) -> Self;
+    /// Panics unless `bytes` are as many as the number has.
+    fn from_little_endian(bytes: &[u8]) -> Self;
+
+    fn to_little_endian(self) -> impl AsRef<[u8]>;
 }
 
 macro_rules! plain {
@@ -225,38 +225,18 @@ macro_rules! plain {
         // SAFETY: a primitive number has no padding and no invalid bit pattern.
         unsafe impl Plain for $number {
             #[inline(always)]
-            fn little_endian(self) -> Self {
-                Self::from_ne_bytes(self.to_le_bytes())
+            fn from_little_endian(bytes: &[u8]) -> Self {
+                Self::from_le_bytes(bytes.try_into().expect("there are as many bytes as the number has"))
+            }
+
+            #[inline(always)]
+            fn to_little_endian(self) -> impl AsRef<[u8]> {
+                self.to_le_bytes()
             }
         }
     )*};
 }
 plain!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
-
-/// The memory of `numbers`, in this machine's byte order.
-#[inline(always)]
-pub fn bytes_of<T: Plain>(numbers: &[T]) -> &[u8] {
-    // SAFETY: `Plain` rules out padding, so every byte is initialised.
-    unsafe { std::slice::from_raw_parts(numbers.as_ptr().cast(), size_of_val(numbers)) }
-}
-
-/// Puts the little-endian numbers in `bytes` in place of what `numbers` holds.
-#[inline(always)]
-pub fn replace_numbers<T: Plain>(numbers: &mut Vec<T>, bytes: &[u8]) {
-    let count = bytes.len() / size_of::<T>();
-    numbers.clear();
-    if numbers.capacity() < count {
-        *numbers = Vec::with_capacity(count);
-    }
-    // SAFETY: both sides hold `count` numbers' worth of bytes, and any bytes make a `Plain` value.
-    unsafe {
-        ptr::copy_nonoverlapping(bytes.as_ptr(), numbers.as_mut_ptr().cast(), count * size_of::<T>());
-        numbers.set_len(count);
-    }
-    if cfg!(target_endian = "big") {
-        numbers.iter_mut().for_each(|number| *number = number.little_endian());
-    }
-}
 
 #[cfg(test)]
 mod tests {
@@ -301,13 +281,5 @@ mod tests {
         assert_eq!(fill(&mut items, 9, |at| if at < 2 { Ok(at.to_string()) } else { Err(at) }), Err(2));
         assert_eq!(fill(&mut items, 9, |at| Ok::<_, ()>(at.to_string())), Ok(()));
         assert_eq!(items, ["0", "1", "2"]);
-    }
-
-    #[test]
-    fn numbers_are_read_from_any_alignment() {
-        let mut numbers = vec![9u16; 3];
-        replace_numbers(&mut numbers, &[1, 2, 3, 4][1..]);
-        assert_eq!(numbers, [0x0302]);
-        assert_eq!(bytes_of(&[0x0101u16]), [1, 1]);
     }
 }

@@ -30,9 +30,20 @@ pub struct Tail<'a> {
 pub struct Room<'a>(&'a mut [MaybeUninit<u8>]);
 
 impl Room<'_> {
+    /// The one byte that `fill` gives.
+    #[inline(always)]
+    pub(super) fn one_byte(fill: impl FnOnce(&mut Room<'_>)) -> u8 {
+        let mut place = [MaybeUninit::new(0)];
+        fill(&mut Room(&mut place));
+        // SAFETY: it was initialised, and a room stores only initialised bytes.
+        unsafe { place[0].assume_init() }
+    }
+
     /// Fills the next places. Panics if there are too few.
     #[inline(always)]
     pub fn put(&mut self, bytes: &[u8]) {
+        // A panic after the places are taken would leave a room that looks full.
+        assert!(bytes.len() <= self.0.len());
         let (next, rest) = std::mem::take(&mut self.0).split_at_mut(bytes.len());
         next.write_copy_of_slice(bytes);
         self.0 = rest;
@@ -62,7 +73,7 @@ impl<'a> Tail<'a> {
     /// Makes room for `bytes` and `SLACK`, unless the body would then be well over `limit`. Every field inlines this.
     #[inline(always)]
     fn reserve(&mut self, bytes: usize, limit: usize) -> Result<()> {
-        if self.cursor.addr().saturating_add(bytes) >= self.stop {
+        if self.cursor.addr().checked_add(bytes).is_none_or(|end| end >= self.stop) {
             (self.cursor, self.stop) = grown(self.owner.as_deref_mut(), self.cursor, bytes, limit)?;
         }
         Ok(())
@@ -269,6 +280,14 @@ mod tests {
             is_kept.then(|| tail.keep());
         }
         assert_eq!(buffer, [9, 4, 3, 2, 1]);
+    }
+
+    #[test]
+    fn room_that_is_too_small_stays_unfilled() {
+        let mut places = [MaybeUninit::uninit(); 2];
+        let mut room = Room(&mut places);
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| room.put(&[0; 3]))).is_err());
+        assert_eq!(room.0.len(), 2);
     }
 
     #[test]

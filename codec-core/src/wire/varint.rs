@@ -36,24 +36,35 @@ pub fn beyond_a_word(value: u64) -> u64 {
     value >> 56 | 0x100
 }
 
-/// As [`pack`], without a table.
+/// For the upper nine bits of a 16-bit number: its varint without the lower seven, and its length in the top two bits.
+static BY_UPPER_BITS: [u32; 512] = {
+    let mut table = [1 << 30; 512];
+    let mut upper = 1;
+    while upper < 512 {
+        let (rest, length) = if upper < 0x80 { (upper, 2) } else { (upper & 0x7f | 0x80 | upper >> 7 << 8, 3) };
+        table[upper as usize] = 0x80 | rest << 8 | length << 30;
+        upper += 1;
+    }
+    table
+};
+
+/// As [`pack`], in fewer steps. The word's bytes beyond the length are not zero.
 #[inline(always)]
 pub fn pack_u16(value: u16) -> (u64, usize) {
-    let value = u32::from(value);
-    // Each sum carries into bit 16 exactly if the value needs that byte.
-    let (has_second, has_third) = ((value + 0xff80) >> 16, (value + 0xc000) >> 16);
-    let groups = value + (value & 0xff80) + ((value & 0xc000) << 1);
-    ((groups + (has_second << 7) + (has_third << 15)).into(), (1 + has_second + has_third) as usize)
+    let word = BY_UPPER_BITS[usize::from(value >> 7)] | u32::from(value & 0x7f);
+    (word.into(), (word >> 30) as usize)
 }
 
 /// As [`pack`], in fewer steps.
 #[inline(always)]
 pub fn pack_u32(value: u32) -> (u64, usize) {
-    let (continuation, length) = BY_HIGHEST_BIT[(value | 1).ilog2() as usize];
+    // A float's exponent gives the highest bit sooner than the instruction for it does on some processors.
+    let (continuation, length) = BY_HIGHEST_BIT[((f64::from(value | 1).to_bits() >> 52) + 1) as usize % 64];
     let value = u64::from(value);
     // Adding a number's upper part to it moves that part up by one bit.
     let gaps = (value & !0x7f) + ((value & !0x3fff) << 1) + ((value & !0x1f_ffff) << 2) + ((value & !0xfff_ffff) << 3);
-    (value + gaps + continuation, length.into())
+    // The mask changes nothing, and tells the optimiser that the length is small.
+    (value + gaps + continuation, (length & 7).into())
 }
 
 /// The value of a word that holds one varint and zeros above it.
@@ -107,9 +118,17 @@ fn long_u32(input: &[u8]) -> (u64, usize) {
     }
 }
 
-/// As [`long_u32`].
+/// As [`long_u32`]. A time or an ID nearly always has one length, and with a branch for that, the next field need not
+/// wait for it.
 #[inline(never)]
 fn long_u64(input: &[u8]) -> (u64, usize) {
+    if let Some(word) = input.first_chunk().map(|word| u64::from_le_bytes(*word)) {
+        for length in 4..=8 {
+            if word >> (8 * length - 1) & 1 == 0 {
+                return (unpack(word & u64::MAX >> (64 - 8 * length)), length);
+            }
+        }
+    }
     wide_u64(input)
 }
 
@@ -202,6 +221,24 @@ pub trait Varint: Plain {
 
     fn from_wire(wire: u64) -> Self;
 
+    /// The number that a varint of one byte holds.
+    #[inline(always)]
+    fn from_byte(byte: u8) -> Self {
+        Self::from_wire(byte.into())
+    }
+
+    /// Its varint as a little-endian number, and the length of that. No branches.
+    #[inline(always)]
+    fn packed(self) -> (u128, usize) {
+        let wire = self.to_wire();
+        let ((low, length), high) = match Self::BITS {
+            16 => (pack_u16(wire as u16), 0),
+            32 => (pack_u32(wire as u32), 0),
+            _ => (pack(wire), beyond_a_word(wire)),
+        };
+        (u128::from(low) | u128::from(high) << 64, length)
+    }
+
     fn read(input: &mut &[u8]) -> Result<Self>;
 }
 
@@ -290,7 +327,8 @@ mod tests {
                 assert_eq!(pack_u32(narrow), (word, length));
             }
             if let Ok(narrow) = u16::try_from(value) {
-                assert_eq!(pack_u16(narrow), (word, length));
+                let (packed, packed_length) = pack_u16(narrow);
+                assert_eq!((packed & 0xff_ffff, packed_length), (word, length));
             }
         }
     }

@@ -224,7 +224,7 @@ mod avx2 {
             let before = numbers.len();
             let found = (count - before).min(ends.count_ones() as usize);
             if found == BLOCK {
-                numbers.extend(block[..BLOCK].iter().map(|byte| T::from_wire((*byte).into())));
+                numbers.extend(block[..BLOCK].iter().copied().map(T::from_byte));
                 input = &input[BLOCK..];
                 continue;
             }

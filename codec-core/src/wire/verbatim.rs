@@ -23,7 +23,7 @@ impl<T: ?Sized> Verbatim<T> {
 }
 
 impl<T: Plain> Verbatim<T> {
-    pub(crate) const NUMBER: Self = Self(cfg!(target_endian = "little"), PhantomData);
+    pub(crate) const NUMBER: Self = Self(cfg!(target_endian = "little") || size_of::<T>() == 1, PhantomData);
 }
 
 impl<T> Verbatim<T> {
@@ -80,7 +80,15 @@ macro_rules! __verbatim {
     ($($member:tt: $field:expr),*) => {{
         let __tw_fields = [$((
             ::core::mem::offset_of!(Self, $member),
-            $crate::__Verbatim::of_field(|__tw_owner: &Self| &raw const __tw_owner.$member, $field).size(),
+            $crate::__Verbatim::of_field(
+                |__tw_owner: &Self| {
+                    // Safe code can take the address of a union's field, but cannot name it like this.
+                    let _ = __tw_owner.$member;
+                    &raw const __tw_owner.$member
+                },
+                $field,
+            )
+            .size(),
         )),*];
         // SAFETY: each size is that of its field's own type, as `of_field` proves.
         unsafe { $crate::__Verbatim::<Self>::of_fields(&__tw_fields) }

@@ -1,5 +1,6 @@
 //! The output side of a codec.
 
+use std::hint::select_unpredictable;
 use std::{fmt, mem};
 
 use super::tail::Tail;
@@ -79,6 +80,14 @@ impl<'r> Writer<'r> {
         let (low, length) = if value < 0x80 { (value, 1) } else { varint::pack(value) };
         let both = u128::from(low) | u128::from(varint::beyond_a_word(value)) << 64;
         self.tail.push_first(both.to_le_bytes(), length, self.rules.limits.size)
+    }
+
+    /// An option's tag and, if it is set, the low `length` bytes of `bytes`.
+    #[inline(always)]
+    pub(crate) fn optional(&mut self, is_some: bool, (bytes, length): (u128, usize)) -> Result<()> {
+        let tagged = bytes << 8 | u128::from(is_some);
+        let length = select_unpredictable(is_some, length, 0) + 1;
+        self.tail.push_first(tagged.to_le_bytes(), length, self.rules.limits.size)
     }
 
     #[inline]

@@ -34,6 +34,7 @@ pub(super) fn read_into(model: &Model, input: &Lifetime) -> Option<TokenStream> 
             #inlining
             fn read_into(&mut self, __tw_input: &mut __tuplewire::Source<#input, '_>) -> __tuplewire::Result<()> {
                 match self {
+                    _ if <__tuplewire::Probe<Self>>::HAS_DESTRUCTOR => __tuplewire::replace(self, __tw_input),
                     #(#arms)*
                     _ => __tuplewire::replace(self, __tw_input),
                 }
