@@ -72,9 +72,27 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     builder.history(include_str!("../../examples/evolution/codec.lock")).build().unwrap()
 });
 
+#[derive(Codec, Debug, PartialEq)]
+enum Reused {
+    Lists(Vec<u16>, Vec<i64>, Vec<bool>, Vec<(u8, bool)>),
+    Text(Option<String>, [u32; 3]),
+    Nested(Vec<Reused>, Option<Box<Reused>>),
+}
+
+/// Decoding over whatever the second half of the input has left gives what a fresh decode gives.
+fn reuse_agrees(bytes: &[u8]) {
+    let (first, second) = bytes.split_at(bytes.len() / 2);
+    let mut value = Reused::Nested(Vec::new(), None);
+    let _ = tuplewire::from_slice_into_with_limits(second, &mut value, LIMITS);
+    let reused = tuplewire::from_slice_into_with_limits(first, &mut value, LIMITS).map(|()| value);
+    let fresh = tuplewire::from_slice_with_limits::<Reused>(first, LIMITS);
+    assert_eq!(reused.map_err(|error| error.to_string()), fresh.map_err(|error| error.to_string()));
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     tuplewire::check::fuzz(&REGISTRY, bytes);
     let _ = tuplewire::from_slice::<(&str, Vec<&[u8]>, u64)>(bytes);
+    reuse_agrees(bytes);
     let framed = tuplewire::to_vec(bytes).unwrap();
     if let Ok(value) = tuplewire::from_slice_with_limits::<Described<Buffered>>(&framed, LIMITS) {
         let _ = tuplewire::to_vec(&value);
