@@ -83,7 +83,7 @@ pub fn measure() -> io::Result<()> {
     let ours = program("tuplewire::Codec", "tuplewire::from_slice", "tuplewire::to_vec");
     let serde = program("serde::Serialize, serde::Deserialize", "postcard::from_bytes", "postcard::to_stdvec");
     println!("\n| 200 structs | tuplewire, s | serde and postcard, s | Ratio |\n|---|--:|--:|--:|");
-    for arguments in [&["check"][..], &["build"], &["build", "--release"]] {
+    for arguments in [&["check"][..], &["build"], &["build", "--release"], &["build", "--release", "--jobs=1"]] {
         scratch.cargo("fn main() {}", arguments)?;
         let pairs = (0..3)
             .map(|_| Ok((scratch.cargo(&ours, arguments)?, scratch.cargo(&serde, arguments)?)))

@@ -2,8 +2,12 @@
 
 use std::any::type_name;
 
+use super::outlined::{reading, writing};
 use crate::wire::{Rules, Source, Writer};
 use crate::{Codec, Decode, Limits, Result};
+
+/// A value of up to this size can be built in the caller's registers. A larger one goes through memory anyway.
+const SMALL_ROOT: usize = 64;
 
 /// Encodes a value as a bare body: no header, so nothing records its type.
 ///
@@ -13,9 +17,7 @@ use crate::{Codec, Decode, Limits, Result};
 /// If the value passes a default [limit](Limits), has no encoding, or its codec refuses it.
 #[inline]
 pub fn to_vec<T: Codec + ?Sized>(value: &T) -> Result<Vec<u8>> {
-    let mut body = Vec::new();
-    encode_into(value, &mut body)?;
-    Ok(body)
+    writing::to_vec(value)
 }
 
 /// Appends a bare body to `buffer`. Reusing one buffer is the fastest way to encode.
@@ -40,9 +42,11 @@ pub fn encode_into_with_limits<T: Codec + ?Sized>(value: &T, buffer: &mut Vec<u8
 ///
 /// # Errors
 /// If the bytes are not exactly one `T`, or pass a default [limit](Limits).
-#[cfg_attr(debug_assertions, inline)]
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub fn from_slice<'de, T: Decode<'de>>(body: &'de [u8]) -> Result<T> {
+    if const { size_of::<T>() > SMALL_ROOT } {
+        return reading::from_slice(body);
+    }
     read_body(body, body, Rules::bare(Limits::new()))
 }
 

@@ -2,16 +2,14 @@
 
 use std::any::{TypeId, type_name};
 
+use super::outlined::{reading, writing};
 use super::{Decode, Describe};
-use crate::schema::{Dynamic, Handling, downcast};
+use crate::schema::{Dynamic, Handling};
 
 impl Handling {
     /// For a type that can be a [`Value`](crate::Value).
     pub const fn dynamic<T: Decode<'static> + Send + 'static>() -> Self {
-        Self::Dynamic(Dynamic {
-            write: |value, out| downcast::<T>(value)?.write(out),
-            read: |input| Ok(T::read_box(input)?),
-        })
+        Self::Dynamic(Dynamic { write: writing::erased::<T>, read: reading::erased::<T> })
     }
 
     /// For any other.

@@ -10,6 +10,7 @@ mod flat;
 mod handling;
 mod items;
 mod lists;
+mod outlined;
 
 pub(crate) use choices::{Choices, ChosenCodec};
 pub use custom::{CodecFor, Comparers, Reader, read_with, write_compared, write_with};

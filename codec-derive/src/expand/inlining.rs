@@ -12,7 +12,7 @@ use crate::model::Model;
 use crate::spelling::{arguments, bare, is_named, path_of};
 
 /// The most numbers and strings in a type that is always inlined.
-const MAX_LEAVES: usize = 6;
+const MAX_LEAVES: usize = 8;
 
 const LEAVES: &[&str] =
     &["bool", "f32", "f64", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "String", "str"];
