@@ -2,12 +2,9 @@
 
 use std::any::type_name;
 
-use super::outlined::{reading, writing};
+use super::outlined;
 use crate::wire::{Rules, Source, Writer};
 use crate::{Codec, Decode, Limits, Result};
-
-/// A value of up to this size can be built in the caller's registers. A larger one goes through memory anyway.
-const SMALL_ROOT: usize = 64;
 
 /// Encodes a value as a bare body: no header, so nothing records its type.
 ///
@@ -17,7 +14,7 @@ const SMALL_ROOT: usize = 64;
 /// If the value passes a default [limit](Limits), has no encoding, or its codec refuses it.
 #[inline]
 pub fn to_vec<T: Codec + ?Sized>(value: &T) -> Result<Vec<u8>> {
-    writing::to_vec(value)
+    outlined::to_vec(value)
 }
 
 /// Appends a bare body to `buffer`. Reusing one buffer is the fastest way to encode.
@@ -44,9 +41,6 @@ pub fn encode_into_with_limits<T: Codec + ?Sized>(value: &T, buffer: &mut Vec<u8
 /// If the bytes are not exactly one `T`, or pass a default [limit](Limits).
 #[inline]
 pub fn from_slice<'de, T: Decode<'de>>(body: &'de [u8]) -> Result<T> {
-    if const { size_of::<T>() > SMALL_ROOT } {
-        return reading::from_slice(body);
-    }
     read_body(body, body, Rules::bare(Limits::new()))
 }
 

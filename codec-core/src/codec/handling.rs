@@ -2,14 +2,14 @@
 
 use std::any::{TypeId, type_name};
 
-use super::outlined::{reading, writing};
+use super::outlined::write_erased;
 use super::{Decode, Describe};
 use crate::schema::{Dynamic, Handling};
 
 impl Handling {
     /// For a type that can be a [`Value`](crate::Value).
     pub const fn dynamic<T: Decode<'static> + Send + 'static>() -> Self {
-        Self::Dynamic(Dynamic { write: writing::erased::<T>, read: reading::erased::<T> })
+        Self::Dynamic(Dynamic { write: write_erased::<T>, read: |input| Ok(T::read_box(input)?) })
     }
 
     /// For any other.

@@ -9,6 +9,9 @@ use crate::wire::{Source, Writer, raw};
 /// So many bytes of items are always made room for on the word of a count.
 const TRUSTED_BYTES: usize = 4096;
 
+/// A larger item has enough fields to pay for moving the writer or the source into registers and back.
+const SMALL_ITEM: usize = 32;
+
 /// A larger array is gathered on the heap, since building it in place puts many copies on the stack.
 const LARGE_ARRAY: usize = 4096;
 
@@ -38,8 +41,7 @@ pub(super) fn write<T: Codec>(items: &[T], out: &mut Writer<'_>) -> Result<()> {
 /// The plain way.
 #[inline(never)]
 fn write_items<T: Codec>(items: &[T], out: &mut Writer<'_>) -> Result<()> {
-    // A large item has enough fields to pay for moving the writer into registers and back.
-    if const { size_of::<T>() <= 32 } {
+    if const { size_of::<T>() <= SMALL_ITEM } {
         return out.each(items);
     }
     out.aside(
@@ -77,7 +79,15 @@ pub(super) fn read<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usiz
 /// The plain way.
 #[inline(never)]
 pub(crate) fn read_items<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usize) -> Result<Vec<T>> {
-    with_room_for::<T, _>(|| gather(input, count))
+    with_room_for::<T, _>(|| {
+        if const { size_of::<T>() <= SMALL_ITEM } {
+            return gather(input, count);
+        }
+        input.aside(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |input| gather(input, count),
+        )
+    })
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
