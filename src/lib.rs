@@ -31,7 +31,8 @@
 //! | `check` | no | The `check` module: the one test that guards every type |
 //! | `kafka-serializers` | no | Java's serializers and partitioner in the `kafka` module, in pure Rust |
 //! | `kafka` | no | Those, and a producer and a consumer on librdkafka; with `topology`, a spout and a bolt |
-//! | `bytes`, `chrono`, `indexmap`, `jiff`, `rust_decimal`, `serde_json`, `smallvec`, `time`, `uuid` | no | Codecs for that crate's types |
+//! | `arrayvec`, `chrono`, `compact_str`, `hashbrown`, `indexmap`, `ipnet`, `jiff`, `ordered-float`, `rust_decimal`, `serde_json`, `smallvec`, `smol_str`, `time`, `url`, `uuid` | no | Codecs for that crate's types |
+//! | `bytes` | no | Codecs for `Bytes` and `BytesMut`, and `encode_into_bytes`, which appends to a `BytesMut` |
 
 #[cfg(feature = "config")]
 pub use tuplewire_config::Settings;
@@ -40,6 +41,8 @@ pub use tuplewire_core::{
     Result, TypeInfo, Value, Writer, encode_into, encode_into_with_limits, from_slice, from_slice_into,
     from_slice_into_with_limits, from_slice_with_limits, to_vec,
 };
+#[cfg(feature = "bytes")]
+pub use tuplewire_core::{encode_into_bytes, encode_into_bytes_with_limits};
 /// Derives [`Codec`](trait@Codec) and [`Decode`] for a struct or an enum.
 ///
 /// ```

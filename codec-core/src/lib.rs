@@ -2,9 +2,12 @@
 //!
 //! Depend on the `tuplewire` crate instead, which re-exports what is meant for users.
 
+#[cfg(feature = "bytes")]
+mod bytes_mut;
 mod codec;
 mod error;
 mod evolve;
+mod io_error;
 mod limits;
 mod lock;
 mod names;
@@ -24,6 +27,8 @@ pub mod generated;
 #[doc(hidden)]
 pub mod internal;
 
+#[cfg(feature = "bytes")]
+pub use bytes_mut::{encode_into_bytes, encode_into_bytes_with_limits};
 pub use codec::body::{
     encode_into, encode_into_with_limits, from_slice, from_slice_into, from_slice_into_with_limits,
     from_slice_with_limits, to_vec,

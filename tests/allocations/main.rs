@@ -157,6 +157,24 @@ fn decoding_into_a_value_that_has_room_allocates_nothing() {
 }
 
 #[test]
+fn appending_to_a_bytes_mut_allocates_nothing_once_warm_and_keeps_no_large_buffer_idle() {
+    let registry = Registry::builder().build().unwrap();
+    let mut buffer = bytes::BytesMut::new();
+    let mut append = |text: &str| {
+        buffer.clear();
+        tuplewire::encode_into_bytes(text, &mut buffer).unwrap();
+        registry.encode_into_bytes(text, &mut buffer).unwrap();
+    };
+    for text in [100, 4 << 20].map(|length| "x".repeat(length)) {
+        append(&text);
+        assert_eq!(bytes_allocated(|| append(&text)), 0);
+    }
+    let before = FREED.get();
+    append("small");
+    assert!(FREED.get() - before >= 4 << 20);
+}
+
+#[test]
 fn a_hostile_schema_is_refused_under_a_cap_on_memory() {
     let version = |name: &str, lines: &str| format!("type {name}\ncurrent 0000000000 id 00000000 struct\n{lines}\n");
     let chain: String = (0..5000)

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 /// Each may use those before it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 20] = [
     "names",
     "error",
+    "io_error",
     "table",
     "runtime",
     "warning",
@@ -20,6 +21,7 @@ const LAYERS: [&str; 18] = [
     "evolve",
     "value",
     "registry",
+    "bytes_mut",
     "generated",
     "internal",
 ];

@@ -1,5 +1,6 @@
 //! Codecs and the registry, through the public API.
 
+mod buffers;
 mod damage;
 mod derive;
 mod fallback;

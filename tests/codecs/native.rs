@@ -1,10 +1,13 @@
 //! Whatever encodes, decodes. The values come from each crate's own constructors, not from the check's generator.
 
+mod checked;
 mod chrono_values;
 mod jiff_values;
+mod locks;
 mod other_values;
 mod std_values;
 mod time_values;
+mod twins;
 
 use std::fmt::Debug;
 

@@ -1,6 +1,7 @@
 //! A value of every built-in type beside its message, as the first release wrote it. Never change these bytes.
 
 mod dates;
+mod later;
 mod names;
 mod others;
 mod standard;

@@ -64,6 +64,7 @@ pub struct Describer<'p> {
     transparent_shapes: BTreeMap<String, Shape>,
     definitions: Vec<Definition>,
     problems: Vec<String>,
+    has_met_newcomer: bool,
 }
 
 impl<'p> Describer<'p> {
@@ -77,6 +78,7 @@ impl<'p> Describer<'p> {
             transparent_shapes: BTreeMap::new(),
             definitions: Vec::new(),
             problems: Vec::new(),
+            has_met_newcomer: false,
         }
     }
 
@@ -96,13 +98,35 @@ impl<'p> Describer<'p> {
         self.vet(typeid::of::<T>(), shape)
     }
 
+    /// Notes that the type at hand had no codec in the first release. Every such built-in type must call this.
+    pub(crate) fn newcomer(&mut self) -> &mut Self {
+        self.has_met_newcomer = true;
+        self
+    }
+
+    /// The shape of `T`, unless that [is a newcomer](Self::is_newcomer).
+    ///
+    /// A hand-written codec's fingerprint says which of its fields have a codec, so that answer must never change.
+    pub(crate) fn of_unless_newcomer<T: Codec + ?Sized>(&mut self) -> Option<Shape> {
+        (!self.is_newcomer(T::describe)).then(|| self.of::<T>())
+    }
+
+    /// Whether a type is or is composed of a [`newcomer`](Self::newcomer). The fields of named types do not count.
+    pub(crate) fn is_newcomer(&self, describe: Describe) -> bool {
+        // A describer of its own, since to describe `Mutex<User>` is also to register `User`.
+        let mut trial = Self::new(self.choices);
+        describe(&mut trial);
+        trial.has_met_newcomer
+    }
+
     fn vet(&mut self, rust: TypeId, shape: Shape) -> Shape {
         if let Some(chosen) = self.choices.codecs.get(&rust)
             && !self.names.contains_key(&rust)
         {
             self.problems.push(format!(
-                "`{shape}` has two codecs: the one built into tuplewire, and `{}` from {}; \
+                "`{}` has two codecs: the one built into tuplewire, and `{}` from {}; \
                  wrap it in a type of your own, or put `#[codec(with = ..)]` on the field",
+                short_type_name(chosen.rust_name),
                 (chosen.codec.name)(),
                 chosen.site,
             ));

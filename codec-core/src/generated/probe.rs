@@ -41,9 +41,9 @@ impl<T: Send + 'static> Probe<T> {
 }
 
 impl<T: crate::DecodeOwned> Probe<T> {
-    /// The type's shape.
+    /// The type's shape, as a hand-written codec sees it.
     pub fn shape(self, describer: &mut Describer<'_>) -> Option<Shape> {
-        Some(describer.of::<T>())
+        describer.of_unless_newcomer::<T>()
     }
 
     /// Reads a value by the type's own codec.

@@ -78,3 +78,19 @@ mod indexmap_codecs {
     set_codec!(IndexSet<T, S>, [Hash + Eq], |count| Self::with_capacity_and_hasher(count, S::default()));
     map_codec!(IndexMap<K, V, S>, [Hash + Eq], |count| Self::with_capacity_and_hasher(count, S::default()));
 }
+
+#[cfg(feature = "hashbrown")]
+mod hashbrown_codecs {
+    use std::hash::{BuildHasher, Hash};
+
+    use hashbrown::{HashMap, HashSet};
+
+    use crate::codec::Describer;
+    use crate::schema::Shape;
+    use crate::types::{Duplicates, map_codec, read_unique, set_codec, write_pairs};
+    use crate::wire::{Source, Writer};
+    use crate::{Codec, Decode, Result};
+
+    set_codec!(#[newcomer] HashSet<T, S>, [Hash + Eq], |count| Self::with_capacity_and_hasher(count, S::default()));
+    map_codec!(#[newcomer] HashMap<K, V, S>, [Hash + Eq], |count| Self::with_capacity_and_hasher(count, S::default()));
+}

@@ -1,10 +1,14 @@
 //! Codecs for other crates' everyday types, each behind the feature of that crate's name.
 
+#[cfg(feature = "arrayvec")]
+mod arrayvec;
 #[cfg(feature = "chrono")]
 mod chrono;
 mod containers;
 #[cfg(feature = "rust_decimal")]
 mod decimal;
+#[cfg(feature = "ipnet")]
+mod ipnet;
 #[cfg(feature = "jiff")]
 mod jiff;
 #[cfg(feature = "jiff")]
@@ -13,8 +17,13 @@ mod jiff_zone;
 mod json;
 #[cfg(feature = "serde_json")]
 mod json_digits;
+#[cfg(feature = "ordered-float")]
+mod ordered_float;
+mod strings;
 #[cfg(feature = "time")]
 mod time;
+#[cfg(feature = "url")]
+mod url;
 
 use crate::codec::Root;
 
@@ -25,7 +34,8 @@ crate::types::named::struct_codec! {
     join: |bytes| Some(Self::from_bytes(bytes)),
 }
 
-/// The types here that every registry can decode as a `Value`.
+/// The types here that every registry can decode as a `Value`. None may be added: a program can have chosen another codec
+/// or name for it.
 pub(crate) fn roots() -> Vec<Root> {
     let groups: &[&[Root]] = &[
         #[cfg(feature = "uuid")]

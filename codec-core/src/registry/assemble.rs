@@ -42,13 +42,16 @@ struct Described {
     shape: Shape,
     handling: Handling,
     rank: Rank,
+    /// Such a type, as `Vec<Url>`, may refuse values of its twin.
+    is_newcomer: bool,
 }
 
 impl Described {
     /// Owned before borrowed and plain before elaborate, whatever the order of registration.
     fn preference(&self) -> impl Ord + use<> {
         let name = if self.rank == Rank::Builtin { "" } else { self.rust_name };
-        (self.rank, matches!(self.handling, Handling::Recode(_)), name.contains(['&', '\'']), name.len(), name)
+        let is_recoded = matches!(self.handling, Handling::Recode(_));
+        (self.rank, is_recoded, name.contains(['&', '\'']), self.is_newcomer, name.len(), name)
     }
 }
 
@@ -76,6 +79,7 @@ pub(super) fn catalog(
             shape: (root.describe)(&mut describer),
             handling: root.handling,
             rank,
+            is_newcomer: describer.is_newcomer(root.describe),
         })
         .collect();
     name_overridden_types(&mut describer, overrides);
@@ -98,6 +102,7 @@ pub(super) fn catalog(
             shape: Shape::Named(definition.name.clone()),
             handling: handling?,
             rank: Rank::Chosen,
+            is_newcomer: false,
         })
     }));
     described.sort_by_key(Described::preference);

@@ -148,9 +148,10 @@ fn duplicate_key(at: &[u8], is_lossy: bool, duplicates: Duplicates) -> Result<()
 }
 
 macro_rules! set_codec {
-    ($set:ident<T $(, $hasher:ident)?>, [$($bounds:tt)*], $with_capacity:expr) => {
+    ($(#[$newcomer:ident])? $set:ident<T $(, $hasher:ident)?>, [$($bounds:tt)*], $with_capacity:expr) => {
         impl<T: Codec $(, $hasher)?> Codec for $set<T $(, $hasher)?> {
             fn describe(describer: &mut Describer<'_>) -> Shape {
+                $(describer.$newcomer();)?
                 Shape::Set(Box::new(describer.of::<T>()))
             }
 
@@ -170,9 +171,10 @@ macro_rules! set_codec {
 }
 
 macro_rules! map_codec {
-    ($map:ident<K, V $(, $hasher:ident)?>, [$($bounds:tt)*], $with_capacity:expr) => {
+    ($(#[$newcomer:ident])? $map:ident<K, V $(, $hasher:ident)?>, [$($bounds:tt)*], $with_capacity:expr) => {
         impl<K: Codec, V: Codec $(, $hasher)?> Codec for $map<K, V $(, $hasher)?> {
             fn describe(describer: &mut Describer<'_>) -> Shape {
+                $(describer.$newcomer();)?
                 Shape::Map(Box::new(describer.of::<K>()), Box::new(describer.of::<V>()))
             }
 
@@ -194,7 +196,7 @@ macro_rules! map_codec {
     };
 }
 
-#[cfg(feature = "indexmap")]
+#[cfg(any(feature = "hashbrown", feature = "indexmap"))]
 pub(crate) use {map_codec, set_codec};
 
 set_codec!(BTreeSet<T>, [Ord], |_| Self::new());

@@ -1,4 +1,6 @@
 //! Macros for built-in types that have a name and fields in the schema.
+//!
+//! A type that the first release lacked starts with `#[newcomer]`, which calls `Describer::newcomer`.
 
 use std::fmt::Display;
 
@@ -11,6 +13,7 @@ use crate::{Error, ErrorKind, Result};
 /// `sample` makes a valid value of any number. `canonical` picks one of several equal values.
 macro_rules! struct_codec {
     (
+        $(#[$newcomer:ident])?
         $rust:ty as $name:literal { $($field:ident: $wire:ty),* }
         split: $split:expr,
         join: $join:expr,
@@ -19,6 +22,7 @@ macro_rules! struct_codec {
     ) => {
         impl $crate::Codec for $rust {
             fn describe(describer: &mut $crate::codec::Describer<'_>) -> $crate::schema::Shape {
+                $(describer.$newcomer();)?
                 let builtin = $crate::schema::Builtin::PLAIN
                     $(.sample(|seed, out| {
                         let sample: fn(u128) -> Self = $sample;
@@ -55,41 +59,53 @@ macro_rules! struct_codec {
 }
 pub(crate) use struct_codec;
 
-/// An enum whose variants each hold one value.
+/// An enum whose variants each hold one value. Those that hold nothing come first, in brackets.
 macro_rules! enum_codec {
-    ($rust:ident $(<$($parameter:ident),*>)? as $name:literal { $($index:literal $variant:ident($wire:ty)),* }) => {
-        impl$(<$($parameter: Codec),*>)? Codec for $rust$(<$($parameter),*>)? {
-            fn describe(describer: &mut Describer<'_>) -> Shape {
+    (
+        $(#[$newcomer:ident])?
+        $rust:ident $(<$($parameter:ident),*>)? as $name:literal
+        $([$($unit_index:literal $unit:ident),*])?
+        { $($index:literal $variant:ident($wire:ty)),* }
+    ) => {
+        impl$(<$($parameter: $crate::Codec),*>)? $crate::Codec for $rust$(<$($parameter),*>)? {
+            fn describe(describer: &mut $crate::codec::Describer<'_>) -> $crate::schema::Shape {
+                use $crate::schema::{Body, Builtin, Variant};
+                $(describer.$newcomer();)?
                 let arguments = [$($(describer.of::<$parameter>()),*)?];
-                describer.builtin::<Self>($name, &arguments, Builtin::PLAIN, |describer| {
-                    Body::Enum(vec![$(Variant::new(stringify!($variant), &[], false, vec![describer.field::<$wire>("0")])),*])
+                describer.builtin::<Self>($name, &arguments, Builtin::PLAIN, |_describer| {
+                    Body::Enum(vec![
+                        $($(Variant::new(stringify!($unit), &[], false, Vec::new()),)*)?
+                        $(Variant::new(stringify!($variant), &[], false, vec![_describer.field::<$wire>("0")]),)*
+                    ])
                 })
             }
 
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) -> crate::Result<()> {
+            fn write(&self, out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
                 match self {
+                    $($(Self::$unit => out.varint($unit_index),)*)?
                     $(Self::$variant(value) => {
                         out.varint($index)?;
-                        put(out, value, concat!("::", stringify!($variant), ".0"))
+                        $crate::codec::put(out, value, concat!("::", stringify!($variant), ".0"))
                     })*
                 }
             }
         }
 
-        impl<'de $($(, $parameter: Decode<'de>)*)?> Decode<'de> for $rust$(<$($parameter),*>)? {
+        impl<'de $($(, $parameter: $crate::Decode<'de>)*)?> $crate::Decode<'de> for $rust$(<$($parameter),*>)? {
             #[inline]
-            fn read(input: &mut Source<'de, '_>) -> crate::Result<Self> {
-                crate::stack::ensure_room_inside::<Self>()?;
-                match input.variant([$($index),*].len())? {
-                    $($index => get(input, concat!("::", stringify!($variant), ".0")).map(Self::$variant),)*
+            fn read(input: &mut $crate::wire::Source<'de, '_>) -> $crate::Result<Self> {
+                $crate::stack::ensure_room_inside::<Self>()?;
+                match input.variant([$($($unit_index,)*)? $($index),*].len())? {
+                    $($($unit_index => Ok(Self::$unit),)*)?
+                    $($index => $crate::codec::get(input, concat!("::", stringify!($variant), ".0")).map(Self::$variant),)*
                     _ => unreachable!("the index was checked"),
                 }
             }
         }
     };
 }
-pub(super) use enum_codec;
+pub(crate) use enum_codec;
 
 /// What `join` gives: an `Option`, or a `Result` where there is more to say than that the fields make no value.
 pub(crate) trait Joined<T> {

@@ -2,8 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
+use std::ffi::{CStr, CString, OsStr, OsString};
 use std::marker::PhantomData;
 use std::num::{Saturating, Wrapping};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,6 +21,10 @@ macro_rules! travels_as_content {
             const EMPTY: bool = T::EMPTY;
 
             fn describe(describer: &mut Describer<'_>) -> Shape {
+                // The first release could read a path only as a `PathBuf` or a `Cow`.
+                if typeid::of::<T>() == typeid::of::<Path>() {
+                    describer.newcomer();
+                }
                 describer.of::<T>()
             }
 
@@ -93,6 +99,18 @@ macro_rules! decode_shared {
 }
 decode_shared!(Rc Arc);
 
+macro_rules! decode_from_owned {
+    ($pointer:ident, $overhead:expr, $($content:ty: $owned:ty),*) => {$(
+        impl<'de> Decode<'de> for $pointer<$content> {
+            #[inline]
+            fn read(input: &mut Source<'de, '_>) -> Result<Self> {
+                input.budget.charge(1, $overhead)?;
+                <$owned>::read(input).map(Self::from)
+            }
+        }
+    )*};
+}
+
 macro_rules! decode_wide_pointers {
     ($($pointer:ident: $overhead:expr),*) => {$(
         impl<'de, T: Decode<'de>> Decode<'de> for $pointer<[T]> {
@@ -110,6 +128,8 @@ macro_rules! decode_wide_pointers {
                 input.text().map(Self::from)
             }
         }
+
+        decode_from_owned!($pointer, $overhead, Path: PathBuf, CStr: CString, OsStr: OsString);
     )*};
 }
 decode_wide_pointers!(Box: 0, Rc: COUNTERS, Arc: COUNTERS);

@@ -1,15 +1,14 @@
-//! Times, addresses, paths, ranges and `Result`.
+//! Times, addresses, paths and `Result`.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
-use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::named::{enum_codec, sample_nanos, struct_codec, unencodable};
-use crate::codec::{Describer, get, put};
-use crate::schema::{Body, Builtin, Shape, Variant};
-use crate::wire::{Source, Writer};
-use crate::{Codec, Decode};
+use crate::Codec;
+use crate::codec::Describer;
+use crate::schema::Shape;
+use crate::wire::Writer;
 
 fn duration(secs: u64, nanos: u32) -> Option<Duration> {
     (nanos < 1_000_000_000).then(|| Duration::new(secs, nanos))
@@ -87,43 +86,3 @@ impl Codec for Path {
         path_text(self)?.write(out)
     }
 }
-
-macro_rules! range_codec {
-    ($range:ident as $name:literal, |$this:ident| $ends:expr, $join:expr) => {
-        impl<T: Codec> Codec for $range<T> {
-            const EMPTY: bool = T::EMPTY;
-
-            fn describe(describer: &mut Describer<'_>) -> Shape {
-                let arguments = [describer.of::<T>()];
-                describer.builtin::<Self>($name, &arguments, Builtin::PLAIN, |describer| {
-                    Body::Struct(vec![describer.field::<T>("start"), describer.field::<T>("end")])
-                })
-            }
-
-            #[inline]
-            fn write(&self, out: &mut Writer<'_>) -> crate::Result<()> {
-                let $this = self;
-                let (start, end) = $ends;
-                put(out, start, ".start")?;
-                put(out, end, ".end")
-            }
-        }
-
-        impl<'de, T: Decode<'de>> Decode<'de> for $range<T> {
-            #[inline]
-            fn read(input: &mut Source<'de, '_>) -> crate::Result<Self> {
-                Ok(($join)(get(input, ".start")?, get(input, ".end")?))
-            }
-        }
-    };
-}
-
-range_codec!(Range as "std.Range", |range| (&range.start, &range.end), |start, end| start..end);
-range_codec!(
-    RangeInclusive as "std.RangeInclusive",
-    |range| match std::ops::RangeBounds::end_bound(range) {
-        std::ops::Bound::Included(end) => (range.start(), end),
-        _ => return Err(unencodable("a range that has been iterated to its end has no encoding; iterate over a clone")),
-    },
-    RangeInclusive::new
-);

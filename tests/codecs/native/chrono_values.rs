@@ -52,3 +52,21 @@ fn deltas_arrive() {
         TimeDelta::new(seconds, between(random, 0, 999_999_999))
     });
 }
+
+#[test]
+fn offsets_and_parts_of_the_calendar_arrive() {
+    assert_all_arrive(offset);
+    assert_all_arrive(|random| Some(date(random)?.weekday()));
+    assert_all_arrive(|random| Some(date(random)?.iso_week()));
+    assert_all_arrive(|random| chrono::Month::try_from(random.u8(1..=12)).ok());
+    assert_all_arrive(|random| Some(chrono::Months::new(between(random, 0, u32::MAX))));
+    let week = |week: u8| tuplewire::from_slice::<chrono::IsoWeek>(&tuplewire::to_vec(&(2021, week)).unwrap());
+    assert!(week(52).is_ok() && week(53).is_err() && week(0).is_err());
+}
+
+#[test]
+fn a_local_time_arrives_with_the_senders_offset() {
+    assert_all_arrive(|random| {
+        Some(DateTime::<chrono::Local>::from_naive_utc_and_offset(date_time(random)?, offset(random)?))
+    });
+}

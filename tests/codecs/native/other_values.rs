@@ -4,6 +4,7 @@ use rust_decimal::Decimal;
 use serde_json::{Number, Value};
 use smallvec::SmallVec;
 use tuplewire::{ErrorKind, from_slice, to_vec};
+use tuplewire_tests::assert_mentions;
 
 use super::{CASES, assert_all_arrive, assert_arrives, between, sent, text};
 
@@ -104,4 +105,40 @@ fn containers_arrive_in_order() {
     assert_all_arrive(|random| Some((0..random.u8(..5)).map(|_| text(random)).collect::<SmallVec<[_; 2]>>()));
     assert_all_arrive(|random| Some(IndexSet::<u8>::from_iter(bytes(random))));
     assert_all_arrive(|random| Some((0..random.u8(..9)).map(|at| (text(random), at)).collect::<IndexMap<_, _>>()));
+}
+
+#[test]
+fn networks_arrive_with_their_host_bits() {
+    assert_all_arrive(|random| ipnet::IpNet::new(random.u32(..).to_be_bytes().into(), between(random, 0, 32)).ok());
+    assert_all_arrive(|random| ipnet::IpNet::new(random.u128(..).to_be_bytes().into(), between(random, 0, 128)).ok());
+    let error = from_slice::<ipnet::Ipv4Net>(&[10, 0, 0, 0, 33]).unwrap_err();
+    assert_mentions(error, ["not a valid `ipnet.Ipv4Net`"]);
+}
+
+#[test]
+fn a_url_that_the_setters_have_made_arrives_equal_or_is_refused_and_arrives_as_text() {
+    let starts = ["https://u:p@example.com:8/a?b#c", "file:///C:/a", "file://host/a", "x:/a", "x://h", "data:a ?b"];
+    let parts = ["", "/", "//", "..", "a", " ", "C|", "%2e", "\\", "é", "?", "#", "file", "http", "localhost"];
+    let mut random = Rng::with_seed(1);
+    let mut refusals = 0;
+    for _ in 0..CASES {
+        let mut url = url::Url::parse(random.choice(starts).unwrap()).unwrap();
+        let part: String = (0..random.u8(..4)).map(|_| random.choice(parts).unwrap()).collect();
+        match random.u8(..5) {
+            0 => url.set_path(&part),
+            1 => url.set_query(Some(&*part).filter(|query| !query.is_empty())),
+            2 => url.set_fragment(Some(&part)),
+            3 => _ = url.set_scheme(&part),
+            _ => _ = url.set_host(Some(&part)),
+        }
+        match to_vec(&url) {
+            Ok(body) => assert_eq!(from_slice::<url::Url>(&body).unwrap(), url),
+            Err(error) => {
+                assert_mentions(error, ["send it as a `String`"]);
+                assert_arrives(&String::from(url));
+                refusals += 1;
+            }
+        }
+    }
+    assert!((1..CASES / 10).contains(&refusals), "{refusals} were refused");
 }

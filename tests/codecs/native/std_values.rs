@@ -1,5 +1,10 @@
+use std::borrow::Cow;
+use std::ffi::{CStr, CString, OsStr, OsString};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV6};
-use std::path::PathBuf;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use fastrand::Rng;
@@ -68,4 +73,39 @@ fn a_spent_range_is_refused_and_a_clone_from_before_arrives() {
     range.next();
     assert_mentions(to_vec(&range).unwrap_err(), ["iterated to its end", "iterate over a clone"]);
     assert_arrives(&before);
+}
+
+#[test]
+fn open_ranges_and_bounds_arrive() {
+    assert_all_arrive(|random| Some((text(random).., ..random.i64(..), ..=random.char(..), ..)));
+    assert_all_arrive(|random| {
+        random.clone().choice([Bound::Unbounded, Bound::Included(text(random)), Bound::Excluded(text(random))])
+    });
+    assert_arrives(&(vec![..; 3], vec![()..; 3]));
+    assert_mentions(tuplewire::from_slice::<Bound<bool>>(&[2, 7]).unwrap_err(), ["Bound<bool>::Excluded.0"]);
+    assert_mentions(tuplewire::from_slice::<Bound<bool>>(&[3]).unwrap_err(), ["the enum has 3"]);
+}
+
+#[test]
+fn paths_and_foreign_strings_arrive_behind_every_pointer() {
+    macro_rules! behind_pointers {
+        ($content:ty, $owned:expr) => {{
+            let owned = $owned;
+            let (boxed, counted) = (Box::<$content>::from(&*owned), Rc::<$content>::from(&*owned));
+            Some((boxed, counted, Arc::<$content>::from(&*owned), Cow::<$content>::Owned(owned.clone()), owned))
+        }};
+    }
+    assert_all_arrive(|random| behind_pointers!(Path, PathBuf::from(text(random) + "//.")));
+    assert_all_arrive(|random| behind_pointers!(OsStr, OsString::from(text(random))));
+    assert_all_arrive(|random| {
+        behind_pointers!(CStr, CString::new(Vec::from_iter((0..random.u8(..)).map(|_| random.u8(1..)))).unwrap())
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn an_os_string_that_is_not_utf8_is_refused_and_arrives_as_bytes() {
+    let string = <OsString as std::os::unix::ffi::OsStringExt>::from_vec(vec![b'a', 0xff]);
+    assert_mentions(to_vec(&string).unwrap_err(), ["send its bytes"]);
+    assert_arrives(&string.into_encoded_bytes());
 }

@@ -1,0 +1,26 @@
+//! url's `Url`, which travels as its text.
+
+use url::Url;
+
+use crate::Result;
+use crate::types::named::unencodable;
+use crate::types::twin::{refused, twin_codec};
+
+twin_codec! {
+    for Url as str,
+    write: |url, out| faithful_text(url)?.write(out),
+    read: |input| {
+        let at = input.rest;
+        Self::parse(input.text()?)
+            .map_err(|why| refused(at, format_args!("the text is not a URL ({why}); read it as a `String`")))
+    },
+}
+
+/// The setters can make a `Url` whose text parses as another, or as none. The reader cannot tell, since it must also
+/// take the spellings that a `String` may have had.
+fn faithful_text(url: &Url) -> Result<&str> {
+    match Url::parse(url.as_str()) {
+        Ok(parsed) if parsed == *url => Ok(url.as_str()),
+        _ => Err(unencodable("a `Url` whose text does not parse back to it has no encoding; send it as a `String`")),
+    }
+}
