@@ -89,7 +89,7 @@ pub(crate) fn write_body<T: Codec + ?Sized>(value: &T, buffer: &mut Vec<u8>, rul
         buffer,
         rules,
         #[inline(always)]
-        |out| value.write(out),
+        |out| value.write_wire(out),
     )
     .map_err(|error| error.in_rust_type(type_name::<T>()))
 }

@@ -10,7 +10,7 @@ use crate::wire::{Source, Writer};
 /// Writes one field.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn put<T: Codec + ?Sized>(out: &mut Writer<'_>, value: &T, step: &'static str) -> Result<()> {
-    within(value.write(out), step)
+    within(value.write_wire(out), step)
 }
 
 /// Reads one field.

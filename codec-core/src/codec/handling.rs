@@ -14,7 +14,7 @@ impl Handling {
 
     /// For any other.
     pub const fn recode<T: Decode<'static>>() -> Self {
-        Self::Recode(|input, out| T::read(input)?.write(out))
+        Self::Recode(|input, out| T::read(input)?.write_wire(out))
     }
 }
 

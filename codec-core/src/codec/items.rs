@@ -47,7 +47,7 @@ impl<'r> Writer<'r> {
     #[inline]
     pub fn put<T: Codec + ?Sized>(&mut self, value: &T) -> Result<()> {
         let before = self.budget;
-        value.write(self).inspect_err(|_| self.budget.return_to(before))
+        value.write_wire(self).inspect_err(|_| self.budget.return_to(before))
     }
 
     /// The length of a collection of `T`, charged as the reader will charge it.
@@ -61,7 +61,7 @@ impl<'r> Writer<'r> {
     pub(crate) fn each<T: Codec>(&mut self, items: impl IntoIterator<Item = T>) -> Result<()> {
         ensure_stack(0)?;
         for (index, item) in items.into_iter().enumerate() {
-            item.write(self).map_err(|error| error.within_item(index))?;
+            item.write_wire(self).map_err(|error| error.within_item(index))?;
         }
         Ok(())
     }

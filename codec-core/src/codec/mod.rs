@@ -55,7 +55,7 @@ pub trait Codec {
     fn describe(describer: &mut Describer<'_>) -> Shape;
 
     #[doc(hidden)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()>;
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()>;
 
     #[doc(hidden)]
     fn write_flat(&self, _: &mut Room<'_>) {
@@ -84,7 +84,7 @@ pub trait Codec {
         }
         out.byte(value.is_some().into())?;
         match value {
-            Some(value) => value.write(out),
+            Some(value) => value.write_wire(out),
             None => Ok(()),
         }
     }

@@ -17,5 +17,5 @@ pub(super) fn to_vec<T: Codec + ?Sized>(value: &T) -> Result<Vec<u8>> {
 
 #[inline(never)]
 pub(super) fn write_erased<T: Codec + 'static>(value: &dyn Any, out: &mut Writer<'_>) -> Result<()> {
-    downcast::<T>(value)?.write(out)
+    downcast::<T>(value)?.write_wire(out)
 }

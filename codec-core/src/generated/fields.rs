@@ -36,7 +36,7 @@ impl<T: Codec + ?Sized> Own<T> {
     /// Writes it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put(out: &mut Writer<'_>, value: &T, step: &'static str) -> Result<()> {
-        within(value.write(out), step)
+        within(value.write_wire(out), step)
     }
 
     /// Writes it as part of a flat value.
@@ -98,7 +98,7 @@ impl<T: FixedWidth> Fixed<T> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put(out: &mut Writer<'_>, value: &T, step: &'static str) -> Result<()> {
-        within(value.write(out), step)
+        within(value.write_wire(out), step)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

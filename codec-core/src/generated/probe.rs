@@ -53,7 +53,7 @@ impl<T: crate::DecodeOwned> Probe<T> {
 
     /// Writes a value by the type's own codec.
     pub fn put(self, value: &T, out: &mut Writer<'_>) -> Option<Result<()>> {
-        Some(value.write(out))
+        Some(value.write_wire(out))
     }
 }
 

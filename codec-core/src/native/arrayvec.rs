@@ -15,8 +15,8 @@ impl<T: Codec, const CAPACITY: usize> Codec for ArrayVec<T, CAPACITY> {
     }
 
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-        self.as_slice().write(out)
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+        self.as_slice().write_wire(out)
     }
 }
 
@@ -34,7 +34,7 @@ impl<'de, T: Decode<'de>, const CAPACITY: usize> Decode<'de> for ArrayVec<T, CAP
 twin_codec! {
     const CAPACITY,
     for ArrayString<CAPACITY> as str,
-    write: |text, out| text.as_str().write(out),
+    write: |text, out| text.as_str().write_wire(out),
     read: |input| {
         let at = input.rest;
         let text = input.text()?;

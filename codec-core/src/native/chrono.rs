@@ -72,7 +72,7 @@ struct_codec! {
 // It keeps the sender's offset, so that the local time does not depend on the reader's machine.
 twin_codec! {
     for DateTime<Local> as DateTime<FixedOffset>,
-    write: |time, out| time.fixed_offset().write(out),
+    write: |time, out| time.fixed_offset().write_wire(out),
     read: |input| {
         let time = DateTime::<FixedOffset>::read(input)?;
         Ok(Self::from_naive_utc_and_offset(time.naive_utc(), *time.offset()))

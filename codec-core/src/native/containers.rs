@@ -15,8 +15,8 @@ mod bytes_codecs {
                 }
 
                 #[inline]
-                fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-                    self[..].write(out)
+                fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+                    self[..].write_wire(out)
                 }
             }
 
@@ -47,8 +47,8 @@ mod smallvec_codecs {
         }
 
         #[inline]
-        fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-            self.as_slice().write(out)
+        fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+            self.as_slice().write_wire(out)
         }
     }
 

@@ -40,8 +40,8 @@ fn write_respelled(number: &Number, out: &mut Writer<'_>) -> Result<()> {
 impl Codec for Number {
     fn describe(describer: &mut Describer<'_>) -> Shape {
         let builtin = Builtin::PLAIN.sample(|seed, out| match Self::from_f64(f64::from_bits(seed as u64)) {
-            Some(float) if seed % 3 == 2 => float.write(out),
-            _ => Self::from(seed as i64).write(out),
+            Some(float) if seed % 3 == 2 => float.write_wire(out),
+            _ => Self::from(seed as i64).write_wire(out),
         });
         describer.builtin::<Self>("json.Number", &[], builtin, |describer| {
             let unsigned = holding::<u64>(describer, "Unsigned");
@@ -49,7 +49,7 @@ impl Codec for Number {
         })
     }
 
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         // The comparisons matter only under serde_json's `arbitrary_precision`.
         match (self.as_u64(), self.as_i64(), self.as_f64()) {
             (Some(unsigned), ..) if *self == unsigned.into() => put_variant(out, 0, &unsigned, ""),
@@ -76,7 +76,7 @@ impl Codec for Map<String, Value> {
         Shape::Map(Box::new(Shape::Text), Box::new(describer.of::<Value>()))
     }
 
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         write_pairs(self.iter(), out)
     }
 }
@@ -101,7 +101,7 @@ impl Codec for Value {
         })
     }
 
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.budget.enter()?;
         match self {
             Self::Null => out.varint(0),

@@ -17,8 +17,8 @@ impl<T: Codec> Codec for OrderedFloat<T> {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-        self.0.write(out)
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+        self.0.write_wire(out)
     }
 
     #[inline(always)]
@@ -45,8 +45,8 @@ impl<T: Codec + FloatCore> Codec for NotNan<T> {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-        T::write(self, out)
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+        T::write_wire(self, out)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::types::twin::{refused, twin_codec};
 
 twin_codec! {
     for Url as str,
-    write: |url, out| faithful_text(url)?.write(out),
+    write: |url, out| faithful_text(url)?.write_wire(out),
     read: |input| {
         let at = input.rest;
         Self::parse(input.text()?)

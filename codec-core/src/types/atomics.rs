@@ -9,7 +9,7 @@ macro_rules! atomic_codecs {
         #[cfg(target_has_atomic = $width)]
         twin_codec! {
             for atomic::$atomic as $plain,
-            write: |value, out| value.load(Ordering::Relaxed).write(out),
+            write: |value, out| value.load(Ordering::Relaxed).write_wire(out),
             read: |input| <$plain>::read(input).map(Self::new),
         }
     )*)*};

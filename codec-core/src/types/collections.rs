@@ -16,7 +16,7 @@ impl<T: Codec> Codec for [T] {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.count::<T>(self.len())?;
         T::write_all(self, out)
     }
@@ -35,8 +35,8 @@ impl<T: Codec> Codec for Vec<T> {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-        self.as_slice().write(out)
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+        self.as_slice().write_wire(out)
     }
 }
 
@@ -62,7 +62,7 @@ macro_rules! sequence_codecs {
             }
 
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 out.count::<T>(self.len())?;
                 out.budget.charge(self.len(), $links * size_of::<usize>())?;
                 out.each(self)
@@ -92,7 +92,7 @@ pub(crate) fn write_pairs<'a, K: Codec + 'a, V: Codec + 'a>(
     out.budget.charge_spare::<(K, V)>(pairs.len())?;
     ensure_stack(0)?;
     for (index, (key, value)) in pairs.enumerate() {
-        key.write(out).and_then(|()| value.write(out)).map_err(|error| error.within_item(index))?;
+        key.write_wire(out).and_then(|()| value.write_wire(out)).map_err(|error| error.within_item(index))?;
     }
     Ok(())
 }
@@ -156,7 +156,7 @@ macro_rules! set_codec {
             }
 
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 write_pairs(self.iter().map(|item| (item, &())), out)
             }
         }
@@ -179,7 +179,7 @@ macro_rules! map_codec {
             }
 
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 write_pairs(self.iter(), out)
             }
         }

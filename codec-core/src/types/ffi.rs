@@ -15,14 +15,14 @@ impl Codec for CStr {
     }
 
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-        self.to_bytes().write(out)
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+        self.to_bytes().write_wire(out)
     }
 }
 
 twin_codec! {
     for CString as [u8],
-    write: |string, out| string.as_c_str().write(out),
+    write: |string, out| string.as_c_str().write_wire(out),
     read: |input| read_c_string(input),
 }
 
@@ -42,14 +42,14 @@ impl Codec for OsStr {
 
     /// What is not UTF-8 has a form of its own on each platform, which another could not read.
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         let not_text = || unencodable("an `OsStr` that is not UTF-8 has no encoding; send its bytes instead");
-        self.to_str().ok_or_else(not_text)?.write(out)
+        self.to_str().ok_or_else(not_text)?.write_wire(out)
     }
 }
 
 twin_codec! {
     for OsString as str,
-    write: |string, out| string.as_os_str().write(out),
+    write: |string, out| string.as_os_str().write_wire(out),
     read: |input| input.owned_text().map(Self::from),
 }

@@ -19,7 +19,7 @@ pub trait FixedWidth: Sized {
     fn describe() -> Shape;
 
     /// Writes it.
-    fn write(&self, out: &mut Writer<'_>) -> Result<()>;
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()>;
 
     /// Reads it.
     fn read(input: &mut Source<'_, '_>) -> Result<Self>;
@@ -33,7 +33,7 @@ macro_rules! fixed_width {
             }
 
             #[inline(always)]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 out.array(self.to_le_bytes())
             }
 
@@ -55,7 +55,7 @@ macro_rules! fixed_width_slices {
             }
 
             #[inline(always)]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 out.count::<T>(self.len())?;
                 out.plain(self)
             }
@@ -81,7 +81,7 @@ impl<T: FixedWidth + Plain + Default, const N: usize> FixedWidth for [T; N] {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.plain(self)
     }
 
@@ -101,9 +101,9 @@ impl<T: FixedWidth> FixedWidth for Option<T> {
     }
 
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.byte(self.is_some().into())?;
-        self.as_ref().map_or(Ok(()), |value| value.write(out))
+        self.as_ref().map_or(Ok(()), |value| value.write_wire(out))
     }
 
     #[inline]

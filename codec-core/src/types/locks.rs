@@ -20,9 +20,9 @@ macro_rules! lock_codecs {
             }
 
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 let guard = acquire(stringify!($lock), || self.$attempt())?;
-                T::write(&guard, out)
+                T::write_wire(&guard, out)
             }
         }
 

@@ -26,11 +26,11 @@ macro_rules! struct_codec {
                 let builtin = $crate::schema::Builtin::PLAIN
                     $(.sample(|seed, out| {
                         let sample: fn(u128) -> Self = $sample;
-                        sample(seed).write(out)
+                        sample(seed).write_wire(out)
                     }))?
                     $(.canonical(|input, out| {
                         let canonical: fn(Self) -> Self = $canonical;
-                        canonical($crate::Decode::read(input)?).write(out)
+                        canonical($crate::Decode::read(input)?).write_wire(out)
                     }))?;
                 describer.builtin::<Self>($name, &[], builtin, |describer| {
                     $crate::schema::Body::Struct(vec![$(describer.field::<$wire>(stringify!($field))),*])
@@ -38,7 +38,7 @@ macro_rules! struct_codec {
             }
 
             #[inline]
-            fn write(&self, out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
+            fn write_wire(&self, out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
                 let split: fn(&Self) -> $crate::Result<($($wire,)*)> = $split;
                 let ($($field,)*) = split(self)?;
                 $($crate::codec::put(out, &$field, concat!(".", stringify!($field)))?;)*
@@ -81,7 +81,7 @@ macro_rules! enum_codec {
             }
 
             #[inline]
-            fn write(&self, out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
+            fn write_wire(&self, out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
                 match self {
                     $($(Self::$unit => out.varint($unit_index),)*)?
                     $(Self::$variant(value) => {

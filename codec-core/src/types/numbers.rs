@@ -47,7 +47,7 @@ macro_rules! plain_codec {
             }
 
             #[inline(always)]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 out.array(self.to_le_bytes())
             }
 
@@ -119,7 +119,7 @@ macro_rules! varint_codecs {
             }
 
             #[inline(always)]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 out.$write(self.to_wire() as _)
             }
 
@@ -206,8 +206,8 @@ macro_rules! converted_codec {
             }
 
             #[inline(always)]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-                <$wire>::write(&($to_wire)(*self), out)
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+                <$wire>::write_wire(&($to_wire)(*self), out)
             }
         }
 
@@ -243,7 +243,7 @@ impl Codec for u128 {
     }
 
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.wide_varint(*self)
     }
 }
@@ -267,7 +267,7 @@ impl Codec for bool {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.byte(u8::from(*self))
     }
 

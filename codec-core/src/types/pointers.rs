@@ -29,7 +29,7 @@ macro_rules! travels_as_content {
             }
 
             #[inline(always)]
-            fn write(&self, $out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, $out: &mut Writer<'_>) -> Result<()> {
                 let $this = self;
                 $write
             }
@@ -38,16 +38,16 @@ macro_rules! travels_as_content {
 }
 
 travels_as_content! {
-    [?Sized] &T, |this, out| T::write(this, out);
-    [?Sized] &mut T, |this, out| T::write(this, out);
+    [?Sized] &T, |this, out| T::write_wire(this, out);
+    [?Sized] &mut T, |this, out| T::write_wire(this, out);
     [?Sized] Box<T>, |this, out| write_boxed::<T>(this, 0, out);
     [?Sized] Rc<T>, |this, out| write_boxed::<T>(this, COUNTERS, out);
     [?Sized] Arc<T>, |this, out| write_boxed::<T>(this, COUNTERS, out);
-    [Copy] Cell<T>, |this, out| this.get().write(out);
-    [?Sized] RefCell<T>, |this, out| this.try_borrow().map_err(|busy| Error::new(ErrorKind::Invalid, busy))?.write(out);
-    [] Reverse<T>, |this, out| this.0.write(out);
-    [] Wrapping<T>, |this, out| this.0.write(out);
-    [] Saturating<T>, |this, out| this.0.write(out);
+    [Copy] Cell<T>, |this, out| this.get().write_wire(out);
+    [?Sized] RefCell<T>, |this, out| this.try_borrow().map_err(|busy| Error::new(ErrorKind::Invalid, busy))?.write_wire(out);
+    [] Reverse<T>, |this, out| this.0.write_wire(out);
+    [] Wrapping<T>, |this, out| this.0.write_wire(out);
+    [] Saturating<T>, |this, out| this.0.write_wire(out);
 }
 
 /// What a shared pointer allocates beside its content.
@@ -59,7 +59,7 @@ fn write_boxed<T: Codec + ?Sized>(content: &T, overhead: usize, out: &mut Writer
     let is_wide = size_of::<&T>() != size_of::<usize>();
     out.budget.charge(1, overhead + if is_wide { 0 } else { size_of_val(content) })?;
     ensure_stack(0)?;
-    content.write(out)
+    content.write_wire(out)
 }
 
 impl<'de, T: Decode<'de>> Decode<'de> for Box<T> {
@@ -162,7 +162,7 @@ impl<T: ?Sized> Codec for PhantomData<T> {
     }
 
     #[inline(always)]
-    fn write(&self, _: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, _: &mut Writer<'_>) -> Result<()> {
         Ok(())
     }
 

@@ -22,7 +22,7 @@ macro_rules! range_codec {
             }
 
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 let $this = self;
                 $(let $end = $split;)*
                 $(put(out, $end, concat!(".", stringify!($end)))?;)*
@@ -62,7 +62,7 @@ impl Codec for RangeFull {
     }
 
     #[inline]
-    fn write(&self, _: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, _: &mut Writer<'_>) -> Result<()> {
         Ok(())
     }
 }

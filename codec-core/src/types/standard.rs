@@ -82,7 +82,7 @@ impl Codec for Path {
         describer.of::<PathBuf>()
     }
 
-    fn write(&self, out: &mut Writer<'_>) -> crate::Result<()> {
-        path_text(self)?.write(out)
+    fn write_wire(&self, out: &mut Writer<'_>) -> crate::Result<()> {
+        path_text(self)?.write_wire(out)
     }
 }

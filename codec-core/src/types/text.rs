@@ -13,7 +13,7 @@ impl Codec for str {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.blob(self.as_bytes())
     }
 }
@@ -24,7 +24,7 @@ impl Codec for String {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.blob(self.as_bytes())
     }
 }
@@ -56,8 +56,8 @@ impl<B: Codec + ToOwned + ?Sized> Codec for Cow<'_, B> {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
-        (**self).write(out)
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
+        (**self).write_wire(out)
     }
 }
 
@@ -83,7 +83,7 @@ impl Codec for char {
     }
 
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         out.blob(self.encode_utf8(&mut [0; 4]).as_bytes())
     }
 }

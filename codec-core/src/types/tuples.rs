@@ -26,7 +26,7 @@ macro_rules! tuple_codecs {
             }
 
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+            fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
                 write_flat_or(self, out, #[cfg_attr(not(debug_assertions), inline(always))] |out| {
                     $(put(out, &self.$index, concat!(".", $index))?;)*
                     Ok(())
@@ -77,7 +77,7 @@ impl Codec for () {
     }
 
     #[inline(always)]
-    fn write(&self, _: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, _: &mut Writer<'_>) -> Result<()> {
         Ok(())
     }
 
@@ -105,7 +105,7 @@ impl<T: Codec, const N: usize> Codec for [T; N] {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         T::write_all(self, out)
     }
 
@@ -155,7 +155,7 @@ impl<T: Codec> Codec for Option<T> {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         T::write_option(self, out)
     }
 }

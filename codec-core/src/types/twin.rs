@@ -19,7 +19,7 @@ macro_rules! twin_codec {
             }
 
             #[inline]
-            fn write(&self, $out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
+            fn write_wire(&self, $out: &mut $crate::Writer<'_>) -> $crate::Result<()> {
                 let $this = self;
                 $write
             }

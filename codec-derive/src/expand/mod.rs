@@ -85,7 +85,7 @@ fn codec_impl(model: &Model, bounds: &Bounds) -> TokenStream {
             }
 
             #inlining
-            fn write(&self, __tw_out: &mut __tuplewire::Writer<'_>) -> __tuplewire::Result<()> {
+            fn write_wire(&self, __tw_out: &mut __tuplewire::Writer<'_>) -> __tuplewire::Result<()> {
                 #write
             }
         }

@@ -23,7 +23,7 @@ pub fn refused(model: &Model) -> TokenStream {
                 #runtime::never()
             }
 
-            fn write(&self, _: &mut #runtime::Writer<'_>) -> #runtime::Result<()> {
+            fn write_wire(&self, _: &mut #runtime::Writer<'_>) -> #runtime::Result<()> {
                 #runtime::never()
             }
         }

@@ -38,7 +38,7 @@ impl<const INDEX: usize> Codec for Named<INDEX> {
         describer.derived::<Self>(&declaration, &[], |describer| body(INDEX, describer))
     }
 
-    fn write(&self, out: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, out: &mut Writer<'_>) -> Result<()> {
         write(&self.0, &Kind::Named(INDEX), out)
     }
 }
@@ -184,7 +184,7 @@ impl<const SIDE: usize> Codec for Item<SIDE> {
         unreachable!("items are only read")
     }
 
-    fn write(&self, _: &mut Writer<'_>) -> Result<()> {
+    fn write_wire(&self, _: &mut Writer<'_>) -> Result<()> {
         unreachable!("items are only read")
     }
 }
