@@ -1,6 +1,6 @@
-//! Locks, which travel as what they hold.
+//! `Mutex` and `RwLock`, which travel as what they hold.
 
-use std::sync::{Mutex, TryLockError, TryLockResult};
+use std::sync::{Mutex, RwLock, TryLockError, TryLockResult};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -34,7 +34,7 @@ macro_rules! lock_codecs {
         }
     )*};
 }
-lock_codecs!(Mutex by try_lock);
+lock_codecs!(Mutex by try_lock, RwLock by try_read);
 
 /// A lock that is held for longer is taken to be held by the sender itself, or by a thread that waits for the sender.
 const PATIENCE: Duration = Duration::from_secs(5);

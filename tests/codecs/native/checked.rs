@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, OsString};
 use std::ops::{Bound, RangeFrom, RangeFull, RangeTo, RangeToInclusive};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicI8, AtomicUsize};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, RwLock};
 
 use arrayvec::{ArrayString, ArrayVec};
 use ordered_float::{NotNan, OrderedFloat};
@@ -27,7 +27,7 @@ fn assert_passes<T: DecodeOwned + Send + 'static>() {
 #[test]
 fn standard_types_pass() {
     assert_passes::<(Bound<u32>, RangeFrom<u8>, RangeTo<char>, RangeToInclusive<i64>, RangeFull)>();
-    assert_passes::<(AtomicBool, AtomicI8, AtomicUsize, Mutex<String>, Arc<Mutex<Vec<u16>>>)>();
+    assert_passes::<(AtomicBool, AtomicI8, AtomicUsize, Mutex<String>, Arc<RwLock<Vec<u16>>>)>();
     assert_passes::<(Box<Path>, Arc<Path>, OsString)>();
 }
 

@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, OsStr, OsString};
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::*;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, RwLock};
 
 use arrayvec::{ArrayString, ArrayVec};
 use compact_str::CompactString;
@@ -69,7 +69,7 @@ fn wrappers_are_what_they_hold() {
     assert_twin::<(AtomicU8, AtomicU16, AtomicU32, AtomicU64)>((u8::MAX, u16::MAX, u32::MAX, u64::MAX));
     assert_twin::<(AtomicI8, AtomicI16, AtomicI32, AtomicI64)>((i8::MIN, i16::MIN, i32::MIN, i64::MIN));
     assert_twin::<(AtomicBool, AtomicUsize, AtomicIsize)>((true, usize::MAX, isize::MIN));
-    assert_twin::<(Mutex<Vec<u16>>, Arc<Mutex<char>>)>((vec![300u16], 'é'));
+    assert_twin::<(Mutex<Vec<u16>>, Arc<RwLock<char>>)>((vec![300u16], 'é'));
     assert_twin::<Vec<Mutex<()>>>(vec![(); 3]);
     assert_twin::<Arc<Path>>(PathBuf::from("a//b"));
     assert_twin::<chrono::DateTime<chrono::Local>>(

@@ -4,7 +4,7 @@ use std::ffi::{CStr, OsStr, OsString};
 use std::ops::Bound;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, RwLock};
 
 use super::assert_golden;
 
@@ -25,6 +25,7 @@ fn atomics_and_locks() {
     assert_golden(AtomicI32::new(-65), "a1ac97a25f67495aa10c 8101");
     assert_golden(AtomicUsize::new(300), "a1b9362ff3c24718df21 ac02");
     assert_golden(Mutex::new(300u32), "a142cff6a457ece2198c ac02");
+    assert_golden(RwLock::new(300u32), "a142cff6a457ece2198c ac02");
 }
 
 #[test]
