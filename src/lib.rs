@@ -38,7 +38,7 @@
 pub use tuplewire_config::Settings;
 pub use tuplewire_core::{
     Codec, CodecFor, Decode, DecodeOwned, Encoding, Error, ErrorKind, Limits, Reader, Registry, RegistryBuilder,
-    Result, TypeInfo, Value, Writer, encode_into, encode_into_with_limits, from_slice, from_slice_into,
+    Result, TypeInfo, Unread, Value, Writer, encode_into, encode_into_with_limits, from_slice, from_slice_into,
     from_slice_into_with_limits, from_slice_with_limits, to_vec,
 };
 #[cfg(feature = "bytes")]

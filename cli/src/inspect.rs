@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
-use tuplewire_core::internal::{Bodies, Datum, Header, History, Lock, Note, Schema, Shape};
+use tuplewire_core::internal::{Bodies, Datum, Entry, Header, History, Lock, Note, Schema, Shape};
 use tuplewire_core::{Limits, Registry};
 
 use crate::json::{self, Json};
@@ -54,14 +54,17 @@ struct Document<'a> {
 
 pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result<Verdict> {
     let (lock, message) = (Lock::read(&arguments.lock)?, read_message(arguments)?);
-    let composition =
+    let composition: Option<Shape> =
         arguments.composition.as_deref().map(str::parse).transpose().map_err(|why| format!("`--type`: {why}"))?;
     let header = Header::split(&message).map(|(header, _)| header).map_err(|error| error.to_string());
     let built_in = Registry::builder().build()?;
-    let schema = header.clone().and_then(|header| find_schema(header, lock, &built_in, composition));
+    let (built_in, history) = (Bodies(&built_in).entries(), History::new(vec![lock]));
+    let find = |header| find_schema(header, &history, &built_in, composition.as_ref());
+    let schema = header.clone().and_then(|header| find(header).ok_or_else(|| not_found(header, &history)));
     let limits = Limits::new().max_size(arguments.max_size);
     let decode = |notes| {
-        Datum::decode(schema.as_ref()?, &message, Header::LENGTH, limits, notes).map_err(|error| error.to_string())
+        Datum::inspect(schema.as_ref()?, &message, Header::LENGTH, limits, notes, &find)
+            .map_err(|error| error.to_string())
     };
     let (datum, mut notes) = (decode(None), Vec::new());
     if let (Ok(header), true) = (&header, arguments.explain || datum.is_err()) {
@@ -84,6 +87,7 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
                 datum,
                 schema,
                 shape: &schema.root,
+                find: &find,
             }),
             bytes: notes.iter().map(stretch).collect(),
             error: error.cloned(),
@@ -115,24 +119,25 @@ fn read_message(arguments: &Arguments) -> Result<Vec<u8>> {
 /// Looks among the built-in types, the lock's versions and compositions, and the versions of `composition`.
 fn find_schema(
     header: Header,
-    lock: Lock,
-    built_in: &Registry,
-    composition: Option<Shape>,
-) -> std::result::Result<Arc<Schema>, String> {
-    let entries = Bodies(built_in).entries();
-    let history = History::new(vec![lock]);
+    history: &History,
+    entries: &[&Entry],
+    composition: Option<&Shape>,
+) -> Option<Arc<Schema>> {
     let as_built_in =
         || entries.iter().find(|entry| entry.header == header).map(|entry| Arc::new(entry.schema.clone()));
     let define =
         |name: &str| entries.iter().find(|entry| entry.name == name).map(|entry| Arc::new(entry.schema.clone()));
-    let as_composition = || history.schema_as(&composition?, header, define);
-    let found = history.schema(header).or_else(as_built_in).or_else(as_composition);
-    found.ok_or_else(|| match history.name_with_id(header.id) {
+    let as_composition = || history.schema_as(composition?, header, define);
+    history.schema(header).or_else(as_built_in).or_else(as_composition)
+}
+
+fn not_found(header: Header, history: &History) -> String {
+    match history.name_with_id(header.id) {
         Some(name) => format!("the lock file lacks this version of `{name}` ({header}); use the writer's lock file"),
         None => format!(
             "the lock file lacks this type ({header}); use the writer's lock file, or name a composition with `--type`"
         ),
-    })
+    }
 }
 
 fn explain(message: &[u8], mut notes: Vec<Note>, out: &mut impl Write) -> io::Result<()> {

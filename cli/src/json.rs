@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::io::Write;
 
-use serde::ser::{Serialize, Serializer};
+use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 use serde_json::json;
-use tuplewire_core::internal::{Datum, Schema, Shape};
+use tuplewire_core::internal::{Datum, FindSchema, Schema, Shape};
 
 /// Most JSON readers round integers beyond this, so those are written as strings.
 const MAX_EXACT: u128 = (1 << 53) - 1;
@@ -20,6 +20,7 @@ pub struct Json<'a> {
     pub datum: &'a Datum,
     pub schema: &'a Schema,
     pub shape: &'a Shape,
+    pub find: FindSchema<'a>,
 }
 
 /// The fields of a struct or variant: an object, or an array if they have no names.
@@ -54,6 +55,14 @@ impl Serialize for Json<'_> {
                 let definition = self.shape.names().first().map(|name| self.schema.definition(name));
                 let codec = definition.and_then(|definition| definition.opaque()).map(|opaque| &opaque.codec);
                 json!({ "codec": codec, "version": version, "hex": hex::encode(payload) }).serialize(out)
+            }
+            (Datum::Opened(header, datum), _) => {
+                let schema = (self.find)(*header).ok_or_else(|| S::Error::custom("an opened value has no schema"))?;
+                let mut object = out.serialize_map(Some(2))?;
+                object.serialize_entry("type", &schema.root.to_string())?;
+                object
+                    .serialize_entry("value", &Json { datum, schema: &schema, shape: &schema.root, find: self.find })?;
+                object.end()
             }
             // Otherwise `Some(None)` would look like `None`.
             (Datum::Option(Some(inner)), _) if matches!(**inner, Datum::Option(_)) => {

@@ -197,3 +197,29 @@ fn inspect_reads_a_lock_of_many_compositions_in_little_memory() {
     assert!(output.status.success(), "{output:?}");
     assert_eq!(parsed(str::from_utf8(&output.stdout).unwrap())["value"][0], json!({ "c": 1 }));
 }
+
+#[test]
+fn a_value_field_is_opened_if_its_type_is_known() {
+    #[derive(Codec)]
+    struct Envelope {
+        items: Vec<tuplewire::Value>,
+        last: u8,
+    }
+    let directory = tempfile::tempdir().unwrap();
+    locked::<(Envelope, Person)>(&directory.path().join("lock"));
+    let writer = Registry::builder().register::<(Envelope, Person)>().register::<Vec<i8>>().build().unwrap();
+    let person = tuplewire::Value::new(Person { age: 3, name: "xi".into() });
+    let mut message =
+        writer.encode(&Envelope { items: vec![person, tuplewire::Value::new(vec![1i8])], last: 9 }).unwrap();
+    let known = json!({ "type": "Person", "value": { "age": 3, "name": "xi" } });
+    let unknown = json!({ "message": { "hex": hex::encode(writer.encode(&vec![1i8]).unwrap()) } });
+    let shown = parsed(&run(directory.path(), "inspect --lock lock", &message).1);
+    assert_eq!(shown["value"], json!({ "items": [known, unknown], "last": 9 }));
+    let explained = run(directory.path(), "inspect --lock lock --explain", &message).1;
+    let age = explained.lines().find(|line| line.ends_with(".items[0](Person).age: u32 3")).unwrap();
+    assert!(age.trim_start().starts_with("22  03 "), "{explained}");
+
+    message[24] = 0xff;
+    let (status, _, error) = run(directory.path(), "inspect --lock lock", &message);
+    assert!(status == 1 && error.contains("Envelope.items[0](Person).name, at byte 24"), "{error}");
+}

@@ -143,6 +143,18 @@ impl Error {
         self
     }
 
+    /// Places the error at the start of `rest`, whatever place it had.
+    #[cold]
+    pub(crate) fn moved_to(mut self, rest: &[u8]) -> Self {
+        self.0.position = Position::Unknown;
+        self.at(rest)
+    }
+
+    /// The memory that an error without a path takes.
+    pub(crate) fn size(&self) -> usize {
+        size_of::<Details>() + self.0.message.capacity()
+    }
+
     /// Replaces the noted address by what `origin` makes of it.
     #[cold]
     pub(crate) fn relocated(mut self, origin: impl FnOnce(usize) -> usize) -> Self {

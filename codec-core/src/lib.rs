@@ -37,7 +37,7 @@ pub use codec::{Codec, CodecFor, Decode, DecodeOwned, Reader};
 pub use error::{Error, ErrorKind, Result};
 pub use limits::Limits;
 pub use registry::{Encoding, Registry, RegistryBuilder, TypeInfo};
-pub use value::Value;
+pub use value::{Unread, Value};
 #[doc(hidden)]
 pub use warning::{warn, warn_at_start};
 #[doc(hidden)]

@@ -113,6 +113,11 @@ impl Budget {
         self.depth >= levels
     }
 
+    /// The limits of a message inside the one that this is left of.
+    pub(crate) fn as_limits(self, outer: Limits) -> Limits {
+        Limits { depth: self.depth, allocation: self.allocation, ..outer }
+    }
+
     /// The memory that has been paid for.
     #[inline(always)]
     pub(crate) fn spent(self, limits: Limits) -> usize {

@@ -3,9 +3,13 @@
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 
+use crate::Error;
 use crate::names::{interned, short_type_name};
 
 /// A value of any registered type.
+///
+/// It can be a field, where it travels as a whole message. If the reader does not know that message's type or version,
+/// the value arrives [unread](Self::unread).
 pub struct Value {
     value: Box<dyn Any + Send>,
     name: Name,
@@ -15,6 +19,25 @@ pub struct Value {
 enum Name {
     Rust(&'static str),
     Registered(&'static str),
+}
+
+/// The message in a [`Value`] field whose type or version the reader does not know.
+#[derive(Debug)]
+pub struct Unread {
+    message: Box<[u8]>,
+    reason: Error,
+}
+
+impl Unread {
+    /// The whole message, with its header, for a registry that knows more.
+    pub fn message(&self) -> &[u8] {
+        &self.message
+    }
+
+    /// Why it was not read, with the fix.
+    pub fn reason(&self) -> &Error {
+        &self.reason
+    }
 }
 
 impl Value {
@@ -28,6 +51,10 @@ impl Value {
         Self { value, name: Name::Registered(name) }
     }
 
+    pub(crate) fn left_unread(message: &[u8], reason: Error) -> Self {
+        Self::decoded(Box::new(Unread { message: message.into(), reason }), "<unread>")
+    }
+
     #[inline]
     pub(crate) fn as_any(&self) -> &dyn Any {
         &*self.value
@@ -38,12 +65,20 @@ impl Value {
         self.as_any().type_id()
     }
 
-    /// The type's name in the registry that decoded it, or else its Rust name without module paths.
+    /// The type's name in the registry that decoded it, or else its Rust name without module paths. It is
+    /// `<unread>` for a value that is [unread](Self::unread).
     pub fn type_name(&self) -> &'static str {
         match self.name {
             Name::Rust(name) => interned(&short_type_name(name)),
             Name::Registered(name) => name,
         }
+    }
+
+    /// What it holds in place of a value, if it was in a field and the reader did not know its type or version.
+    ///
+    /// A field and [`encode_any`](crate::Registry::encode_any) write such a value again byte for byte.
+    pub fn unread(&self) -> Option<&Unread> {
+        self.downcast_ref()
     }
 
     /// Whether it holds a `T`.

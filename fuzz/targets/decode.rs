@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
-use tuplewire::{Codec, CodecFor, Limits, Reader, Registry, Result, Writer};
+use tuplewire::{Codec, CodecFor, Limits, Reader, Registry, Result, Value, Writer};
 use tuplewire_fuzz::Any;
 
 /// A later version of the examples' person, whose lock file is the history.
@@ -26,6 +26,13 @@ enum Others {
     ByHand(#[codec(with = Halves)] u32),
     Fixed(#[codec(fixed)] Vec<u64>, #[codec(fixed)] [i16; 2]),
     Empty(Vec<()>, indexmap::IndexSet<u8>),
+}
+
+/// It can hold any type here, in any version, and itself.
+#[derive(Codec)]
+struct Envelope {
+    payload: Value,
+    more: Vec<Value>,
 }
 
 /// What serde reads through its buffer. Two variants take a list, so the work can double at each level.
@@ -89,8 +96,20 @@ fn reuse_agrees(bytes: &[u8]) {
     assert_eq!(reused.map_err(|error| error.to_string()), fresh.map_err(|error| error.to_string()));
 }
 
+/// A field reads the messages that `decode_any` reads, and keeps those of unknown types.
+fn field_agrees(message: &[u8]) {
+    let Ok(unread) = tuplewire::from_slice::<Value>(&tuplewire::to_vec(message).unwrap()) else { return };
+    let outer = REGISTRY.encode(&Envelope { payload: unread, more: Vec::new() }).unwrap();
+    match (REGISTRY.decode::<Envelope>(&outer), REGISTRY.decode_any(message)) {
+        (Ok(envelope), Ok(alone)) => assert_eq!(envelope.payload.type_name(), alone.type_name()),
+        (Ok(envelope), Err(_)) => assert_eq!(envelope.payload.unread().unwrap().message(), message),
+        (Err(error), alone) => assert!(alone.is_err() || error.kind() == tuplewire::ErrorKind::Limit, "{error}"),
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     tuplewire::check::fuzz(&REGISTRY, bytes);
+    field_agrees(bytes);
     let _ = tuplewire::from_slice::<(&str, Vec<&[u8]>, u64)>(bytes);
     reuse_agrees(bytes);
     let framed = tuplewire::to_vec(bytes).unwrap();

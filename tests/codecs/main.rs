@@ -13,6 +13,7 @@ mod registration;
 mod reuse;
 mod settings;
 mod stack;
+mod value_fields;
 
 use std::fmt::Debug;
 

@@ -5,6 +5,7 @@ mod later;
 mod names;
 mod others;
 mod standard;
+mod value_field;
 
 use std::fmt::Debug;
 

@@ -21,3 +21,4 @@ mod project;
 mod roots;
 mod transparent;
 mod typed;
+mod value_fields;

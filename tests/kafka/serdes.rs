@@ -97,3 +97,13 @@ fn properties_choose_by_javas_names_and_the_roles_encoding_wins() {
     assert_mentions(refusal(properties.set("key.serializer", "IntSerializer")), ["the nearest", "`IntegerSerializer`"]);
     assert_mentions(refusal(Properties::new()), ["`key.serializer` is missing"]);
 }
+
+#[test]
+fn a_record_can_have_a_value_as_a_field() {
+    #[derive(tuplewire::Codec)]
+    struct Envelope(tuplewire::Value);
+    let serde = RegistrySerde::new(&tuplewire::Registry::builder().register::<Envelope>().build().unwrap());
+    let bytes = serde.serialize("topic", &mut Headers::new(), Some(&Envelope(tuplewire::Value::new(5u64)))).unwrap();
+    let Envelope(payload) = read(&serde, &hex::encode(bytes.unwrap())).unwrap().unwrap();
+    assert_eq!(payload.downcast_ref(), Some(&5u64));
+}

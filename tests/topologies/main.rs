@@ -5,6 +5,7 @@ mod fixes;
 mod flow;
 mod observing;
 mod tuples;
+mod value_fields;
 
 mod scenarios {
     tuplewire_tests::scenario_tests!(|name: &str| tuplewire_tests::scenarios::run(

@@ -21,10 +21,10 @@ pub use flat::{read_flat_or, write_flat_or};
 pub(crate) use handling::Root;
 pub(crate) use lists::{cautious_capacity, read_items};
 
-use crate::Result;
 use crate::schema::Shape;
 use crate::stack::with_room_for;
 use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, Writer};
+use crate::{Result, Value};
 
 /// A type with a schema and a way onto the wire.
 ///
@@ -56,6 +56,13 @@ pub trait Codec {
 
     #[doc(hidden)]
     fn write_wire(&self, out: &mut Writer<'_>) -> Result<()>;
+
+    /// The [`Value`] that this is or points to. Outside a field, that travels as what it holds.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_dynamic_value(_: &Self) -> Option<&Value> {
+        None
+    }
 
     #[doc(hidden)]
     fn write_flat(&self, _: &mut Room<'_>) {
@@ -101,6 +108,10 @@ pub trait Codec {
     note = "where the derive infers the wrong bounds for a type parameter, state them: `#[codec(bound = \"T: DecodeOwned\")]`"
 )]
 pub trait Decode<'de>: Codec + Sized {
+    /// Set for [`Value`], which outside a field is read from any type.
+    #[doc(hidden)]
+    const FROM_DYNAMIC_VALUE: Option<fn(Value) -> Self> = None;
+
     #[doc(hidden)]
     fn read(input: &mut Source<'de, '_>) -> Result<Self>;
 

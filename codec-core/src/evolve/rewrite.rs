@@ -74,6 +74,7 @@ impl Scratch {
                 run.step(&plan.root)?;
                 run.flush()?;
                 cost = run.cost()?;
+                run.notes.cost_of_empty_items = run.input.budget.spent(rules.limits);
                 Ok(())
             })
         })?;

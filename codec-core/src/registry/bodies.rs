@@ -126,21 +126,12 @@ pub trait TupleItem {
 impl<T: Codec> TupleItem for T {
     #[inline(always)]
     fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>> {
+        if let Some(value) = T::as_dynamic_value(self) {
+            let (entry, dynamic) = registry.entry_of(value)?;
+            return registry.write_dynamic(entry, dynamic, value, buffer).map(|()| entry);
+        }
         let entry = registry.entry::<T>()?;
         write_body(self, buffer, registry.rules_for(entry)).map(|()| entry)
-    }
-}
-
-impl TupleItem for Value {
-    fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>> {
-        let (entry, dynamic) = registry.entry_of(self)?;
-        registry.write_dynamic(entry, dynamic, self, buffer).map(|()| entry)
-    }
-}
-
-impl TupleItem for &Value {
-    fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>> {
-        Value::write_body(self, registry, buffer)
     }
 }
 

@@ -62,8 +62,13 @@ impl Registry {
 
     #[inline(always)]
     pub(super) fn entry_of(&self, value: &Value) -> Result<(&Arc<Entry>, &Dynamic)> {
-        let entry = self.0.by_rust.get(value.rust_type());
-        entry.and_then(|entry| Some((entry, entry.dynamic()?))).ok_or_else(|| unregistered(value.type_name()))
+        self.find_entry_of(value).ok_or_else(|| without_entry(value))
+    }
+
+    #[inline(always)]
+    pub(super) fn find_entry_of(&self, value: &Value) -> Option<(&Arc<Entry>, &Dynamic)> {
+        let entry = self.0.by_rust.get(value.rust_type())?;
+        Some((entry, entry.dynamic()?))
     }
 
     #[inline(always)]
@@ -87,6 +92,16 @@ impl Registry {
             Err(error) => Err(error.measured_from(message).in_type(entry.name)),
         }
     }
+}
+
+#[cold]
+pub(super) fn without_entry(value: &Value) -> Error {
+    let Some(unread) = value.unread() else { return unregistered(value.type_name()) };
+    let message = format_args!(
+        "an unread `Value` has no type, so send it in a field of a struct; it is unread because {}",
+        unread.reason()
+    );
+    Error::new(ErrorKind::UnknownType, message)
 }
 
 #[cold]

@@ -10,11 +10,12 @@ mod lookup;
 mod markers;
 mod other_versions;
 mod strict;
+mod value_field;
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 pub use bodies::{Bodies, TupleItem};
 pub use builder::RegistryBuilder;
@@ -59,7 +60,7 @@ impl Registry {
         RegistryBuilder::default()
     }
 
-    fn new(policy: Policy, choices: Choices, catalog: Catalog, locks: Vec<Lock>) -> Self {
+    fn new(mut policy: Policy, choices: Choices, catalog: Catalog, locks: Vec<Lock>) -> Self {
         let Catalog { definitions, entries, transparent, chosen_builtins } = catalog;
         let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
         for entry in entries.into_iter().map(Arc::new) {
@@ -69,17 +70,20 @@ impl Registry {
             by_rust.get_or_insert(entry.rust, || entry);
         }
         let (history, losses, by_other_header) = (History::new(locks), Losses::default(), Table::new(0));
-        Self(Arc::new(Shared {
-            policy,
-            choices,
-            definitions,
-            transparent,
-            chosen_builtins,
-            by_rust,
-            by_header,
-            by_other_header,
-            history,
-            losses,
+        Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
+            policy.registry = shared.clone();
+            Shared {
+                policy,
+                choices,
+                definitions,
+                transparent,
+                chosen_builtins,
+                by_rust,
+                by_header,
+                by_other_header,
+                history,
+                losses,
+            }
         }))
     }
 
@@ -112,11 +116,14 @@ impl Registry {
     /// As [`encode`](Self::encode). The buffer then holds what it held before.
     #[inline]
     pub fn encode_into<T: Codec + ?Sized>(&self, value: &T, buffer: &mut Vec<u8>) -> Result<()> {
+        if let Some(value) = T::as_dynamic_value(value) {
+            return self.encode_any_into(value, buffer);
+        }
         let entry = self.entry::<T>()?;
         after_header(entry, buffer, |buffer| write_body(value, buffer, self.rules_for(entry)))
     }
 
-    /// Encodes a value of any registered type.
+    /// Encodes a value of any registered type. One that is [unread](Value::unread) gives the message that it came as.
     ///
     /// # Errors
     /// As [`encode`](Self::encode).
@@ -132,7 +139,7 @@ impl Registry {
     /// As [`encode`](Self::encode). The buffer then holds what it held before.
     #[inline]
     pub fn encode_any_into(&self, value: &Value, buffer: &mut Vec<u8>) -> Result<()> {
-        let (entry, dynamic) = self.entry_of(value)?;
+        let Some((entry, dynamic)) = self.find_entry_of(value) else { return self.pass_on(value, buffer) };
         after_header(entry, buffer, |buffer| self.write_dynamic(entry, dynamic, value, buffer))
     }
 
@@ -146,6 +153,7 @@ impl Registry {
         let entry = self.entry::<T>()?;
         match message.strip_prefix(&entry.header_bytes) {
             Some(body) => read_body(message, body, self.rules_for(entry)),
+            None if let Some(convert) = T::FROM_DYNAMIC_VALUE => self.decode_any(message).map(convert),
             None => self.decode_other_version::<T, _>(entry, message, T::read),
         }
     }
@@ -161,6 +169,7 @@ impl Registry {
         let entry = self.entry::<T>()?;
         match message.strip_prefix(&entry.header_bytes) {
             Some(body) => read_body_into(message, body, self.rules_for(entry), value),
+            None if let Some(convert) = T::FROM_DYNAMIC_VALUE => self.decode_any(message).map(|any| *value = convert(any)),
             None => self.decode_other_version::<T, _>(entry, message, |input| value.read_into(input)),
         }
     }

@@ -29,15 +29,22 @@ impl Registry {
 
     #[inline(never)]
     pub(super) fn decode_any_other_version(&self, header: Header, message: &[u8]) -> Result<Value> {
+        let (entry, plan) = self.reader_of_other_version(header)?;
+        let dynamic = entry.dynamic().expect("only such entries are found by header");
+        match read_rewritten(plan, &message[Header::LENGTH..], &[], self.rules(), dynamic.read) {
+            Ok(value) => Ok(Value::decoded(value, entry.name)),
+            Err(error) => Err(error.measured_from(message).in_type(entry.name)),
+        }
+    }
+
+    /// The registered type that reads a header which is not its own, and how.
+    #[inline]
+    pub(super) fn reader_of_other_version(&self, header: Header) -> Result<(&Entry, &Plan)> {
         let entry = match self.0.by_other_header.get(header) {
             Some(entry) => entry,
             None => self.find_reader(header)?,
         };
-        let dynamic = entry.dynamic().expect("only such entries are found by header");
-        match read_rewritten(self.plan(entry, header)?, &message[Header::LENGTH..], &[], self.rules(), dynamic.read) {
-            Ok(value) => Ok(Value::decoded(value, entry.name)),
-            Err(error) => Err(error.measured_from(message).in_type(entry.name)),
-        }
+        Ok((entry, self.plan(entry, header)?))
     }
 
     #[inline]

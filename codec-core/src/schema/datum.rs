@@ -1,8 +1,8 @@
 //! A value known only by its schema.
 
-use super::{Body, Field, Schema, Shape, Variant};
+use super::{Body, Field, Header, Schema, Shape, Variant};
 use crate::wire::{Rules, Writer};
-use crate::{Limits, Result};
+use crate::{Error, ErrorKind, Limits, Result};
 
 /// A decoded value, without the names that its schema has.
 ///
@@ -33,6 +33,8 @@ pub enum Datum {
     Variant(usize, Vec<Datum>),
     /// An opaque body: its version, if it is hand-written, and its payload.
     Opaque(Option<u32>, Vec<u8>),
+    /// A `Value` field that [`inspect`](Self::inspect) has opened. The content has the schema of the header.
+    Opened(Header, Box<Datum>),
 }
 
 impl Datum {
@@ -58,6 +60,7 @@ impl Datum {
             Self::Opaque(version, payload) => {
                 version.map_or(Ok(()), |version| out.varint(version.into())).and_then(|()| out.blob(payload))
             }
+            Self::Opened(..) => Err(Error::new(ErrorKind::Invalid, "an opened `Value` is only to be shown")),
             Self::Option(_) | Self::Items(_) | Self::Map(_) | Self::Variant(..) => {
                 match (self, shape) {
                     (Self::Option(item), _) => out.byte(item.is_some().into())?,
@@ -143,6 +146,7 @@ impl Datum {
             Self::Variant(index, _) => format!("variant {index} [{}]", list()),
             Self::Opaque(Some(version), payload) => format!("version {version}, {} bytes", payload.len()),
             Self::Opaque(None, payload) => format!("{} bytes", payload.len()),
+            Self::Opened(_, content) => content.summary(),
         }
     }
 }

@@ -10,6 +10,9 @@ use crate::Result;
 use crate::names::head;
 use crate::wire::Writer;
 
+/// The name of the built-in type that a `Value` field has.
+pub(crate) const VALUE_NAME: &str = "tuplewire.Value";
+
 /// A named type.
 #[derive(Clone, Debug)]
 pub struct Definition {
@@ -194,6 +197,11 @@ impl Definition {
     /// Whether it is a built-in type with type arguments, such as `std.Result<T, E>`, all of which its fields hold.
     pub fn is_built_in_generic(&self) -> bool {
         !self.standalone && self.opaque().is_none() && self.name.contains('<')
+    }
+
+    /// Whether it is the type of a `Value` field, which holds a whole message.
+    pub(crate) fn is_value(&self) -> bool {
+        !self.standalone && self.name == VALUE_NAME
     }
 
     /// Its body, if that is opaque.

@@ -15,10 +15,17 @@ pub struct KeyHasher {
 
 impl KeyHasher {
     /// # Errors
-    /// With the name of an opaque type in the key, whose bytes have no canonical form.
+    /// With the type in the key whose bytes have no canonical form, and why.
     pub fn new(schema: &Schema, limits: Limits) -> Result<Self, String> {
         if let Some(opaque) = schema.definitions().find_map(|definition| definition.opaque()) {
-            return Err(opaque.subject.clone());
+            let name = &opaque.subject;
+            return Err(format!("`{name}`: equal values of a hand-written or fallback type may differ in their bytes"));
+        }
+        if schema.definitions().any(|definition| definition.is_value()) {
+            return Err(
+                "a `Value` in a field: equal values may differ in their bytes there, so the key must hold none"
+                    .to_owned(),
+            );
         }
         let fields = schema.definitions().flat_map(|definition| definition.body().fields());
         let varies = fields.map(|(_, field)| &field.shape).chain([&schema.root]).any(has_equal_spellings)

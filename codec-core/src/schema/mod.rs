@@ -17,6 +17,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use datum::Datum;
+pub(crate) use definition::VALUE_NAME;
 pub use definition::{Body, DefaultValue, Definition, Field, Opaque, Variant, Way};
 pub use header::Header;
 pub use identity::is_same_type;
@@ -26,7 +27,7 @@ pub(crate) use local::downcast;
 pub use local::{Builtin, Dynamic, Handling, Local, OpaqueHooks, Telling};
 pub(crate) use parse::escaped;
 pub(crate) use reading::Levels;
-pub use reading::Note;
+pub use reading::{FindSchema, Note};
 pub(crate) use shape::MAX_NESTING;
 pub use shape::{Int, Shape};
 pub use transparent::Transparent;

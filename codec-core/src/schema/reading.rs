@@ -1,8 +1,9 @@
 //! Decodes a body by its schema alone.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::{Body, Datum, Field, Int, Schema, Shape, Variant, Way};
+use super::{Body, Datum, Field, Header, Int, Schema, Shape, Variant, Way};
 use crate::limits::{EMPTY_ITEM_COST, too_deep};
 use crate::stack::ensure_stack;
 use crate::wire::{Rules, Source, invalid};
@@ -18,6 +19,9 @@ pub struct Note {
     /// Its meaning in words.
     pub meaning: String,
 }
+
+/// Gives the schema of a header, if that is known.
+pub type FindSchema<'a> = &'a dyn Fn(Header) -> Option<Arc<Schema>>;
 
 /// Shapes add levels that the depth limit does not count. This many for each counted one keeps the
 /// stack small whatever a stored schema says.
@@ -36,8 +40,23 @@ impl Datum {
         limits: Limits,
         notes: Option<&mut Vec<Note>>,
     ) -> Result<Self> {
+        Self::inspect(schema, message, skip, limits, notes, &|_| None)
+    }
+
+    /// As [`decode`](Self::decode), and opens each `Value` field whose schema `find` gives.
+    ///
+    /// # Errors
+    /// As [`decode`](Self::decode), for what those fields hold too.
+    pub fn inspect(
+        schema: &Schema,
+        message: &[u8],
+        skip: usize,
+        limits: Limits,
+        notes: Option<&mut Vec<Note>>,
+        find: FindSchema<'_>,
+    ) -> Result<Self> {
         let mut reading =
-            Reading { schema, end: message.len(), levels: Levels::new(limits), path: String::new(), notes };
+            Reading { schema, find, end: message.len(), levels: Levels::new(limits), path: String::new(), notes };
         Source::new(&message[skip..], Rules::bare(limits))
             .whole(|input| reading.value(&schema.root, input))
             .map_err(|error| error.measured_from(message).in_type(&schema.root))
@@ -66,6 +85,7 @@ impl Levels {
 
 struct Reading<'a> {
     schema: &'a Schema,
+    find: FindSchema<'a>,
     end: usize,
     levels: Levels,
     path: String,
@@ -137,7 +157,13 @@ impl Reading<'_> {
     fn named(&mut self, name: &str, input: &mut Source<'_, '_>) -> Result<Datum> {
         let at = input.rest;
         input.budget.enter()?;
-        let datum = match self.schema.definition(name).body() {
+        let definition = self.schema.definition(name);
+        let datum = match definition.body() {
+            _ if definition.is_value()
+                && let Some(opened) = self.open(input)? =>
+            {
+                opened
+            }
             Body::Struct(fields) => Datum::Items(self.fields(None, fields, input)?),
             Body::Enum(variants) => {
                 let index = input.variant(variants.len())?;
@@ -155,6 +181,32 @@ impl Reading<'_> {
         };
         input.budget.leave();
         Ok(datum)
+    }
+
+    /// Reads the message in a `Value` field, or nothing if its schema is not known.
+    fn open(&mut self, input: &mut Source<'_, '_>) -> Result<Option<Datum>> {
+        let at = input.rest;
+        let mut ahead = Source::new(at, input.rules);
+        let Ok((header, body)) = ahead.blob().and_then(Header::split) else { return Ok(None) };
+        let Some(schema) = (self.find)(header) else { return Ok(None) };
+        input.take(at.len() - ahead.rest.len() - body.len())?;
+        self.note(at, input, || format!("length and header of {} ({header})", schema.root));
+        input.take(body.len())?;
+        let mut inner = Reading {
+            schema: &schema,
+            find: self.find,
+            end: self.end - input.rest.len(),
+            levels: Levels(self.levels.0),
+            path: self.path.clone(),
+            notes: self.notes.as_deref_mut(),
+        };
+        let content = Source::new(body, input.rules).whole(|body| {
+            body.budget = input.budget;
+            let content = inner.part(|| format!("({})", schema.root), &schema.root, body)?;
+            input.budget = body.budget;
+            Ok(content)
+        })?;
+        Ok(Some(Datum::Opened(header, Box::new(content))))
     }
 
     fn fields(

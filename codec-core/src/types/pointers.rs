@@ -13,10 +13,10 @@ use crate::codec::Describer;
 use crate::schema::Shape;
 use crate::stack::{ensure_stack, with_room_for};
 use crate::wire::{Flat, FlatSource, Room, Source, Writer};
-use crate::{Codec, Decode, Error, ErrorKind, Result};
+use crate::{Codec, Decode, Error, ErrorKind, Result, Value};
 
 macro_rules! travels_as_content {
-    ($([$($bounds:tt)*] $wrapper:ty, |$this:ident, $out:ident| $write:expr;)*) => {$(
+    ($([$($bounds:tt)*] $wrapper:ty, |$this:ident, $out:ident| $write:expr $(, $value:expr)?;)*) => {$(
         impl<T: Codec + $($bounds)*> Codec for $wrapper {
             const EMPTY: bool = T::EMPTY;
 
@@ -33,16 +33,21 @@ macro_rules! travels_as_content {
                 let $this = self;
                 $write
             }
+
+            $(#[inline(always)]
+            fn as_dynamic_value($this: &Self) -> Option<&Value> {
+                $value
+            })?
         }
     )*};
 }
 
 travels_as_content! {
-    [?Sized] &T, |this, out| T::write_wire(this, out);
-    [?Sized] &mut T, |this, out| T::write_wire(this, out);
-    [?Sized] Box<T>, |this, out| write_boxed::<T>(this, 0, out);
-    [?Sized] Rc<T>, |this, out| write_boxed::<T>(this, COUNTERS, out);
-    [?Sized] Arc<T>, |this, out| write_boxed::<T>(this, COUNTERS, out);
+    [?Sized] &T, |this, out| T::write_wire(this, out), T::as_dynamic_value(this);
+    [?Sized] &mut T, |this, out| T::write_wire(this, out), T::as_dynamic_value(this);
+    [?Sized] Box<T>, |this, out| write_boxed::<T>(this, 0, out), T::as_dynamic_value(this);
+    [?Sized] Rc<T>, |this, out| write_boxed::<T>(this, COUNTERS, out), T::as_dynamic_value(this);
+    [?Sized] Arc<T>, |this, out| write_boxed::<T>(this, COUNTERS, out), T::as_dynamic_value(this);
     [Copy] Cell<T>, |this, out| this.get().write_wire(out);
     [?Sized] RefCell<T>, |this, out| this.try_borrow().map_err(|busy| Error::new(ErrorKind::Invalid, busy))?.write_wire(out);
     [] Reverse<T>, |this, out| this.0.write_wire(out);

@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashSet};
 use std::mem;
+use std::sync::Weak;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::tail::Tail;
@@ -14,6 +15,8 @@ use crate::{Limits, Result};
 pub(crate) struct Policy {
     pub limits: Limits,
     pub strict: bool,
+    /// The registry that owns it, where a `Value` field finds its type.
+    pub registry: Weak<dyn Any + Send + Sync>,
     excused: HashSet<TypeId>,
     overrides: Table<TypeId, Override>,
     has_overrides: bool,
@@ -27,7 +30,8 @@ impl Policy {
         for codec in chosen {
             overrides.get_or_insert(codec.rust(), || codec);
         }
-        Self { limits, strict, excused, overrides, has_overrides, fallback_uses: Table::new(0) }
+        let registry = Weak::<()>::new();
+        Self { limits, strict, registry, excused, overrides, has_overrides, fallback_uses: Table::new(0) }
     }
 
     #[inline(always)]

@@ -11,6 +11,8 @@ pub(crate) struct Rewritten {
     pub moved: Vec<Moved>,
     /// Whether data was dropped, so that keys which differed may now be equal.
     pub is_lossy: bool,
+    /// What the original's items without bytes have cost, whether they were kept or dropped.
+    pub cost_of_empty_items: usize,
 }
 
 /// A stretch of the rewritten body.

@@ -69,6 +69,9 @@ impl<'a> Tuple<'a> {
     /// If there is no such field, or its schema is not that of `T`. The error lists what the tuple holds.
     #[inline(always)]
     pub fn get<T: Decode<'a>>(&self, field: impl FieldRef) -> Result<T, Error> {
+        if let Some(convert) = T::FROM_DYNAMIC_VALUE {
+            return self.value(field).map(convert);
+        }
         let (position, entry, body) = self.typed_body::<T>(&field)?;
         Bodies(self.registry).read(entry, body).map_err(|why| self.unreadable(position, &why))
     }
@@ -79,6 +82,9 @@ impl<'a> Tuple<'a> {
     /// As [`get`](Self::get). `value` is then still a valid `T`, with any mix of its old parts and new ones.
     #[inline(always)]
     pub fn get_into<T: Decode<'a>>(&self, field: impl FieldRef, value: &mut T) -> Result<(), Error> {
+        if let Some(convert) = T::FROM_DYNAMIC_VALUE {
+            return self.value(field).map(|any| *value = convert(any));
+        }
         let (position, entry, body) = self.typed_body::<T>(&field)?;
         Bodies(self.registry).read_into(entry, body, value).map_err(|why| self.unreadable(position, &why))
     }

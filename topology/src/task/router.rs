@@ -70,9 +70,8 @@ impl Router {
     pub fn key_hashers(&self, types: &[Arc<Entry>], limits: Limits) -> Result<KeyHashers, String> {
         let hashers = self.key.iter().map(|(position, field)| match KeyHasher::new(&types[*position].schema, limits) {
             Ok(hasher) => Ok((*position, hasher)),
-            Err(opaque) => Err(format!(
-                "`{}` groups by `{field}`, which holds `{opaque}`: equal values of a hand-written or fallback type may \
-                 differ in their bytes; group by a derived type, or use a `custom` grouping",
+            Err(part) => Err(format!(
+                "`{}` groups by `{field}`, which holds {part}; group by a derived type, or use a `custom` grouping",
                 self.subscriber,
             )),
         });
