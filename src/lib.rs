@@ -63,12 +63,14 @@ pub use tuplewire_core::{encode_into_bytes, encode_into_bytes_with_limits};
 /// | On | `#[codec(..)]` | Effect |
 /// |---|---|---|
 /// | a type | `name = ".."`, `id = N` | Its name and type ID. Default: its identifier, and a hash of the name |
+/// | | `namespace = ".."` | Its namespace, in place of the one from [`namespace!`] |
 /// | | `transparent` | It travels as its one field |
 /// | | `bound = ".."`, `crate = path` | Replace the inferred bounds, and the path of this crate |
 /// | a type or field | `with = YourCodec` | A hand-written [`CodecFor`] writes it |
 /// | | `serde`, `serde(self_describing)` | The serde fallback writes it, as postcard or as CBOR |
 /// | a field | `skip` | It is not sent, and arrives as its default |
 /// | | `default`, `default = path` | Its value in a message that was written without it |
+/// | | `name = ".."` | Beside `with` or `serde`: the name of its type in the schema. Default: the Rust name |
 /// | | `fixed` | Its integers have their full width, and are copied in bulk |
 /// | a variant | `other` | It stands for variants that only another version has |
 /// | any of them | `alias = ".."` | A former name. Its own name says that it is the earlier one of that name |
@@ -127,6 +129,24 @@ pub use tuplewire_derive::Codec;
 /// It also takes `version = N` (default 1), `name = ".."` (default: the codec's identifier) and
 /// `crate = path`. Without the lists it only makes the codec nameable in a config file.
 pub use tuplewire_derive::codec;
+/// Puts the derived types of a crate in a namespace, or those of a module and of the modules inside it.
+///
+/// ```
+/// mod orders {
+///     tuplewire::namespace!("orders");
+///
+///     #[derive(tuplewire::Codec)]
+///     pub struct Created(pub u64);
+/// }
+///
+/// let registry = tuplewire::Registry::builder().register::<orders::Created>().build()?;
+/// assert_eq!(registry.types()[0].name(), "orders.Created");
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
+///
+/// The innermost declaration decides, and `""` is no namespace. A type whose messages were stored before it had the
+/// namespace needs its former name as an `alias`. The macro also takes `crate = path`, after the name.
+pub use tuplewire_derive::namespace;
 #[cfg(feature = "fallback")]
 pub use tuplewire_fallback::{SelfDescribing, Serde};
 

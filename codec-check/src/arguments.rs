@@ -4,7 +4,7 @@ use tuplewire_core::internal::{Shape, head, nearest};
 
 use crate::mode::is_name_of;
 use crate::round_trip::Survey;
-use crate::{Check, Finding, FindingKind};
+use crate::{Check, Finding, FindingKind, generics};
 
 pub fn unused(check: &Check, survey: &Survey) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -12,7 +12,8 @@ pub fn unused(check: &Check, survey: &Survey) -> Vec<Finding> {
     let definitions = || survey.types.values().map(|(definition, _)| definition);
 
     let compositions = survey.compositions.keys().map(Shape::to_string);
-    let names: Vec<_> = definitions().map(|it| it.subject().to_owned()).chain(compositions).collect();
+    let names: Vec<_> =
+        definitions().map(|it| it.subject().to_owned()).chain(compositions).chain(generics::names(check)).collect();
     for excused in &check.excused {
         if !names.iter().any(|name| name == excused || head(name) == excused) {
             report(excused, format!("excused, but not in the registry; the nearest: {}", nearest_of(excused, &names)));

@@ -7,6 +7,7 @@ mod compatibility;
 mod defaults;
 mod fuzz;
 mod generate;
+mod generics;
 mod given;
 mod leaves;
 mod lock_file;
@@ -129,6 +130,7 @@ impl Check {
     pub fn run(&self, lock: impl AsRef<Path>) -> Report {
         let mut report = Report::default();
         let evidence = round_trip::all(self, &mut report);
+        generics::warn_of_those_without_instance(self, &mut report);
         let mode = self.mode.clone().map_or_else(|| std::env::var(mode::VARIABLE).unwrap_or_default().parse(), Ok);
         let outcome = mode
             .map_err(|why| why.to_string())

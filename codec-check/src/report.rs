@@ -9,6 +9,7 @@ use std::fmt;
 pub struct Report {
     pub(crate) findings: Vec<Finding>,
     pub(crate) checked: BTreeSet<String>,
+    warnings: Vec<String>,
 }
 
 impl Report {
@@ -20,6 +21,16 @@ impl Report {
     /// All that is wrong.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// What may be a mistake, and does not fail the check. Each has also been logged.
+    pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.warnings.iter().map(String::as_str)
+    }
+
+    pub(crate) fn warn(&mut self, warning: String) {
+        tuplewire_core::warn(&warning);
+        self.warnings.push(warning);
     }
 
     /// The names of the types whose values made the round trip. An excused type is not among them.

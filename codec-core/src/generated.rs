@@ -1,6 +1,7 @@
 //! What the macros' output calls. Not public API.
 
 mod fields;
+mod home;
 mod packed;
 mod probe;
 mod skipped;
@@ -13,11 +14,13 @@ pub use std::{concat, file, line};
 pub use inventory;
 
 pub use self::fields::{Defaulted, Fixed, Own, Unmet, With};
+pub use self::home::home;
 pub use self::packed::{with_field, with_pointee};
 pub use self::probe::{HoldsReference, Lacking, NoTraits, Probe, Unsendable, comparers};
 pub use self::skipped::{get_skipped, put_skipped};
 pub use crate::codec::{Comparers, Declaration, Describer, read_flat_or, replace, write_flat_or, write_with};
-pub use crate::registry::{LinkedCodec, LinkedType, Selectable};
+pub use crate::namespace::{Home, Namespace, TypeName};
+pub use crate::registry::{LinkedCodec, LinkedGeneric, LinkedType, Selectable};
 pub use crate::schema::{Body, Field, Handling, Shape, Variant, Way};
 use crate::stack::ensure_room_inside;
 pub use crate::types::FixedWidth;

@@ -8,8 +8,8 @@ pub use crate::names::{head, list_items, nearest, short_type_name};
 pub use crate::registry::{Bodies, Entry, TupleItem};
 pub use crate::runtime::{Runtime, is_worker_process};
 pub use crate::schema::{
-    Body, Builtin, Datum, DefaultValue, Definition, Field, FindSchema, Handling, Header, Int, KeyHasher, Local, Note, Opaque,
-    OpaqueHooks, Schema, Shape, Telling, Transparent, Variant, Way, is_same_type,
+    Body, Builtin, Datum, DefaultValue, Definition, Field, FindSchema, Handling, Header, Int, KeyHasher, Local, Note,
+    Opaque, OpaqueHooks, Schema, Shape, Telling, Transparent, Variant, Way, is_same_type,
 };
 pub use crate::stack::ensure_stack;
 use crate::{Error, Reader, Result, Writer};

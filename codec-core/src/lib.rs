@@ -11,6 +11,7 @@ mod io_error;
 mod limits;
 mod lock;
 mod names;
+mod namespace;
 mod native;
 mod registry;
 mod runtime;

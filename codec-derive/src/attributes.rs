@@ -8,6 +8,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, ExprPath, LitInt, LitStr, Path, Token, Type, WherePredicate};
 
 use crate::errors::Errors;
+use crate::naming;
 
 /// An attribute's value, and where its key is.
 pub struct Given<T> {
@@ -25,6 +26,7 @@ pub enum Via {
 #[derive(Default)]
 pub struct TypeAttributes {
     pub name: Option<Given<String>>,
+    pub namespace: Option<Given<String>>,
     pub id: Option<Given<u32>>,
     pub aliases: Vec<Given<String>>,
     pub via: Option<Given<Via>>,
@@ -36,6 +38,7 @@ pub struct TypeAttributes {
 
 #[derive(Default)]
 pub struct FieldAttributes {
+    pub name: Option<Given<String>>,
     pub skip: Option<Given<()>>,
     pub default: Option<Given<Option<ExprPath>>>,
     pub aliases: Vec<Given<String>>,
@@ -55,6 +58,7 @@ impl TypeAttributes {
         let mut parsed = Self::default();
         each_key(attributes, errors, |key, meta| match key {
             "name" => set(&mut parsed.name, meta, name(meta)?),
+            "namespace" => set(&mut parsed.namespace, meta, naming::namespace(&meta.value()?.parse()?)?),
             "id" => set(&mut parsed.id, meta, meta.value()?.parse::<LitInt>()?.base10_parse()?),
             "alias" => push_alias(&mut parsed.aliases, meta),
             "with" | "serde" => set_via(&mut parsed.via, key, meta),
@@ -69,7 +73,7 @@ impl TypeAttributes {
             _ => Err(unknown(
                 meta,
                 "a type",
-                "`name`, `id`, `alias`, `with`, `serde`, `transparent`, `bound`, `crate` and `as_is`",
+                "`name`, `namespace`, `id`, `alias`, `with`, `serde`, `transparent`, `bound`, `crate` and `as_is`",
             )),
         });
         parsed
@@ -80,6 +84,7 @@ impl FieldAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
         let mut parsed = Self::default();
         each_key(attributes, errors, |key, meta| match key {
+            "name" => set(&mut parsed.name, meta, naming::pinned(meta)?),
             "skip" => set(&mut parsed.skip, meta, ()),
             "default" => {
                 let function = meta.input.peek(Token![=]).then(|| bare_or_quoted(meta)).transpose();
@@ -89,7 +94,11 @@ impl FieldAttributes {
             "alias" => push_alias(&mut parsed.aliases, meta),
             "with" | "serde" | "fixed" => set_via(&mut parsed.via, key, meta),
             "as_is" => set(&mut parsed.as_is, meta, ()),
-            _ => Err(unknown(meta, "a field", "`skip`, `default`, `alias`, `with`, `serde`, `fixed` and `as_is`")),
+            _ => Err(unknown(
+                meta,
+                "a field",
+                "`skip`, `default`, `alias`, `with`, `serde`, `name`, `fixed` and `as_is`",
+            )),
         });
         parsed
     }
@@ -187,10 +196,14 @@ fn push_alias(aliases: &mut Vec<Given<String>>, meta: &ParseNestedMeta) -> syn::
 pub fn name(meta: &ParseNestedMeta) -> syn::Result<String> {
     let literal: LitStr = meta.value()?.parse()?;
     let name = literal.value();
-    if name.is_empty() || name.len() > 255 || !name.chars().all(|c| c.is_alphanumeric() || "_.$-".contains(c)) {
+    if name.is_empty() || name.len() > 255 || !name.chars().all(is_name_char) {
         return Err(syn::Error::new(literal.span(), "a name has up to 255 letters, digits, `_`, `.`, `$` and `-`"));
     }
     Ok(name)
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || "_.$-".contains(c)
 }
 
 /// `key = value`, or `key = "value"` as serde's users write it.

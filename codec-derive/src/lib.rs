@@ -13,6 +13,7 @@ mod expand;
 mod guard;
 mod lints;
 mod model;
+mod naming;
 mod serde_attributes;
 mod spelling;
 
@@ -26,6 +27,7 @@ pub fn derive_codec(input: TokenStream) -> TokenStream {
     let mut errors = errors::Errors::default();
     let model = model::Model::new(&input, &mut errors);
     check::all(&model, &mut errors);
+    naming::check(&model, &mut errors);
     let mut output = serde_attributes::warnings(&model);
     match errors.finish() {
         Ok(()) => output.extend(expand::codec(&model)),
@@ -44,6 +46,12 @@ pub fn codec(arguments: TokenStream, item: TokenStream) -> TokenStream {
         quote::quote!(#error #item)
     };
     guard::expand(arguments.into(), item.clone()).unwrap_or_else(failed).into()
+}
+
+/// Puts the derived types of a module in a namespace.
+#[proc_macro]
+pub fn namespace(input: TokenStream) -> TokenStream {
+    naming::declaration(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// The path of the module that generated code calls, under whatever name the user has the crate.

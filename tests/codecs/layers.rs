@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 /// Each may use those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 21] = [
     "names",
+    "namespace",
     "error",
     "io_error",
     "table",

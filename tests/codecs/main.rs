@@ -7,6 +7,7 @@ mod fallback;
 mod fast_paths;
 mod hand_written;
 mod layers;
+mod names;
 mod native;
 mod postcard_oracle;
 mod registration;

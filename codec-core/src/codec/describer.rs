@@ -194,14 +194,19 @@ impl<'p> Describer<'p> {
 
     /// A field of type `T` with `#[codec(with = C)]`.
     pub fn field_with<T: 'static, C: CodecFor<T> + 'static>(&mut self) -> Shape {
-        let codec = Erased::of::<T, C>();
         let chosen_name = self.choices.field_names.get(&TypeId::of::<T>()).cloned();
         let subject = chosen_name.unwrap_or_else(|| short_type_name(type_name::<T>()));
+        self.field_named::<T, C>(TypeId::of::<(T, C)>(), subject)
+    }
+
+    /// As [`field_with`](Self::field_with), for a type of this name. No other name may have the same `key`.
+    pub(crate) fn field_named<T: 'static, C: CodecFor<T>>(&mut self, key: TypeId, subject: String) -> Shape {
+        let codec = Erased::of::<T, C>();
         let name = format!("{}<{subject}>", head(&(codec.name)()));
         let local = Local { site: "a field".to_owned(), ..local_of::<T>(&Declaration::of_the_library("")) };
         let pending =
             Pending { name, subject: Some(subject), id: None, aliases: &[], local, recipe: Recipe::Opaque(codec) };
-        self.enqueue(TypeId::of::<(T, C)>(), pending)
+        self.enqueue(key, pending)
     }
 
     /// A named type that tuplewire itself gives a codec.

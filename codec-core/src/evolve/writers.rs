@@ -7,7 +7,7 @@ use super::history::Pair;
 use super::roots::Roots;
 use super::rules::{Age, Resolution, resolve};
 use super::{Class, History, Losses, Plan, read_rewritten};
-use crate::lock::Lock;
+use crate::lock::{Lock, crosses_namespaces};
 use crate::schema::{Definition, Header, Schema, Shape};
 use crate::table::Table;
 use crate::wire::Rules;
@@ -103,7 +103,8 @@ fn replaced_composition(header: Header, reading: Reading<'_>) -> Option<Arc<Sche
     let are_both_current =
         |lock: &Lock| [root, &reading.schema.root].map(|it| lock.compositions.contains(it)) == [true; 2];
     let is_replaced = !(reading.is_registered)(root) && !reading.history.locks().any(are_both_current);
-    is_replaced.then_some(found.schema)
+    (is_replaced && !crosses_namespaces(&reading.history.lineages, &found.schema, reading.schema))
+        .then_some(found.schema)
 }
 
 /// A reader that can still be mended refuses a breaking change at once, and not only when a message happens to reach it.

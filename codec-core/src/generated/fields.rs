@@ -3,6 +3,7 @@
 //! The inherent items apply if their bounds hold. Otherwise the name resolves to the item of
 //! [`Unmet`], so the derive's one check of the field is the only error that the user sees.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::never;
@@ -119,6 +120,11 @@ impl<T: 'static, C: CodecFor<T> + 'static> With<T, C> {
         describer.field_with::<T, C>()
     }
 
+    /// The shape of a field with `name`. `Pin` is a type that only this field has.
+    pub fn pinned_shape<Pin: 'static>(describer: &mut Describer<'_>, name: &str) -> Shape {
+        describer.field_named::<T, C>(TypeId::of::<(T, C, Pin)>(), name.to_owned())
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put_compared(out: &mut Writer<'_>, value: &T, comparers: Comparers<T>, step: &'static str) -> Result<()> {
         within(write_compared::<T, C>(value, out, comparers), step)
@@ -177,6 +183,10 @@ pub trait Unmet<T: ?Sized> {
     const REFUSED: () = panic!("a field lacks its codec; state what it needs in `#[codec(bound = \"..\")]`");
 
     fn shape(_: &mut Describer<'_>) -> Shape {
+        refuse(Self::REFUSED)
+    }
+
+    fn pinned_shape<Pin>(_: &mut Describer<'_>, _: &str) -> Shape {
         refuse(Self::REFUSED)
     }
 

@@ -33,6 +33,7 @@ impl Lineage {
         let mut names: Vec<_> = definition.known_as().filter_map(|name| self.names.get(name)).flatten().collect();
         names.sort_unstable();
         names.dedup();
+        names.retain(|name| !self.is_of_another_namespace(name, definition));
         let mut ranked = Vec::new();
         for name in names {
             let versions = &self.lock.types[name];
@@ -51,6 +52,11 @@ impl Lineage {
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         ranked.into_iter().map(|(_, version)| version).collect()
+    }
+
+    /// The versions of the types that have had this name or alias.
+    pub(super) fn known_as(&self, name: &str) -> impl Iterator<Item = &Version> {
+        self.names.get(name).into_iter().flatten().flat_map(|name| self.lock.types[name].all())
     }
 
     /// The current versions that a message of `definition` may belong to.

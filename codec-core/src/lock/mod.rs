@@ -4,6 +4,7 @@ mod format1;
 mod lineage;
 mod link;
 mod members;
+mod namespaces;
 mod next;
 mod parse;
 mod past;
@@ -17,6 +18,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use lineage::Lineage;
+pub(crate) use namespaces::crosses_namespaces;
 pub use next::Registered;
 pub use succession::Succession;
 

@@ -229,9 +229,13 @@ fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
             || (definition.opaque().is_none() && ours.site == theirs.site && generic(ours) == generic(theirs));
         if !related || (definition.digest(), definition.id) != (first.digest(), first.id) {
             let fix = match definition.opaque().filter(|_| is_of_a_field(definition) && ours.rust != theirs.rust) {
-                Some(opaque) => format!("name the newer of them with `register_with_as::<T, {}>(name)`", opaque.codec),
-                None => "give one `#[codec(name = \"..\")]`, rename it with `register_as::<T>(name)` or \
-                         `register_with_as`, or leave its crate out with `linked_from`"
+                Some(opaque) => format!(
+                    "give the fields of the newer of them a `name = \"..\"` beside their codec, or name it with \
+                     `register_with_as::<T, {}>(name)`",
+                    opaque.codec
+                ),
+                None => "give one `#[codec(name = \"..\")]`, put its crate or module in a `tuplewire::namespace!(\"..\")`, \
+                         rename it with `register_as::<T>(name)` or `register_with_as`, or leave its crate out with `linked_from`"
                     .to_owned(),
             };
             let name = &definition.name;

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::by_name::{Directory, Found, NotFound};
 use super::linked::{LinkedCodec, LinkedType, crate_of};
-use super::{Registry, assemble};
+use super::{LinkedGeneric, Registry, assemble};
 use crate::codec::{Choices, ChosenCodec, Comparers, Root};
 use crate::lock::Lock;
 use crate::names::{check_name, nearest};
@@ -26,6 +26,7 @@ pub struct RegistryBuilder {
     /// From `fallback!`. They give way to a codec that was chosen outright.
     linked_overrides: Vec<ChosenCodec>,
     named: Vec<(String, Option<String>)>,
+    generics: Vec<&'static LinkedGeneric>,
     skip_missing: bool,
     new_names: HashMap<TypeId, String>,
     strict: bool,
@@ -65,6 +66,7 @@ impl RegistryBuilder {
     fn linked_where(mut self, wanted: impl Fn(&str) -> bool) -> Self {
         let types = inventory::iter::<LinkedType>.into_iter().filter(|linked| wanted(crate_of(linked.module)));
         self.roots.extend(types.map(|linked| linked.root));
+        self.generics.extend(LinkedGeneric::of_crates(&wanted));
         let codecs = inventory::iter::<LinkedCodec>.into_iter().filter(|linked| wanted(crate_of(linked.module)));
         self.linked_overrides.extend(codecs.filter(|linked| linked.automatic).filter_map(LinkedCodec::to_override));
         self
@@ -189,7 +191,7 @@ impl RegistryBuilder {
         let (catalog, mut problems) = assemble::catalog(&policy, &choices, &self.roots, &self.overrides);
         problems.append(&mut self.problems);
         match &problems[..] {
-            [] => Ok(Registry::new(policy, choices, catalog, self.history)),
+            [] => Ok(Registry::new(policy, choices, catalog, self.history, self.generics)),
             [first, ..] => {
                 let lines: Vec<_> = problems.iter().map(|problem| format!("\n- {problem}")).collect();
                 Err(Error::new(first.kind(), format_args!("the registry cannot be built:{}", lines.concat())))

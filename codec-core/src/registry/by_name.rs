@@ -51,8 +51,8 @@ impl Directory {
     pub fn new() -> Self {
         let derived = inventory::iter::<LinkedType>.into_iter().map(|linked| {
             candidate(
-                linked.name.to_owned(),
-                &format!("{}.{}", linked.module, linked.name),
+                linked.name.full().to_owned(),
+                &format!("{}.{}", linked.module, linked.name.own),
                 Subject::Derived(linked.root),
             )
         });

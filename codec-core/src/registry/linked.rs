@@ -1,25 +1,21 @@
 //! What the macros leave in the binary for a registry to find.
 
 use crate::codec::{ChosenCodec, Comparers, Root};
+use crate::namespace::TypeName;
 use crate::schema::Handling;
 use crate::{CodecFor, Decode};
 
 /// A derived type without type parameters.
 pub struct LinkedType {
     pub(crate) module: &'static str,
-    pub(crate) name: &'static str,
+    pub(crate) name: TypeName,
     pub(crate) root: Root,
 }
 
 impl LinkedType {
     /// For the derive to submit.
-    pub const fn new<T: Decode<'static> + 'static>(
-        module: &'static str,
-        name: &'static str,
-        handling: Handling,
-        transparent: bool,
-    ) -> Self {
-        Self { module, name, root: Root { transparent, ..Root::with::<T>(handling) } }
+    pub const fn new<T: Decode<'static> + 'static>(name: TypeName, handling: Handling, transparent: bool) -> Self {
+        Self { module: name.home.module, name, root: Root { transparent, ..Root::with::<T>(handling) } }
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) fn record(definitions: &mut [Definition], choices: &Choices) {
 }
 
 /// The paths in the Rust name of a type.
-fn paths(rust_name: &str) -> impl Iterator<Item = &str> {
+pub(super) fn paths(rust_name: &str) -> impl Iterator<Item = &str> {
     rust_name.split(|c| !(is_name_char(c) || matches!(c, ':' | '{' | '}'))).filter(|path| !path.is_empty())
 }
 
@@ -43,5 +43,5 @@ fn linked_names(path: &str, choices: &Choices) -> Option<Vec<String>> {
     (linked.root.describe)(&mut describer);
     let definitions = describer.finish().0;
     let own = definitions.iter().find(|it| it.local.as_ref().is_some_and(|local| local.rust == (linked.root.rust)()));
-    Some(own.map_or_else(|| vec![linked.name.to_owned()], |own| own.known_as().map(str::to_owned).collect()))
+    Some(own.map_or_else(|| vec![linked.name.full().to_owned()], |own| own.known_as().map(str::to_owned).collect()))
 }

@@ -5,6 +5,7 @@ mod bodies;
 mod builder;
 mod by_name;
 mod entry;
+mod generics;
 mod linked;
 mod lookup;
 mod markers;
@@ -20,6 +21,7 @@ use std::sync::{Arc, Weak};
 pub use bodies::{Bodies, TupleItem};
 pub use builder::RegistryBuilder;
 pub use entry::{Encoding, Entry, TypeInfo};
+pub use generics::LinkedGeneric;
 pub use linked::{LinkedCodec, LinkedType, Selectable};
 
 use self::assemble::{Catalog, Definitions};
@@ -44,6 +46,8 @@ struct Shared {
     definitions: Definitions,
     transparent: BTreeMap<String, Transparent>,
     chosen_builtins: HashSet<TypeId>,
+    /// Those of the crates whose other types are all registered.
+    generics: Vec<&'static LinkedGeneric>,
     /// Grows by the compositions and views that typed calls meet.
     by_rust: Table<TypeId, Arc<Entry>>,
     /// What `decode_any` makes.
@@ -60,7 +64,13 @@ impl Registry {
         RegistryBuilder::default()
     }
 
-    fn new(mut policy: Policy, choices: Choices, catalog: Catalog, locks: Vec<Lock>) -> Self {
+    fn new(
+        mut policy: Policy,
+        choices: Choices,
+        catalog: Catalog,
+        locks: Vec<Lock>,
+        generics: Vec<&'static LinkedGeneric>,
+    ) -> Self {
         let Catalog { definitions, entries, transparent, chosen_builtins } = catalog;
         let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
         for entry in entries.into_iter().map(Arc::new) {
@@ -78,6 +88,7 @@ impl Registry {
                 definitions,
                 transparent,
                 chosen_builtins,
+                generics,
                 by_rust,
                 by_header,
                 by_other_header,
@@ -169,7 +180,9 @@ impl Registry {
         let entry = self.entry::<T>()?;
         match message.strip_prefix(&entry.header_bytes) {
             Some(body) => read_body_into(message, body, self.rules_for(entry), value),
-            None if let Some(convert) = T::FROM_DYNAMIC_VALUE => self.decode_any(message).map(|any| *value = convert(any)),
+            None if let Some(convert) = T::FROM_DYNAMIC_VALUE => {
+                self.decode_any(message).map(|any| *value = convert(any))
+            }
             None => self.decode_other_version::<T, _>(entry, message, |input| value.read_into(input)),
         }
     }

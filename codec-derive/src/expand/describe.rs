@@ -12,12 +12,13 @@ use crate::attributes::Given;
 use crate::bounds::Bounds;
 use crate::lints::at;
 use crate::model::{Body, Field, Model, Variant, member_name};
+use crate::naming;
 
 /// How many variants one closure describes.
 const VARIANTS_IN_A_RUN: usize = 16;
 
 pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
-    let name = model.name();
+    let name = naming::type_name(model);
     let aliases = texts(&model.attributes.aliases);
     let id = option(model.attributes.id.as_ref().map(|id| id.value));
     let handling = option((!model.is_generic()).then(|| quote!(__HANDLING)));
@@ -52,7 +53,7 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
     };
     quote! {
         let __tw_declaration = __tuplewire::Declaration {
-            name: #name, id: #id, aliases: &[#(#aliases),*], site: #site, borrows: #borrows, handling: #handling,
+            name: #name.full(), id: #id, aliases: &[#(#aliases),*], site: #site, borrows: #borrows, handling: #handling,
         };
         let __tw_arguments = [#(#arguments),*];
         #call
@@ -97,7 +98,8 @@ fn describe_fields(model: &Model, fields: &[Field]) -> TokenStream {
     let fields = written(fields).map(|field| {
         let Field { name, ty, .. } = field;
         let way = way(field);
-        let shape = quote_spanned!(at(ty.span())=> <#way>::shape);
+        let pinned = naming::pinned_shape(field, &way).map(|shape| quote!(|__tw_describer| #shape));
+        let shape = pinned.unwrap_or_else(|| quote_spanned!(at(ty.span())=> <#way>::shape));
         let aliases = texts(&field.attributes.aliases);
         let fill = option(field.attributes.default.as_ref().map(|_| {
             let value = default_value(model, field);

@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use super::codec_type;
 use crate::lints::at;
 use crate::model::{Field, Model, Variant, member_name};
+use crate::naming::pinned_shape;
 use crate::spelling::Names;
 
 /// The type whose items describe, write and read the field.
@@ -30,7 +31,7 @@ pub(super) fn is_dependent(model: &Model, field: &Field) -> bool {
 
 pub(super) fn field_shape(field: &Field) -> TokenStream {
     let way = way(field);
-    quote_spanned!(at(field.ty.span())=> <#way>::shape(__tw_describer))
+    pinned_shape(field, &way).unwrap_or_else(|| quote_spanned!(at(field.ty.span())=> <#way>::shape(__tw_describer)))
 }
 
 pub(super) fn put_field(field: &Field, value: &TokenStream, step: &str) -> TokenStream {

@@ -27,6 +27,7 @@ use crate::borrowing::{borrowed_lifetimes, holds_reference};
 use crate::bounds::Bounds;
 use crate::lints::{allowances, own, own_deprecation};
 use crate::model::Model;
+use crate::naming;
 use crate::spelling::Names;
 
 pub fn codec(model: &Model) -> TokenStream {
@@ -35,7 +36,7 @@ pub fn codec(model: &Model) -> TokenStream {
     let deprecation = own_deprecation(model.written_attributes);
     let bounds = Bounds::of(model);
     let items = [demands::constants(model), codec_impl(model, &bounds), decode_impl(model, &bounds)];
-    let linked = linked(model);
+    let linked = linked(model).or_else(|| naming::linked_generic(model));
     let holds_reference = holds_reference_impl(model);
     quote! {
         #allowances
@@ -178,7 +179,7 @@ fn type_codec(model: &Model) -> Option<TokenStream> {
 
 /// For a type that is not generic: how to handle it without naming it, and its entry for `linked()`.
 fn linked(model: &Model) -> Option<TokenStream> {
-    let name = model.name();
+    let name = naming::type_name(model);
     let transparent = model.attributes.transparent.is_some();
     let ty = model.static_type();
     let handling = match model.generics.lifetimes().next() {
@@ -189,7 +190,7 @@ fn linked(model: &Model) -> Option<TokenStream> {
         quote! {
             const __HANDLING: __tuplewire::Handling = #handling;
             __tuplewire::inventory::submit! {
-                __tuplewire::LinkedType::new::<#ty>(::core::module_path!(), #name, __HANDLING, #transparent)
+                __tuplewire::LinkedType::new::<#ty>(#name, __HANDLING, #transparent)
             }
         }
     })

@@ -3,6 +3,7 @@
 mod defaults;
 mod fallback;
 mod meaning;
+mod namespaces;
 mod roots;
 mod transparent;
 mod types;
@@ -44,6 +45,7 @@ impl Difference {
         let mut comparison =
             Comparison { old: &old, new: &new, recode, removed: Vec::new(), difference: Self::default() };
         comparison.types();
+        comparison.rival_namespaces();
         comparison.earlier_versions();
         comparison.reused_ids();
         comparison.roots();

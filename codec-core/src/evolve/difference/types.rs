@@ -101,6 +101,8 @@ impl<'a> Comparison<'a> {
             "remove `transparent`, and add a type of another name for the new form".to_owned()
         } else if is_generic(was) && has_instance(self.new, was) {
             format!("register it again beside the other instances of `{name}`")
+        } else if let Some(fix) = self.alias_in_namespace(was) {
+            fix
         } else {
             format!("register it again, or give it `#[codec(alias = \"{name}\")]` if it was renamed")
         };

@@ -3,6 +3,7 @@
 mod members;
 mod opaque;
 mod passing;
+mod pins;
 mod shapes;
 
 use std::collections::HashMap;

@@ -22,7 +22,8 @@ impl<'s> Resolver<'s> {
         }
         let what = self.was_and_is(&format!("`{old}`"), &format!("`{new}`"));
         let Some(step) = step else {
-            let fix = self.renaming_fix(old, new).unwrap_or_else(|| ADD_ANOTHER_FIELD.to_owned());
+            let fix = self.renaming_fix(old, new).or_else(|| self.pinning_fix(old, new));
+            let fix = fix.unwrap_or_else(|| ADD_ANOTHER_FIELD.to_owned());
             return self.breaking(place, what, &fix);
         };
         if self.is_narrowed {

@@ -1,3 +1,4 @@
+use app as _;
 use kept as _;
 
 #[derive(wire::Codec)]
@@ -9,7 +10,7 @@ struct Twin<const N: usize>;
 
 fn main() -> wire::Result<()> {
     let linked = wire::Registry::builder().linked().build()?;
-    assert_eq!(Vec::from_iter(linked.types().iter().map(|info| info.name())), ["Kept", "Own"]);
+    assert_eq!(Vec::from_iter(linked.types().iter().map(|info| info.name())), ["Kept", "Own", "library.Own"]);
     assert_eq!(wire::Registry::builder().linked_from(["kept"]).build()?.types().len(), 1);
 
     let message = wire::Registry::builder().register_as::<Twin<0>>("Dropped").build()?.encode(&Twin::<0>)?;

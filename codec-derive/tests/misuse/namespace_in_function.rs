@@ -1,0 +1,3 @@
+fn main() {
+    tuplewire::namespace!("local");
+}
