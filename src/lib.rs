@@ -150,6 +150,30 @@ pub use tuplewire_derive::namespace;
 #[cfg(feature = "fallback")]
 pub use tuplewire_fallback::{SelfDescribing, Serde};
 
+/// Adapters, by which a type travels as a stand-in and takes its schema.
+///
+/// ```
+/// use std::net::IpAddr;
+/// use tuplewire::via::{As, Text};
+///
+/// #[derive(tuplewire::Codec)]
+/// struct Hop {
+///     #[codec(via = Vec<Option<Text>>)]
+///     routers: Vec<Option<IpAddr>>,
+///     #[codec(via = As<u32>)]
+///     mark: char,
+/// }
+///
+/// let hop = Hop { routers: vec![Some([10, 0, 0, 1].into())], mark: 'a' };
+/// assert_eq!(tuplewire::to_vec(&hop)?, tuplewire::to_vec(&(vec![Some("10.0.0.1")], 97u32))?);
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
+pub mod via {
+    #[cfg(feature = "bitflags")]
+    pub use tuplewire_core::via::Bits;
+    pub use tuplewire_core::via::{Adapter, As, Same, Text, With};
+}
+
 /// One test that guards every type: generated round trips, and a lock file of the schemas.
 ///
 /// ```no_run

@@ -57,6 +57,8 @@ struct Details {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Cause {
     DuplicateKey,
+    /// The bytes are sound, and a conversion has no value for them, or no stand-in for a value.
+    Refused,
     /// A hand-written codec has been named as a suspect.
     CodecReadTooMuch,
 }

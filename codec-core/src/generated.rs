@@ -13,7 +13,7 @@ pub use std::{concat, file, line};
 
 pub use inventory;
 
-pub use self::fields::{Defaulted, Fixed, Own, Unmet, With};
+pub use self::fields::{Adapted, Defaulted, Fixed, Own, Unmet, With};
 pub use self::home::home;
 pub use self::packed::{with_field, with_pointee};
 pub use self::probe::{HoldsReference, Lacking, NoTraits, Probe, Unsendable, comparers};
@@ -24,6 +24,7 @@ pub use crate::registry::{LinkedCodec, LinkedGeneric, LinkedType, Selectable};
 pub use crate::schema::{Body, Field, Handling, Shape, Variant, Way};
 use crate::stack::ensure_room_inside;
 pub use crate::types::FixedWidth;
+pub use crate::via::{As, Same, Via};
 pub use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, verbatim};
 pub use crate::{Codec, CodecFor, Decode, Error, Result, Writer};
 
@@ -150,6 +151,8 @@ pub fn list<T, const N: usize>(items: [T; N]) -> Vec<T> {
 pub struct FieldDeclaration {
     /// Its name.
     pub name: &'static str,
+    /// Its part in a path, such as `::Circle.radius`.
+    pub step: &'static str,
     /// Gives its shape.
     pub shape: fn(&mut Describer<'_>) -> Shape,
     /// Its former names.
@@ -165,7 +168,7 @@ pub struct FieldDeclaration {
 /// Describes the fields of a struct or a variant.
 pub fn fields(describer: &mut Describer<'_>, declarations: &[FieldDeclaration]) -> Vec<Field> {
     let describe = |declaration: &FieldDeclaration| {
-        let field = Field::new(declaration.name, (declaration.shape)(describer));
+        let field = Field::new(declaration.name, describer.within(declaration.step, declaration.shape));
         let field = declaration.aliases.iter().copied().fold(field, Field::alias);
         let field = declaration.position.into_iter().fold(field, Field::declared_at);
         let field = declaration.fill.into_iter().fold(field, Field::filled_by);
@@ -177,6 +180,12 @@ pub fn fields(describer: &mut Describer<'_>, declarations: &[FieldDeclaration]) 
 /// Describes the variants of an enum in runs, so that a large one needs no more stack than a run.
 pub fn variants(describer: &mut Describer<'_>, runs: &[fn(&mut Describer<'_>) -> Vec<Variant>]) -> Vec<Variant> {
     runs.iter().flat_map(|run| run(describer)).collect()
+}
+
+/// The shape that a type with an adapter would have without it.
+pub fn own_shape<T>(describer: &mut Describer<'_>, body: fn(&mut Describer<'_>) -> Body) -> Option<Shape> {
+    let declaration = Declaration::of_the_library("$own");
+    Some(describer.derived::<fn(T)>(&declaration, &[], body))
 }
 
 /// The name of a type argument that has no codec.

@@ -1,6 +1,6 @@
 //! What tuplewire's other crates share. Not public API.
 
-pub use crate::codec::Comparers;
+pub use crate::codec::{Comparers, Conversion, Conversions, OwnValues, trial};
 pub use crate::evolve::{Change, Class, Difference, History, Topic, body_for_older, changes, evolve_body};
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
 pub use crate::lock::{Format, Lock, Registered, Sample, Succession, Version, Versions};
@@ -36,4 +36,9 @@ pub fn read_rest<'a, 'r>(input: &'r mut Reader<'a>) -> (&'a [u8], &'r mut Budget
 /// Whether a map or set was refused because two of its keys are equal.
 pub fn is_duplicate_key(error: &Error) -> bool {
     error.cause() == Some(crate::error::Cause::DuplicateKey)
+}
+
+/// Whether a conversion has no value for a stand-in, or no stand-in for a value.
+pub fn is_refused(error: &Error) -> bool {
+    error.cause() == Some(crate::error::Cause::Refused)
 }

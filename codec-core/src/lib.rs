@@ -20,6 +20,7 @@ mod stack;
 mod table;
 mod types;
 mod value;
+pub mod via;
 mod warning;
 mod wire;
 

@@ -9,6 +9,7 @@ use syn::{Attribute, ExprPath, LitInt, LitStr, Path, Token, Type, WherePredicate
 
 use crate::errors::Errors;
 use crate::naming;
+use crate::spelling::text;
 
 /// An attribute's value, and where its key is.
 pub struct Given<T> {
@@ -19,8 +20,20 @@ pub struct Given<T> {
 /// A codec other than the type's own.
 pub enum Via {
     With(Box<Type>),
-    Serde { self_describing: bool },
+    Serde {
+        self_describing: bool,
+    },
     Fixed,
+    Adapter(Box<Type>),
+    /// By `into`, with `try_from` or `from`.
+    StandIn(Box<Type>),
+}
+
+impl Via {
+    /// Whether the value travels as a stand-in, whose schema it takes.
+    pub fn converts(&self) -> bool {
+        matches!(self, Self::Adapter(_) | Self::StandIn(_))
+    }
 }
 
 #[derive(Default)]
@@ -55,13 +68,16 @@ pub struct VariantAttributes {
 
 impl TypeAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
-        let mut parsed = Self::default();
+        let (mut parsed, mut into, mut from) = (Self::default(), None, None);
         each_key(attributes, errors, |key, meta| match key {
             "name" => set(&mut parsed.name, meta, name(meta)?),
             "namespace" => set(&mut parsed.namespace, meta, naming::namespace(&meta.value()?.parse()?)?),
             "id" => set(&mut parsed.id, meta, meta.value()?.parse::<LitInt>()?.base10_parse()?),
             "alias" => push_alias(&mut parsed.aliases, meta),
-            "with" | "serde" => set_via(&mut parsed.via, key, meta),
+            "with" | "serde" | "via" => set_via(&mut parsed.via, key, meta),
+            "into" => set(&mut into, meta, bare_or_quoted(meta)?),
+            "from" | "try_from" if from.is_some() => Err(meta.error("give only one `from` or `try_from`")),
+            "from" | "try_from" => set(&mut from, meta, bare_or_quoted(meta)?),
             "transparent" => set(&mut parsed.transparent, meta, ()),
             "bound" => {
                 let text: LitStr = meta.value()?.parse()?;
@@ -73,10 +89,43 @@ impl TypeAttributes {
             _ => Err(unknown(
                 meta,
                 "a type",
-                "`name`, `namespace`, `id`, `alias`, `with`, `serde`, `transparent`, `bound`, `crate` and `as_is`",
+                "`name`, `namespace`, `id`, `alias`, `via`, `into`, `try_from`, `from`, `with`, `serde`, `transparent`, \
+                 `bound`, `crate` and `as_is`",
             )),
         });
+        parsed.set_stand_in(into, from, errors);
         parsed
+    }
+
+    fn set_stand_in(&mut self, into: Option<Given<Box<Type>>>, from: Option<Given<Box<Type>>>, errors: &mut Errors) {
+        match (&into, &from) {
+            (Some(into), None) => {
+                let stand_in = text(&into.value);
+                errors.at(
+                    into.span,
+                    format!("the type must be read too; add `try_from = {stand_in}` or `from = {stand_in}`"),
+                );
+            }
+            (None, Some(from)) => {
+                errors.at(from.span, format!("the type must be written too; add `into = {}`", text(&from.value)))
+            }
+            (Some(into), Some(from)) if text(&into.value) != text(&from.value) => {
+                errors.at(
+                    from.span,
+                    format!("a type has one stand-in; name `{}` here, as `into` does", text(&into.value)),
+                );
+            }
+            (Some(into), Some(_)) if self.via.is_some() => errors.at(into.span, ONLY_ONE),
+            _ => {}
+        }
+        if let Some(Given { span, value }) = into.or(from) {
+            self.via = Some(Given { span, value: Via::StandIn(value) });
+        }
+    }
+
+    /// Whether the type travels as a stand-in.
+    pub fn converts(&self) -> bool {
+        self.via.as_ref().is_some_and(|via| via.value.converts())
     }
 }
 
@@ -92,12 +141,12 @@ impl FieldAttributes {
                 set(&mut parsed.default, meta, function.map_err(|error| syn::Error::new(error.span(), expected))?)
             }
             "alias" => push_alias(&mut parsed.aliases, meta),
-            "with" | "serde" | "fixed" => set_via(&mut parsed.via, key, meta),
+            "with" | "serde" | "fixed" | "via" => set_via(&mut parsed.via, key, meta),
             "as_is" => set(&mut parsed.as_is, meta, ()),
             _ => Err(unknown(
                 meta,
                 "a field",
-                "`skip`, `default`, `alias`, `with`, `serde`, `name`, `fixed` and `as_is`",
+                "`skip`, `default`, `alias`, `via`, `with`, `serde`, `name`, `fixed` and `as_is`",
             )),
         });
         parsed
@@ -154,6 +203,7 @@ pub fn unknown(meta: &ParseNestedMeta, place: &str, known: &str) -> syn::Error {
         "rename" => "; after a rename, give the former name as `alias`",
         "borrow" => "; a `&str` or `&[u8]` borrows without one",
         "bound" => "; put `bound` on the type",
+        "into" | "from" | "try_from" if place == "a field" => "; a field converts by `via = As<..>`",
         "skip" | "default" | "fixed" if place != "a codec" => "; put it on a field",
         _ => "",
     };
@@ -167,12 +217,15 @@ pub fn set<T>(slot: &mut Option<Given<T>>, meta: &ParseNestedMeta, value: T) -> 
     }
 }
 
+const ONLY_ONE: &str = "only one of `via`, `into`, `with`, `serde` and `fixed` can choose the codec";
+
 fn set_via(slot: &mut Option<Given<Via>>, key: &str, meta: &ParseNestedMeta) -> syn::Result<()> {
     if slot.is_some() {
-        return Err(syn::Error::new(meta.path.span(), "only one of `with`, `serde` and `fixed` can choose the codec"));
+        return Err(syn::Error::new(meta.path.span(), ONLY_ONE));
     }
     let via = match key {
         "with" => Via::With(bare_or_quoted(meta)?),
+        "via" => Via::Adapter(bare_or_quoted(meta)?),
         "fixed" => Via::Fixed,
         _ if meta.input.peek(syn::token::Paren) => {
             let only_option = |inner: ParseNestedMeta| match inner.path.is_ident("self_describing") {

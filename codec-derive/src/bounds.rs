@@ -68,6 +68,7 @@ impl Bounds {
 
     fn require(&mut self, ty: &impl ToTokens, via: &Via) {
         self.shared.push(match codec_type(via) {
+            Some(adapter) if via.converts() => quote!(#adapter: __tuplewire::Via<#ty>),
             Some(codec) => quote!(#ty: 'static, #codec: __tuplewire::CodecFor<#ty> + 'static),
             None => quote!(#ty: __tuplewire::FixedWidth),
         });

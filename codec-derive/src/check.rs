@@ -13,6 +13,7 @@ use crate::spelling::{Names, bare, decoded_parts, path_of, text};
 pub fn all(model: &Model, errors: &mut Errors) {
     id_needs_one_type(model, errors);
     transparent_needs_one_field_and_no_identity(model, errors);
+    converted_type_has_no_identity(model, errors);
     type_codec_leaves_nothing_to_members(model, errors);
     other_is_one_unit_variant(model, errors);
     for field in model.fields() {
@@ -52,10 +53,23 @@ fn transparent_needs_one_field_and_no_identity(model: &Model, errors: &mut Error
     }
 }
 
+fn converted_type_has_no_identity(model: &Model, errors: &mut Errors) {
+    let attributes = &model.attributes;
+    let spans =
+        [span_of(&attributes.name), span_of(&attributes.id), attributes.aliases.first().map(|alias| alias.span)];
+    for span in spans.into_iter().flatten().filter(|_| attributes.converts()) {
+        errors
+            .at(span, "the type travels as its stand-in, so it has no name or ID of its own; put this on the stand-in");
+    }
+}
+
 fn type_codec_leaves_nothing_to_members(model: &Model, errors: &mut Errors) {
     let Some(span) = span_of(&model.attributes.via) else { return };
     if model.generics.lifetimes().next().is_some() {
-        errors.at(span, "a type with a lifetime cannot use `with` or `serde`, which decode to owned values");
+        errors.at(
+            span,
+            "a type with a lifetime cannot use `via`, `into`, `with` or `serde`, which decode to owned values",
+        );
     }
     let mut spans: Vec<_> = model.fields().filter_map(|field| field.attributes.any()).collect();
     if let Body::Enum(variants) = &model.body {
@@ -63,7 +77,7 @@ fn type_codec_leaves_nothing_to_members(model: &Model, errors: &mut Errors) {
         spans.extend(attributes.filter_map(|it| span_of(&it.other).or(it.aliases.first().map(|alias| alias.span))));
     }
     for span in spans {
-        errors.at(span, "this has no effect: the type's `with` or `serde` writes all of it");
+        errors.at(span, "this has no effect: the type's `via`, `into`, `with` or `serde` writes all of it");
     }
 }
 
@@ -137,7 +151,7 @@ fn chosen_codec_has_an_owned_type(model: &Model, field: &Field, errors: &mut Err
     let is_projection = matches!(bare(field.ty), Type::Path(named) if named.qself.is_some());
     if names.has_lifetime_of(model.generics) && !may_be_static && !is_projection {
         let message = format!(
-            "the field `{}` has a lifetime, but `with` and `serde` decode to owned values; use `'static` or an owned type",
+            "the field `{}` has a lifetime, but `via`, `with` and `serde` decode to owned values; use `'static` or an owned type",
             field.place
         );
         errors.at(via.span, message);

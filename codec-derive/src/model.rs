@@ -21,6 +21,7 @@ pub struct Model<'a> {
     pub packing: Option<TokenStream>,
     /// The integer type in `#[repr(..)]`.
     pub integer: Option<Ident>,
+    pub is_union: bool,
     pub body: Body<'a>,
 }
 
@@ -84,6 +85,7 @@ impl<'a> Model<'a> {
             written_attributes: &input.attrs,
             packing: packing(&input.attrs),
             integer: integer(&input.attrs),
+            is_union: matches!(input.data, Data::Union(_)),
             body,
         }
     }
@@ -143,6 +145,10 @@ impl<'a> Model<'a> {
 impl Field<'_> {
     pub fn is_written(&self) -> bool {
         self.attributes.skip.is_none()
+    }
+
+    pub fn converts(&self) -> bool {
+        self.attributes.via.as_ref().is_some_and(|via| via.value.converts())
     }
 
     pub fn has_own_codec(&self) -> bool {

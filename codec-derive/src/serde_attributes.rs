@@ -36,7 +36,7 @@ fn on_type(model: &Model) -> Option<TokenStream> {
     let key = keys(model.written_attributes).find(converts).filter(|_| model.attributes.as_is.is_none())?;
     let advice = match place_for_codec(model) {
         Some(place) => format!(
-            "put `#[codec(serde)]` or `#[codec(with = YourCodec)]` {place} to run it, \
+            "put `#[codec(into = .., try_from = ..)]`, `#[codec(serde)]` or `#[codec(with = YourCodec)]` {place} to run it, \
              or `#[codec(as_is)]` on the type to send it as it is"
         ),
         None => "put `#[codec(as_is)]` on the type, and `#[codec(with = YourCodec)]` on any field that needs that work"
@@ -60,7 +60,11 @@ fn on_variant(model: &Model, variant: &Variant) -> Option<TokenStream> {
 fn on_field(model: &Model, field: &Field) -> Option<TokenStream> {
     let via = field.attributes.via.as_ref().map(|via| &via.value);
     let is_marker = path_of(field.ty).is_some_and(|path| is_named(path, "PhantomData"));
-    if !field.is_written() || field.attributes.as_is.is_some() || is_marker || matches!(via, Some(Via::With(_))) {
+    if !field.is_written()
+        || field.attributes.as_is.is_some()
+        || is_marker
+        || matches!(via, Some(Via::With(_) | Via::Adapter(_)))
+    {
         return None;
     }
     // `#[codec(serde)]` on a field is no help: it runs the impls of the field's type, which see no such attribute.

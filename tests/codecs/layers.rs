@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// Each may use those before it.
-const LAYERS: [&str; 21] = [
+const LAYERS: &[&str] = &[
     "names",
     "namespace",
     "error",
@@ -19,6 +19,7 @@ const LAYERS: [&str; 21] = [
     "codec",
     "types",
     "native",
+    "via",
     "lock",
     "evolve",
     "registry",

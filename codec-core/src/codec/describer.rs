@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::custom::Erased;
-use super::{Choices, Codec, CodecFor};
+use super::{Choices, Codec, CodecFor, Conversions};
 use crate::names::{MAX_NAME, head, interned, short_type_name};
 use crate::schema::{
     Body, Builtin, Definition, Field, Handling, Local, MAX_NESTING, Opaque, Shape, Transparent, escaped,
@@ -31,7 +31,7 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    fn of_the_library(name: &'static str) -> Self {
+    pub(crate) fn of_the_library(name: &'static str) -> Self {
         Self { name, id: None, aliases: &[], site: "tuplewire", borrows: false, handling: None }
     }
 }
@@ -65,6 +65,7 @@ pub struct Describer<'p> {
     definitions: Vec<Definition>,
     problems: Vec<String>,
     has_met_newcomer: bool,
+    pub(crate) conversions: Conversions,
 }
 
 impl<'p> Describer<'p> {
@@ -79,6 +80,7 @@ impl<'p> Describer<'p> {
             definitions: Vec::new(),
             problems: Vec::new(),
             has_met_newcomer: false,
+            conversions: Conversions::default(),
         }
     }
 
@@ -176,7 +178,7 @@ impl<'p> Describer<'p> {
         }
         if !self.open_transparent.insert(rust) {
             let Declaration { name, site, .. } = declaration;
-            self.problems.push(format!("`{name}` ({site}) contains itself, so it needs a name; remove `transparent`"));
+            self.problems.push(format!("`{name}` ({site}) contains itself, so it needs a name; remove `transparent`, or give it a stand-in with a name"));
             return Shape::Unknown;
         }
         let shape = inner(self);
@@ -279,6 +281,7 @@ impl<'p> Describer<'p> {
     pub(crate) fn settle(&mut self) {
         while let Some(Pending { name, subject, id, aliases, mut local, recipe }) = self.pending.pop() {
             let standalone = local.builtin.is_none() && subject.is_none();
+            let before = self.conversions.counts();
             let body = match recipe {
                 Recipe::Fields(describe) => describe(self),
                 Recipe::Opaque(codec) => {
@@ -292,6 +295,7 @@ impl<'p> Describer<'p> {
                     })
                 }
             };
+            self.conversions.place_from(before, |(owner, _)| owner.clone_from(&name));
             let mut definition = Definition::new(name, body);
             definition.id = id.unwrap_or(definition.id);
             definition.aliases = aliases.iter().map(|alias| (*alias).to_owned()).collect();

@@ -2,6 +2,7 @@
 
 pub(crate) mod body;
 mod choices;
+mod conversions;
 mod custom;
 mod describer;
 pub(crate) mod fallback_use;
@@ -11,8 +12,10 @@ mod handling;
 mod items;
 mod lists;
 mod outlined;
+pub mod trial;
 
 pub(crate) use choices::{Choices, ChosenCodec};
+pub use conversions::{Conversion, Conversions, OwnValues};
 pub use custom::{CodecFor, Comparers, Reader, read_with, write_compared, write_with};
 pub(crate) use describer::Describe;
 pub use describer::{Declaration, Describer};
@@ -20,6 +23,7 @@ pub use fields::{get, get_into, put, replace, within};
 pub use flat::{read_flat_or, write_flat_or};
 pub(crate) use handling::Root;
 pub(crate) use lists::{cautious_capacity, read_items};
+pub(crate) use trial::{read_converted, write_converted};
 
 use crate::schema::Shape;
 use crate::stack::with_room_for;

@@ -11,6 +11,7 @@ use crate::Result;
 use crate::codec::{Codec, CodecFor, Comparers, Declaration, Decode, Describer, read_with, within, write_compared};
 use crate::schema::Shape;
 use crate::types::FixedWidth;
+use crate::via::{OwnCodec, Via, round_trip, write_via};
 use crate::wire::{Flat, FlatSource, Room, Source, Verbatim, Writer};
 
 /// A field that travels by its type's own codec.
@@ -155,6 +156,43 @@ impl<T: 'static, C: CodecFor<T>> With<T, C> {
     }
 }
 
+/// A field, or a whole type, that travels by the adapter `A`.
+pub struct Adapted<T, A>(PhantomData<(T, A)>);
+
+#[expect(missing_docs, reason = "each item mirrors one of `Own` or `With`")]
+impl<T, A: Via<T>> Adapted<T, A> {
+    pub const WRITES: bool = true;
+    pub const EMPTY: bool = A::EMPTY;
+
+    pub fn shape(describer: &mut Describer<'_>) -> Shape {
+        A::describe(describer)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn put_compared(out: &mut Writer<'_>, value: &T, comparers: Comparers<T>, step: &'static str) -> Result<()> {
+        within(Self::write(out, value, comparers), step)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn get(input: &mut Source<'_, '_>, step: &'static str) -> Result<T> {
+        within(A::read(input), step)
+    }
+
+    #[inline(always)]
+    pub fn write(out: &mut Writer<'_>, value: &T, comparers: Comparers<T>) -> Result<()> {
+        write_via::<T, A>(value, out, comparers)
+    }
+
+    #[inline(always)]
+    pub fn read(input: &mut Source<'_, '_>) -> Result<T> {
+        A::read(input)
+    }
+
+    pub fn round_trip(input: &mut Source<'_, '_>, out: &mut Writer<'_>, own: OwnCodec<T>) -> Option<Result<bool>> {
+        round_trip::<T, A>(input, out, own)
+    }
+}
+
 /// A field that takes its value from `Default`.
 pub struct Defaulted<T>(PhantomData<T>);
 
@@ -230,6 +268,13 @@ pub trait Unmet<T: ?Sized> {
         refuse(Self::REFUSED)
     }
 
+    fn round_trip(_: &mut Source<'_, '_>, _: &mut Writer<'_>, _: OwnCodec<T>) -> Option<Result<bool>>
+    where
+        T: Sized,
+    {
+        refuse(Self::REFUSED)
+    }
+
     fn make<U>() -> U {
         refuse(Self::REFUSED)
     }
@@ -242,4 +287,5 @@ fn refuse<T>((): ()) -> T {
 impl<T: ?Sized> Unmet<T> for Own<T> {}
 impl<T> Unmet<T> for Fixed<T> {}
 impl<T, C> Unmet<T> for With<T, C> {}
+impl<T, A> Unmet<T> for Adapted<T, A> {}
 impl<T> Unmet<T> for Defaulted<T> {}

@@ -4,7 +4,7 @@ use ordered_float::{FloatCore, NotNan, OrderedFloat};
 
 use crate::codec::Describer;
 use crate::schema::Shape;
-use crate::types::twin::refused;
+use crate::types::twin::refuse;
 use crate::wire::{Flat, FlatSource, Room, Source, Writer};
 use crate::{Codec, Decode, Result};
 
@@ -54,6 +54,8 @@ impl<'de, T: Decode<'de> + FloatCore> Decode<'de> for NotNan<T> {
     #[inline]
     fn read(input: &mut Source<'de, '_>) -> Result<Self> {
         let at = input.rest;
-        Self::new(T::read(input)?).map_err(|_| refused(at, "a `NotNan` cannot hold NaN; read it as an `OrderedFloat`"))
+        Self::new(T::read(input)?).or_else(|_| {
+            refuse(at, "a `NotNan` cannot hold NaN; read it as an `OrderedFloat`", |_| Self::new(T::zero()).ok())
+        })
     }
 }

@@ -4,15 +4,17 @@ use url::Url;
 
 use crate::Result;
 use crate::types::named::unencodable;
-use crate::types::twin::{refused, twin_codec};
+use crate::types::twin::{refuse, twin_codec};
 
 twin_codec! {
     for Url as str,
     write: |url, out| faithful_text(url)?.write_wire(out),
     read: |input| {
         let at = input.rest;
-        Self::parse(input.text()?)
-            .map_err(|why| refused(at, format_args!("the text is not a URL ({why}); read it as a `String`")))
+        Self::parse(input.text()?).or_else(|why| {
+            let reason = format_args!("the text is not a URL ({why}); read it as a `String`");
+            refuse(at, reason, |number| Self::parse(&format!("https://example.org/{number}")).ok())
+        })
     },
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use super::linked::LinkedType;
 use super::{Entry, markers, strict};
-use crate::codec::{Choices, ChosenCodec, Describe, Describer, Root};
+use crate::codec::{Choices, ChosenCodec, Conversions, Describe, Describer, Root};
 use crate::schema::{Definition, Handling, Local, Schema, Shape, Transparent, Way};
 use crate::wire::Policy;
 use crate::{Error, ErrorKind, warn_at_start};
@@ -23,6 +23,7 @@ pub(super) struct Catalog {
     pub transparent: BTreeMap<String, Transparent>,
     /// The built-in types that the user has also registered.
     pub chosen_builtins: HashSet<TypeId>,
+    pub conversions: Conversions,
 }
 
 pub(crate) fn builtin_roots() -> Vec<Root> {
@@ -58,6 +59,8 @@ impl Described {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Builtin,
+    /// It has a named stand-in, whose messages it validates.
+    Converted,
     Chosen,
     Transparent,
 }
@@ -85,6 +88,13 @@ pub(super) fn catalog(
     name_overridden_types(&mut describer, overrides);
     describer.settle();
     let transparent = describer.transparent_types().clone();
+    let conversions = std::mem::take(&mut describer.conversions);
+    for root in described.iter_mut().filter(|root| root.rank != Rank::Builtin && matches!(root.shape, Shape::Named(_)))
+    {
+        if conversions.leaves.iter().any(|it| it.rust == root.rust && it.place.is_none()) {
+            root.rank = Rank::Converted;
+        }
+    }
     let (mut all, mut problems) = describer.finish();
     markers::record(&mut all, choices);
     warn_of_fields_on_the_fallback(&all, choices);
@@ -126,7 +136,7 @@ pub(super) fn catalog(
     errors.extend(strict::refusal(policy, &definitions));
     let chosen: HashSet<_> = roots.iter().map(|root| (root.rust)()).collect();
     let chosen_builtins = builtins.iter().map(|root| (root.rust)()).filter(|rust| chosen.contains(rust)).collect();
-    (Catalog { definitions, entries, transparent, chosen_builtins }, errors)
+    (Catalog { definitions, entries, transparent, chosen_builtins, conversions }, errors)
 }
 
 /// An overridden type takes its name from its derive if it has one, and else from Rust.

@@ -1,12 +1,14 @@
 //! A registry's codecs without headers, for the crates that frame values in their own way.
 
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::lookup::unregistered;
 use super::{Entry, Registry};
 use crate::codec::body::{read_body, read_body_into, write_body};
-use crate::schema::{Definition, Header, Schema, Transparent};
+use crate::codec::{Conversions, Describer};
+use crate::schema::{Definition, Header, Schema, Shape, Transparent};
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result, Value};
 
@@ -99,6 +101,18 @@ impl<'r> Bodies<'r> {
         self.0.0.chosen_builtins.iter().filter_map(move |rust| Some(&self.0.0.by_rust.get(*rust)?.schema))
     }
 
+    /// The conversions that the registered types reach.
+    pub fn conversions(self) -> &'r Conversions {
+        &self.0.0.conversions
+    }
+
+    /// The schema that `describe` gives under this registry's choices, whether or not its types are registered.
+    pub fn describe(self, describe: impl FnOnce(&mut Describer<'_>) -> Option<Shape>) -> Option<Schema> {
+        let mut describer = Describer::new(&self.0.0.choices);
+        let root = describe(&mut describer)?;
+        Schema::of(root, describer.finish().0).ok()
+    }
+
     /// The definition of a registered name.
     pub fn definition(self, name: &str) -> Option<&'r Arc<Definition>> {
         self.0.0.definitions.get(name)
@@ -136,6 +150,20 @@ impl<T: Codec> TupleItem for T {
 }
 
 impl Entry {
+    /// The Rust type.
+    pub fn rust(&self) -> TypeId {
+        self.rust
+    }
+
+    /// The body of `value`, and what that decodes to. `None` if the type cannot be a `Value`.
+    pub fn round_trip(&self, registry: &Registry, value: &dyn Any) -> Option<Result<(Vec<u8>, Box<dyn Any + Send>)>> {
+        let (bodies, dynamic) = (Bodies(registry), self.dynamic()?);
+        Some(bodies.writing(|out| (dynamic.write)(value, out)).and_then(|body| {
+            let arrived = Source::rewritten(&body, &[], None, registry.rules()).whole(dynamic.read)?;
+            Ok((body, arrived))
+        }))
+    }
+
     /// Decodes a body and encodes the value again. `None` if the type was never registered.
     pub fn recode(&self, registry: &Registry, body: &'static [u8]) -> Option<Result<Vec<u8>>> {
         let bodies = Bodies(registry);

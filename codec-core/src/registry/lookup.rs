@@ -1,7 +1,6 @@
 //! From a Rust type or a `Value` to its entry.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -36,9 +35,7 @@ impl Registry {
         }
         definitions.iter().try_for_each(|definition| self.recognize(definition))?;
         markers::record(&mut definitions, &self.0.choices);
-        let definitions: BTreeMap<_, _> = definitions.into_iter().map(|it| (it.name.clone(), Arc::new(it))).collect();
-        let schema = Schema::gather(root, |name| definitions.get(name).cloned())
-            .map_err(|problem| Error::new(ErrorKind::Registration, problem))?;
+        let schema = Schema::of(root, definitions).map_err(|problem| Error::new(ErrorKind::Registration, problem))?;
         Ok(self.0.by_rust.get_or_insert(rust, || Arc::new(Entry::new(rust, Some(describe), schema, None, false))))
     }
 

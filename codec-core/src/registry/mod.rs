@@ -25,8 +25,8 @@ pub use generics::LinkedGeneric;
 pub use linked::{LinkedCodec, LinkedType, Selectable};
 
 use self::assemble::{Catalog, Definitions};
-use crate::codec::Choices;
 use crate::codec::body::{read_body, read_body_into, write_body};
+use crate::codec::{Choices, Conversions};
 use crate::evolve::{History, Losses};
 use crate::lock::Lock;
 use crate::schema::{Header, Schema, Shape, Transparent};
@@ -48,6 +48,7 @@ struct Shared {
     chosen_builtins: HashSet<TypeId>,
     /// Those of the crates whose other types are all registered.
     generics: Vec<&'static LinkedGeneric>,
+    conversions: Conversions,
     /// Grows by the compositions and views that typed calls meet.
     by_rust: Table<TypeId, Arc<Entry>>,
     /// What `decode_any` makes.
@@ -71,7 +72,7 @@ impl Registry {
         locks: Vec<Lock>,
         generics: Vec<&'static LinkedGeneric>,
     ) -> Self {
-        let Catalog { definitions, entries, transparent, chosen_builtins } = catalog;
+        let Catalog { definitions, entries, transparent, chosen_builtins, conversions } = catalog;
         let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
         for entry in entries.into_iter().map(Arc::new) {
             if entry.dynamic().is_some() {
@@ -88,7 +89,8 @@ impl Registry {
                 definitions,
                 transparent,
                 chosen_builtins,
-                generics,
+                conversions,
+generics,
                 by_rust,
                 by_header,
                 by_other_header,

@@ -66,6 +66,12 @@ impl Schema {
         Ok(Self { root, definitions })
     }
 
+    /// As [`gather`](Self::gather), from definitions that have just been described.
+    pub(crate) fn of(root: Shape, definitions: Vec<Definition>) -> Result<Self, String> {
+        let definitions: BTreeMap<_, _> = definitions.into_iter().map(|it| (it.name.clone(), Arc::new(it))).collect();
+        Self::gather(root, |name| definitions.get(name).cloned())
+    }
+
     /// The schema of a shape that occurs in this one.
     pub fn part(&self, shape: &Shape) -> Self {
         Self::gather(shape.clone(), |name| self.definitions.get(name).cloned())

@@ -88,6 +88,15 @@ pub(crate) fn write_pairs<'a, K: Codec + 'a, V: Codec + 'a>(
     pairs: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
     out: &mut Writer<'_>,
 ) -> Result<()> {
+    write_entries::<K, V>(pairs, out)
+}
+
+/// Writes the entries of a map whose reader builds a `K` and a `V` of each.
+#[inline(always)]
+pub(crate) fn write_entries<K: Codec, V: Codec>(
+    pairs: impl ExactSizeIterator<Item = (impl Codec, impl Codec)>,
+    out: &mut Writer<'_>,
+) -> Result<()> {
     out.count::<(K, V)>(pairs.len())?;
     out.budget.charge_spare::<(K, V)>(pairs.len())?;
     ensure_stack(0)?;

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString, OsStr, OsString};
 
 use super::named::unencodable;
-use super::twin::{refused, twin_codec};
+use super::twin::{refuse, twin_codec};
 use crate::codec::Describer;
 use crate::schema::Shape;
 use crate::wire::{Source, Writer};
@@ -29,9 +29,10 @@ twin_codec! {
 fn read_c_string(input: &mut Source<'_, '_>) -> Result<CString> {
     let at = input.rest;
     let length = input.count::<u8>()?;
-    CString::new(input.take(length)?).map_err(|nul| {
+    CString::new(input.take(length)?).or_else(|nul| {
         let index = nul.nul_position();
-        refused(at, format_args!("a `CString` cannot hold the NUL at index {index}; read it as a `Vec<u8>`"))
+        let reason = format_args!("a `CString` cannot hold the NUL at index {index}; read it as a `Vec<u8>`");
+        refuse(at, reason, |number| CString::new(number.to_string()).ok())
     })
 }
 

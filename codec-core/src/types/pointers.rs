@@ -56,7 +56,7 @@ travels_as_content! {
 }
 
 /// What a shared pointer allocates beside its content.
-const COUNTERS: usize = 2 * size_of::<usize>();
+pub(crate) const COUNTERS: usize = 2 * size_of::<usize>();
 
 /// Charges the box as its reader will. A slice or string, behind a wide pointer, pays for its own content.
 #[inline(always)]

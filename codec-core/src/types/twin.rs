@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::Error;
+use crate::Result;
+use crate::codec::trial;
+use crate::error::Cause;
 use crate::wire::invalid;
 
 /// A type that travels as `$twin`. Its `write` and `read` must charge the limits as the twin's do.
@@ -35,8 +37,10 @@ macro_rules! twin_codec {
 }
 pub(crate) use twin_codec;
 
-/// The error for a value of the twin that the type does not have. It starts at `at`, and its bytes are not damaged.
+/// Refuses a value of the twin that the type does not have. It starts at `at`, and its bytes are not damaged.
+///
+/// Under the check, `substitute` makes a value of a number in its place, so that the rest is still tried.
 #[cold]
-pub(crate) fn refused(at: &[u8], reason: impl Display) -> Error {
-    invalid(at, reason)
+pub(crate) fn refuse<T>(at: &[u8], reason: impl Display, substitute: impl FnOnce(usize) -> Option<T>) -> Result<T> {
+    trial::next_event().and_then(substitute).ok_or_else(|| invalid(at, reason).caused_by(Cause::Refused))
 }

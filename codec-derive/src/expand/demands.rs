@@ -1,14 +1,14 @@
 //! What each field must implement, checked once, so that a mistake is one error that names the field.
 //!
-//! The impls reach a field's codec through `Own`, `Fixed`, `With` and `Defaulted`, which compile for any type.
+//! The impls reach a field's codec through `Own`, `Fixed`, `With`, `Adapted` and `Defaulted`, which compile for any type.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Lifetime, Type};
 
-use super::codec_type;
 use super::field::is_dependent;
+use super::{chosen_way, codec_type};
 use crate::attributes::Via;
 use crate::borrowing::reads_without_lending;
 use crate::lints::at;
@@ -71,6 +71,9 @@ fn statement(name: &str, span: Span, ty: &impl ToTokens, via: Option<&Via>, inpu
     let (parameters, arguments) = match via.map(codec_type) {
         None => (quote!('de, T: __tuplewire::Decode<'de>), quote!(#input, #ty)),
         Some(None) => (quote!(T: __tuplewire::FixedWidth), quote!(#ty)),
+        Some(Some(adapter)) if via.is_some_and(Via::converts) => {
+            (quote!(T, A: __tuplewire::Via<T>), quote!(#ty, #adapter))
+        }
         Some(Some(codec)) => (quote!(T, C: __tuplewire::CodecFor<T>), quote!(#ty, #codec)),
     };
     quote_spanned!(at(span)=> {
@@ -87,10 +90,11 @@ fn of_own_codec(model: &Model, field: &Field, subject: &str) -> Vec<Demand> {
             "if the type that lacks one is yours, put `#[derive(Codec)]` on it; if not, use an owned type".to_owned()
         }
         false => format!(
-            "there are three ways out:\n\
+            "there are four ways out:\n\
              1. if the type that lacks one is yours, put `#[derive(Codec)]` on it\n\
-             2. write a `CodecFor<{name}>` and put `#[codec(with = YourCodec)]` on the field\n\
-             3. put `#[codec(serde)]` on the field, to use the slower serde fallback"
+             2. send it as text or as another type, with `#[codec(via = Text)]` or `via = As<..>` on the field\n\
+             3. write a `CodecFor<{name}>` and put `#[codec(with = YourCodec)]` on the field\n\
+             4. put `#[codec(serde)]` on the field, to use the slower serde fallback"
         ),
     };
     let mut demands = vec![
@@ -133,13 +137,24 @@ fn of_chosen_codec(ty: &impl ToTokens, name: &str, via: &Via, subject: &str) -> 
         );
         return vec![(quote!(<__tuplewire::Fixed<#ty>>::WRITES), message)];
     };
-    let holds = quote!(<__tuplewire::With<#ty, #codec>>::WRITES);
-    if let Via::With(codec) = via {
-        let codec = text(codec);
-        return vec![(
-            holds,
-            format!("`{codec}` is not a codec for {subject}; write `impl CodecFor<{name}> for {codec}`"),
-        )];
+    let way = chosen_way(ty, via);
+    let holds = quote!(<#way>::WRITES);
+    match via {
+        Via::With(codec) => {
+            let codec = text(codec);
+            let inside = match name.split_once('<') {
+                Some((container @ ("Option" | "Vec" | "Box"), _)) => {
+                    format!(", or put `via = {container}<With<{codec}>>` in its place if it is a codec for the content")
+                }
+                _ => String::new(),
+            };
+            let message =
+                format!("`{codec}` is not a codec for {subject}; write `impl CodecFor<{name}> for {codec}`{inside}");
+            return vec![(holds, message)];
+        }
+        Via::Adapter(adapter) => return vec![(holds, not_an_adapter(&text(adapter), name, subject))],
+        Via::StandIn(stand_in) => return of_stand_in(holds, stand_in, name),
+        Via::Serde { .. } | Via::Fixed => {}
     }
     vec![
         (
@@ -147,6 +162,34 @@ fn of_chosen_codec(ty: &impl ToTokens, name: &str, via: &Via, subject: &str) -> 
             format!("{subject} has `#[codec(serde)]`; turn on tuplewire's feature `fallback`"),
         ),
         (holds, format!("{subject} has `#[codec(serde)]`; implement `Serialize` and `Deserialize` for `{name}`")),
+    ]
+}
+
+fn not_an_adapter(adapter: &str, name: &str, subject: &str) -> String {
+    format!(
+        "`{adapter}` is not an adapter for `{name}`, so {subject} cannot be sent\n\
+         - the adapter mirrors the field's shape: an `Option<Url>` takes `Option<Text>`, and `_` leaves a part as it is\n\
+         - `Text` needs `Display` and `FromStr`\n\
+         - `As<U>` needs `Clone`, a conversion each way, and a codec for `U`\n\
+         - the errors of those conversions need `Display`\n\
+         - an adapter of your own needs `impl Adapter<YourType> for YourAdapter`"
+    )
+}
+
+fn of_stand_in(converts: TokenStream, stand_in: &Type, name: &str) -> Vec<Demand> {
+    let other = text(stand_in);
+    vec![
+        (
+            quote!(<__tuplewire::Own<#stand_in>>::READS),
+            format!("`{other}` has no codec, so it cannot stand in for `{name}`; put `#[derive(Codec)]` on it"),
+        ),
+        (
+            converts,
+            format!(
+                "`{name}` cannot travel as `{other}`; it needs `Clone`, `impl From<{name}> for {other}`, and \
+                 `impl From<{other}> for {name}` or a `TryFrom` whose error has `Display`"
+            ),
+        ),
     ]
 }
 

@@ -6,8 +6,8 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{GenericParam, Member};
 
-use super::field::{default_value, field_shape, put_field, way, written};
-use super::{option, site, type_codec};
+use super::field::{default_value, field_shape, put_field, step, way, written};
+use super::{option, own_values, site, type_codec};
 use crate::attributes::Given;
 use crate::bounds::Bounds;
 use crate::lints::at;
@@ -33,6 +33,13 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
         GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(__tuplewire::rust_name::<#ident>())),
     });
     let call = match (type_codec(model), &model.body) {
+        (Some(way), _) if model.attributes.converts() => {
+            let own_values = own_values::of_type(model, &way);
+            quote!(__tw_describer.transparent::<Self>(&__tw_declaration, &__tw_arguments, "0", &[], |__tw_describer| {
+                #own_values
+                <#way>::shape(__tw_describer)
+            }))
+        }
         (Some(way), _) => quote!(<#way>::declare(__tw_describer, &__tw_declaration, &__tw_arguments)),
         (None, Body::Struct(fields)) if model.attributes.transparent.is_some() => {
             let shape = written(fields).map(field_shape);
@@ -43,7 +50,7 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
             ))
         }
         (None, Body::Struct(fields)) => {
-            let fields = describe_fields(model, fields);
+            let fields = describe_fields(model, None, fields);
             quote!(__tw_describer.derived::<Self>(&__tw_declaration, &__tw_arguments, |__tw_describer| __tuplewire::Body::Struct(#fields)))
         }
         (None, Body::Enum(variants)) => {
@@ -65,7 +72,7 @@ fn describe_variants(model: &Model, variants: &[Variant]) -> TokenStream {
         let name = variant.name();
         let aliases = texts(&variant.attributes.aliases);
         let other = variant.attributes.other.is_some();
-        let fields = describe_fields(model, &variant.fields);
+        let fields = describe_fields(model, Some(variant), &variant.fields);
         quote!(__tuplewire::Variant::new(#name, &[#(#aliases),*], #other, #fields) #discriminant)
     });
     let each: Vec<_> = each.collect();
@@ -94,12 +101,16 @@ fn discriminants(model: &Model, variants: &[Variant]) -> Vec<Option<TokenStream>
     calls
 }
 
-fn describe_fields(model: &Model, fields: &[Field]) -> TokenStream {
+fn describe_fields(model: &Model, variant: Option<&Variant>, fields: &[Field]) -> TokenStream {
     let fields = written(fields).map(|field| {
         let Field { name, ty, .. } = field;
-        let way = way(field);
-        let pinned = naming::pinned_shape(field, &way).map(|shape| quote!(|__tw_describer| #shape));
-        let shape = pinned.unwrap_or_else(|| quote_spanned!(at(ty.span())=> <#way>::shape));
+        let (way, step) = (way(field), step(variant, field));
+        let shape = if field.converts() || field.attributes.name.is_some() {
+            let body = field_shape(field);
+            quote!(|__tw_describer| #body)
+        } else {
+            quote_spanned!(at(ty.span())=> <#way>::shape)
+        };
         let aliases = texts(&field.attributes.aliases);
         let fill = option(field.attributes.default.as_ref().map(|_| {
             let value = default_value(model, field);
@@ -113,7 +124,7 @@ fn describe_fields(model: &Model, fields: &[Field]) -> TokenStream {
             Member::Unnamed(index) => Some(index),
         });
         quote!(__tuplewire::FieldDeclaration {
-            name: #name, shape: #shape, aliases: &[#(#aliases),*], position: #position, fill: #fill, function: #function,
+            name: #name, step: #step, shape: #shape, aliases: &[#(#aliases),*], position: #position, fill: #fill, function: #function,
         })
     });
     quote!(__tuplewire::fields(__tw_describer, &[#(#fields),*]))

@@ -5,14 +5,18 @@ use quote::quote;
 use syn::{GenericArgument, Type};
 
 use super::field::{way, written};
+use super::type_codec;
 use crate::model::{Body, Model};
 use crate::spelling::{arguments, bare, is_named, path_of};
 
 /// The standard types that hold exactly one value.
 const POINTERS: &[&str] = &["Arc", "Box", "Cell", "Mutex", "Rc", "RefCell", "RwLock"];
 
-/// Only a struct can take no bytes, and only if all its fields can.
+/// Only a struct can take no bytes, and only if all its fields can, or a type whose stand-in does.
 pub(super) fn empty(model: &Model) -> Option<TokenStream> {
+    if let Some(way) = type_codec(model).filter(|_| model.attributes.converts()) {
+        return Some(quote!(const EMPTY: ::core::primitive::bool = <#way>::EMPTY;));
+    }
     let (Body::Struct(fields), None) = (&model.body, &model.attributes.via) else { return None };
     // Asking such a field would be a cycle.
     if fields.iter().any(|field| field.has_own_codec() && always_holds_owner(model, field.ty)) {

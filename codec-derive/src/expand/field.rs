@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::codec_type;
+use super::{chosen_way, codec_type, own_values};
 use crate::lints::at;
 use crate::model::{Field, Model, Variant, member_name};
 use crate::naming::pinned_shape;
@@ -13,11 +13,7 @@ use crate::spelling::Names;
 /// The type whose items describe, write and read the field.
 pub(super) fn way(field: &Field) -> TokenStream {
     let ty = field.ty;
-    match field.attributes.via.as_ref().map(|via| codec_type(&via.value)) {
-        None => quote!(__tuplewire::Own<#ty>),
-        Some(None) => quote!(__tuplewire::Fixed<#ty>),
-        Some(Some(codec)) => quote!(__tuplewire::With<#ty, #codec>),
-    }
+    field.attributes.via.as_ref().map_or_else(|| quote!(__tuplewire::Own<#ty>), |via| chosen_way(ty, &via.value))
 }
 
 /// Whether the field's type or codec may depend on a parameter, so that only an impl can name it.
@@ -31,7 +27,9 @@ pub(super) fn is_dependent(model: &Model, field: &Field) -> bool {
 
 pub(super) fn field_shape(field: &Field) -> TokenStream {
     let way = way(field);
-    pinned_shape(field, &way).unwrap_or_else(|| quote_spanned!(at(field.ty.span())=> <#way>::shape(__tw_describer)))
+    let own_values = own_values::of_field(field);
+    let shape = pinned_shape(field, &way).unwrap_or_else(|| quote_spanned!(at(field.ty.span())=> <#way>::shape(__tw_describer)));
+    quote!({ #own_values #shape })
 }
 
 pub(super) fn put_field(field: &Field, value: &TokenStream, step: &str) -> TokenStream {

@@ -6,12 +6,13 @@ mod empty;
 mod field;
 mod flat;
 mod inlining;
+mod own_values;
 mod read;
 mod read_into;
 mod refused;
 mod write;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Lifetime;
 
@@ -161,26 +162,47 @@ fn inlined_in_release() -> TokenStream {
     quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }
 
-/// The `CodecFor` that an attribute selects. `fixed` is not one.
+/// The `CodecFor` or the adapter that an attribute selects. `fixed` is neither.
 pub fn codec_type(via: &Via) -> Option<TokenStream> {
     match via {
         Via::With(codec) => Some(codec.to_token_stream()),
         Via::Serde { self_describing: false } => Some(quote!(__tuplewire::Serde)),
         Via::Serde { self_describing: true } => Some(quote!(__tuplewire::SelfDescribing)),
+        Via::Adapter(adapter) => Some(with_same_for_blanks(adapter.to_token_stream())),
+        Via::StandIn(stand_in) => Some(quote!(__tuplewire::As<#stand_in>)),
         Via::Fixed => None,
     }
 }
 
-/// The type whose items write all of a type with `with` or `serde`.
+fn with_same_for_blanks(adapter: TokenStream) -> TokenStream {
+    let replace = |token| match token {
+        TokenTree::Ident(blank) if blank == "_" => quote!(__tuplewire::Same),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), with_same_for_blanks(group.stream())).into_token_stream()
+        }
+        other => other.into(),
+    };
+    adapter.into_iter().map(replace).collect()
+}
+
+/// The type whose items describe, write and read a `ty` in the way that an attribute has chosen.
+fn chosen_way(ty: &impl ToTokens, via: &Via) -> TokenStream {
+    match codec_type(via) {
+        None => quote!(__tuplewire::Fixed<#ty>),
+        Some(adapter) if via.converts() => quote!(__tuplewire::Adapted<#ty, #adapter>),
+        Some(codec) => quote!(__tuplewire::With<#ty, #codec>),
+    }
+}
+
+/// The type whose items write all of a type with `via`, `into`, `with` or `serde`.
 fn type_codec(model: &Model) -> Option<TokenStream> {
-    let codec = codec_type(&model.attributes.via.as_ref()?.value)?;
-    Some(quote!(__tuplewire::With<Self, #codec>))
+    Some(chosen_way(&quote!(Self), &model.attributes.via.as_ref()?.value))
 }
 
 /// For a type that is not generic: how to handle it without naming it, and its entry for `linked()`.
 fn linked(model: &Model) -> Option<TokenStream> {
     let name = naming::type_name(model);
-    let transparent = model.attributes.transparent.is_some();
+    let transparent = model.attributes.transparent.is_some() || model.attributes.converts();
     let ty = model.static_type();
     let handling = match model.generics.lifetimes().next() {
         Some(_) => quote!(__tuplewire::Handling::recode::<#ty>()),

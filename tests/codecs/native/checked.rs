@@ -40,7 +40,6 @@ fn other_crates_types_pass() {
 }
 
 #[test]
-#[ignore = "the check takes a refusal for a fault"]
 fn types_that_refuse_some_generated_values_pass() {
     assert_passes::<(CString, Box<CStr>)>();
     assert_passes::<(ArrayVec<u16, 2>, ArrayString<8>)>();
@@ -48,7 +47,6 @@ fn types_that_refuse_some_generated_values_pass() {
 }
 
 #[test]
-#[ignore = "the check generates no URL"]
 fn a_url_passes() {
     assert_passes::<url::Url>();
 }

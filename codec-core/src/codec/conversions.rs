@@ -1,0 +1,109 @@
+//! What the check must know of the conversions that some types reach.
+
+use std::any::{Any, TypeId, type_name};
+use std::sync::Arc;
+
+use super::trial::key_of;
+use super::{Codec, Describer};
+use crate::Result;
+use crate::schema::{Shape, downcast};
+use crate::wire::{Source, Writer};
+
+type Write = dyn Fn(&dyn Any, &mut Writer<'_>) -> Result<()> + Send + Sync;
+type Recode = dyn Fn(&mut Source<'_, '_>, &mut Writer<'_>) -> Result<()> + Send + Sync;
+type RoundTrip = fn(&mut Source<'_, '_>, &mut Writer<'_>) -> Option<Result<bool>>;
+
+/// A type that travels as a stand-in, and may refuse some.
+#[derive(Clone)]
+pub struct Conversion {
+    /// Tells it from other conversions of the same type.
+    pub key: TypeId,
+    /// The type that is converted.
+    pub rust: TypeId,
+    /// Its full Rust name.
+    pub rust_name: &'static str,
+    /// The shape of the stand-in.
+    pub shape: Shape,
+    /// Where it was met, as an owner and a step, unless that was outside any named type.
+    pub place: Option<(String, String)>,
+    /// Reads a value, and writes it again.
+    pub recode: Arc<Recode>,
+    /// Writes a value.
+    pub write: Arc<Write>,
+}
+
+/// Makes values of a converted field or type without its adapter, which would lose there what it loses on the wire.
+#[derive(Clone)]
+pub struct OwnValues {
+    /// As [`Conversion::place`].
+    pub place: Option<(String, String)>,
+    /// The type of the values.
+    pub rust: TypeId,
+    /// Its full Rust name.
+    pub rust_name: &'static str,
+    /// The shape that the type would have without the adapter, if all its parts have a codec.
+    pub describe: fn(&mut Describer<'_>) -> Option<Shape>,
+    /// Reads a value of that shape, and sends it by the adapter. It writes the value and what arrives in that shape, and
+    /// says whether the two have the same stand-in.
+    pub round_trip: RoundTrip,
+}
+
+/// Each is listed once for every place.
+#[derive(Clone, Default)]
+pub struct Conversions {
+    /// Those of single types.
+    pub leaves: Vec<Conversion>,
+    /// Those of whole fields and types.
+    pub own_values: Vec<OwnValues>,
+}
+
+impl Conversions {
+    /// Gives a place to those that have been met since there were so many.
+    pub(super) fn place_from(&mut self, (leaves, own_values): (usize, usize), place: impl Fn(&mut (String, String))) {
+        let leaves = self.leaves[leaves..].iter_mut().map(|it| &mut it.place);
+        for slot in leaves.chain(self.own_values[own_values..].iter_mut().map(|it| &mut it.place)) {
+            place(slot.get_or_insert_default());
+        }
+    }
+
+    pub(super) fn counts(&self) -> (usize, usize) {
+        (self.leaves.len(), self.own_values.len())
+    }
+}
+
+impl Describer<'_> {
+    /// A `T` that the adapter `A` sends as an `S`.
+    pub(crate) fn converted<T: 'static, A, S: Codec>(
+        &mut self,
+        write: fn(&T, &mut Writer<'_>) -> Result<()>,
+        read: fn(&mut Source<'_, '_>) -> Result<T>,
+    ) -> Shape {
+        let shape = self.of::<S>();
+        let recode = Arc::new(move |input: &mut Source<'_, '_>, out: &mut Writer<'_>| write(&read(input)?, out));
+        let write = Arc::new(move |value: &dyn Any, out: &mut Writer<'_>| write(downcast(value)?, out));
+        self.conversions.leaves.push(Conversion {
+            key: key_of::<T, A>(),
+            rust: TypeId::of::<T>(),
+            rust_name: type_name::<T>(),
+            shape: shape.clone(),
+            place: None,
+            recode,
+            write,
+        });
+        shape
+    }
+
+    /// Notes how to make values of a `T` that has an adapter.
+    pub fn own_values<T>(&mut self, describe: fn(&mut Describer<'_>) -> Option<Shape>, round_trip: RoundTrip) {
+        let (rust, rust_name) = (typeid::of::<T>(), type_name::<T>());
+        self.conversions.own_values.push(OwnValues { place: None, rust, rust_name, describe, round_trip });
+    }
+
+    /// Runs `describe`, which describes the field that `step` leads to.
+    pub(crate) fn within(&mut self, step: &str, describe: fn(&mut Describer<'_>) -> Shape) -> Shape {
+        let before = self.conversions.counts();
+        let described = describe(self);
+        self.conversions.place_from(before, |(_, inner)| step.clone_into(inner));
+        described
+    }
+}
