@@ -1,6 +1,8 @@
 //! An argument that applies to nothing is a mistake that would otherwise pass for a check.
 
-use tuplewire_core::internal::{Shape, head, nearest};
+use std::collections::HashSet;
+
+use tuplewire_core::internal::{Bodies, Entry, Handling, Migrations, Shape, head, nearest, short_type_name};
 
 use crate::mode::is_name_of;
 use crate::round_trip::Survey;
@@ -12,18 +14,29 @@ pub fn unused(check: &Check, survey: &Survey) -> Vec<Finding> {
     let definitions = || survey.types.values().map(|(definition, _)| definition);
 
     let compositions = survey.compositions.keys().map(Shape::to_string);
-    let names: Vec<_> =
-        definitions().map(|it| it.subject().to_owned()).chain(compositions).chain(generics::names(check)).collect();
+    let bodies = Bodies(&check.registry);
+    let (conversions, Migrations(migrations)) = (&bodies.conversions().leaves, bodies.migrations());
+    let names: Vec<_> = (definitions().map(|it| it.subject().to_owned()).chain(compositions))
+        .chain(generics::names(check))
+        .chain(conversions.iter().map(|it| short_type_name(it.rust_name)))
+        .chain(migrations.iter().map(|it| it.name.clone()))
+        .collect();
     for excused in &check.excused {
         if !names.iter().any(|name| name == excused || head(name) == excused) {
             report(excused, format!("excused, but not in the registry; the nearest: {}", nearest_of(excused, &names)));
         }
     }
 
-    for (rust, given) in &check.given {
-        if !definitions().filter_map(|it| it.local.as_ref()).any(|it| it.opaque.is_some() && it.rust == *rust) {
-            report(given.rust_name, "has samples, but no hand-written or fallback codec in the registry".to_owned());
-        }
+    let all = definitions().chain(migrations.iter().flat_map(|it| it.source.definitions()));
+    let opaque = all.filter_map(|it| it.local.as_ref()).filter(|it| it.opaque.is_some()).map(|it| it.rust);
+    let derived =
+        bodies.entries().into_iter().filter(|it| it.registered && matches!(it.handling, Some(Handling::Dynamic(_))));
+    let tried: HashSet<_> = (opaque.chain(derived.map(Entry::rust)))
+        .chain(conversions.iter().map(|it| it.rust))
+        .chain(migrations.iter().map(|it| it.rust))
+        .collect();
+    for (_, given) in check.given.iter().filter(|(rust, _)| !tried.contains(rust)) {
+        report(given.rust_name, "has samples, but is not in the registry as a type that can be a `Value`".to_owned());
     }
 
     let messages: Vec<_> = survey.messages().map(|(name, _)| name).collect();

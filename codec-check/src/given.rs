@@ -6,6 +6,9 @@ use std::rc::Rc;
 
 use proptest::strategy::{BoxedStrategy, Strategy};
 
+use crate::cases::Failure;
+use crate::compare::changed;
+
 pub struct Given {
     pub rust_name: &'static str,
     pub samples: Vec<Rc<dyn Any>>,
@@ -34,6 +37,18 @@ impl Given {
             equal: |a, b| a.downcast_ref::<T>() == b.downcast_ref::<T>(),
             show: |value| value.downcast_ref::<T>().map(|value| format!("{value:?}")).unwrap_or_default(),
         });
+    }
+
+    pub fn show(&self, value: &dyn Any) -> String {
+        self.comparer.map_or_else(|| "a sample".to_owned(), |comparer| (comparer.show)(value))
+    }
+
+    /// Fails with `Unfit` if the values cannot be compared.
+    pub fn compare(&self, sent: &dyn Any, arrived: &dyn Any) -> Result<(), Failure> {
+        let Comparer { equal, show } = self.comparer.ok_or(Failure::Unfit)?;
+        // A NaN is unequal to itself, and then the text decides.
+        let is_same = equal(sent, arrived) || (!equal(sent, sent) && show(sent) == show(arrived));
+        if is_same { Ok(()) } else { Err(changed("", &show(sent), &show(arrived))) }
     }
 
     /// The samples, and the values that the strategy gives in every run.

@@ -4,6 +4,7 @@ mod arguments;
 mod cases;
 mod compare;
 mod compatibility;
+mod conversions;
 mod defaults;
 mod fuzz;
 mod generate;
@@ -11,10 +12,12 @@ mod generics;
 mod given;
 mod leaves;
 mod lock_file;
+mod migrations;
 mod mode;
 mod opaque;
 mod report;
 mod round_trip;
+mod samples;
 mod stored;
 
 use std::any::TypeId;
@@ -31,6 +34,7 @@ pub use proptest;
 use proptest::strategy::Strategy;
 pub use report::{Finding, FindingKind, Report};
 use tuplewire_core::Registry;
+use tuplewire_core::internal::head;
 
 use crate::given::Given;
 
@@ -71,7 +75,8 @@ impl Check {
         }
     }
 
-    /// Gives the values to try for a hand-written or fallback type, in place of generated ones.
+    /// Gives the values to try for a hand-written, fallback or converted type, or for the former type of a migration, in
+    /// place of generated ones. Those of a derived type serve the fields in it.
     ///
     /// Give every field a value of its own: a lost field that holds its default goes unseen.
     pub fn samples<T: PartialEq + Debug + 'static>(self, samples: impl IntoIterator<Item = T>) -> Self {
@@ -104,6 +109,10 @@ impl Check {
     pub fn varying_default(mut self, path: impl Into<String>) -> Self {
         self.varying.insert(path.into());
         self
+    }
+
+    fn is_excused(&self, name: &str) -> bool {
+        self.excused.contains(name) || self.excused.contains(head(name))
     }
 
     fn is_varying(&self, path: &str) -> bool {

@@ -10,7 +10,7 @@ use tuplewire_core::internal::{Bodies, Change, Class, Difference, Format, Lock, 
 use crate::compatibility::Demands;
 use crate::mode::{LockMode, VARIABLE, allowing};
 use crate::round_trip::Survey;
-use crate::{Check, Finding, FindingKind, Report, defaults, stored};
+use crate::{Check, Finding, FindingKind, Report, defaults, migrations, stored};
 
 const MAX_DIFF_LINES: usize = 60;
 
@@ -25,7 +25,9 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
     let mut new = old.next(registered(check, survey, &old, mode));
     let broken_samples = stored::carry_over(check, survey, &old, &mut new);
     let recode = |name: &str, body: &[u8]| defaults::recoded(&check.registry, name, body);
-    let Difference { mut new_reads_old, old_reads_new, succession, .. } = Difference::with_codecs(&old, &new, &recode);
+    let Difference { mut new_reads_old, old_reads_new, succession, needed_migrations, .. } =
+        Difference::with_codecs(&old, &new, &recode, Bodies(&check.registry).migrations());
+    migrations::all(check, survey, &old, &needed_migrations, report);
     new.record(succession);
     new_reads_old.retain(|change| change.topic != Topic::Default || !check.is_varying(&change.path));
 
@@ -35,7 +37,12 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
     let forward = old_reads_new.iter().filter(|it| it.class == Class::Breaking && demands.forward(&it.owner));
     let forward = forward.filter(|change| !backward.contains(change));
     let is_refused = |change: &&Change| !mode.allows(&change.owner);
-    let mut refused: Vec<_> = backward.iter().copied().filter(is_refused).map(refusal).collect();
+    let may_migrate = |change: &Change| {
+        let was_named = old.types.contains_key(&change.owner) && !broken_samples.contains(change);
+        matches!(change.topic, Topic::Layout | Topic::Values) && was_named && survey.types.contains_key(&change.owner)
+    };
+    let mut refused: Vec<_> =
+        backward.iter().copied().filter(is_refused).map(|change| refusal(change, may_migrate(change))).collect();
     refused.extend(forward.filter(is_refused).map(refusal_for_old_readers));
     if !refused.is_empty() {
         report.findings.extend(refused);
@@ -43,7 +50,7 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
     }
 
     // The bytes of a codec that loses data are no record to hold later ones to.
-    let may_write = *mode != LockMode::Compare && report.findings.iter().all(|it| it.kind != FindingKind::RoundTrip);
+    let may_write = *mode != LockMode::Compare && report.findings.iter().all(|it| it.kind == FindingKind::Unchecked);
     // A file of format 1 is up to date if it has all that format 1 can say.
     new.format = if may_write { Format::Two } else { old.format };
     let (before, after) = (old.to_string(), new.to_string());
@@ -85,16 +92,17 @@ fn registered(check: &Check, survey: &Survey, old: &Lock, mode: &LockMode) -> Re
     today
 }
 
-fn refusal(change: &Change) -> Finding {
+fn refusal(change: &Change, may_migrate: bool) -> Finding {
     let Change { owner, path, class, what, fix, .. } = change;
     let fix = fix.as_ref().map(|fix| format!("{fix}; or ")).unwrap_or_default();
-    let message = format!("{what} ({class}); {fix}accept it with `{}`", allowing(owner));
+    let migration = if may_migrate { "give the registry a `.migration(..)` from the old form; or " } else { "" };
+    let message = format!("{what} ({class}); {fix}{migration}accept it with `{}`", allowing(owner));
     Finding::new(if *class == Class::Lossy { FindingKind::Lossy } else { FindingKind::Breaking }, owner, path, message)
 }
 
 fn refusal_for_old_readers(change: &Change) -> Finding {
     if change.topic == Topic::Meaning {
-        return refusal(change);
+        return refusal(change, false);
     }
     let Change { owner, path, what, .. } = change;
     let fix = format!("undo the change, or accept it with `{}` and upgrade the readers first", allowing(owner));

@@ -8,7 +8,7 @@ use tuplewire_core::{Error, ErrorKind, Registry};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cases::{self, Failure};
-use crate::compare::{changed, normalized, same, shortened};
+use crate::compare::{normalized, same, shortened};
 use crate::generate::{Generator, Pools};
 use crate::given::Given;
 
@@ -78,9 +78,22 @@ impl<'a> Subject<'a> {
         };
         let bytes = self.write(value).map_err(|error| refused("encode", error))?;
         self.compare(value, &*self.read(&bytes).map_err(|error| refused("decode", error))?)?;
+        self.record(value, bytes, evidence);
+        Ok(())
+    }
+
+    /// Takes the bodies that were inside samples of another type, which have arrived equal.
+    pub fn take_bodies(&self, bodies: &[Vec<u8>]) -> Result<Evidence, Failure> {
+        let mut evidence = Evidence::default();
+        for body in bodies {
+            self.record(&*self.read(body).map_err(|_| Failure::Unfit)?, body.clone(), &mut evidence);
+        }
+        Ok(evidence)
+    }
+
+    fn record(&self, value: &dyn Any, bytes: Vec<u8>, evidence: &mut Evidence) {
         evidence.serde_layout.extend((self.hooks.tell)(value).into_iter().flat_map(|telling| telling.layout));
         evidence.samples.push(Sample { bytes, digests: self.digests(value) });
-        Ok(())
     }
 
     pub fn compare(&self, sent: &dyn Any, arrived: &dyn Any) -> Result<(), Failure> {
@@ -91,14 +104,8 @@ impl<'a> Subject<'a> {
             return pairs
                 .try_for_each(|(field, (sent, arrived))| same(sent, arrived, schema, &field.shape, &field.step(None)));
         }
-        match self.given.and_then(|given| given.comparer) {
-            // A NaN is unequal to itself, and then the text decides.
-            Some(it)
-                if (it.equal)(sent, arrived) || (!(it.equal)(sent, sent) && (it.show)(sent) == (it.show)(arrived)) =>
-            {
-                Ok(())
-            }
-            Some(it) => Err(changed("", &(it.show)(sent), &(it.show)(arrived))),
+        match self.given.filter(|given| given.comparer.is_some()) {
+            Some(given) => given.compare(sent, arrived),
             // The sender has compared what both tell serde.
             None if self.opaque.way == Way::Fallback => Ok(()),
             None => Err(Failure::Unfit),

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tuplewire_core::Registry;
-use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, Schema, Shape, Way, head};
+use tuplewire_core::internal::trial::{self, StandIns};
+use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, Schema, Shape, Way};
 
 use crate::cases::{self, Failure};
 use crate::compare::{normalized, same};
 use crate::generate::{Generator, Pools};
 use crate::opaque::{Evidence, Subject};
-use crate::{Check, Finding, FindingKind, Report};
+use crate::samples::{self, Held};
+use crate::{Check, Finding, FindingKind, Report, conversions};
 
 /// A registry's named types, each with all that it reaches, and what the opaque ones left behind.
 #[derive(Default)]
@@ -20,6 +22,9 @@ pub struct Survey {
     pub compositions: BTreeMap<Shape, Schema>,
     pub transparent: Vec<(String, Schema)>,
     pub evidence: BTreeMap<String, Evidence>,
+    pub pools: Pools,
+    /// What each conversion accepts.
+    pub stand_ins: StandIns,
 }
 
 impl Survey {
@@ -49,18 +54,24 @@ pub fn all(check: &Check, report: &mut Report) -> Survey {
             survey.transparent.extend(schema.map(|schema| (name.clone(), schema)));
         }
     }
-    let pools = opaque_types(check, &mut survey, report);
-    for entry in Bodies(&check.registry).entries().into_iter().filter(|entry| entry.registered) {
-        if entry.schema.root_definition().is_none_or(|root| root.opaque().is_none()) && !is_excused(check, entry.name) {
-            derived_type(&check.registry, entry, &pools, report);
+    let held = samples::all(check, report);
+    survey.stand_ins = conversions::all(check, held.stand_ins.clone(), report);
+    trial::run(survey.stand_ins.clone(), || {
+        survey.pools = opaque_types(check, &held, &mut survey, report);
+        for entry in Bodies(&check.registry).entries().into_iter().filter(|entry| entry.registered) {
+            if entry.schema.root_definition().is_none_or(|root| root.opaque().is_none())
+                && !check.is_excused(entry.name)
+            {
+                derived_type(&check.registry, entry, &survey.pools, report);
+            }
         }
-    }
+    });
     let registered = check.registry.types();
-    report.checked.retain(|name| registered.iter().any(|info| info.name() == name) && !is_excused(check, name));
+    report.checked.retain(|name| registered.iter().any(|info| info.name() == name) && !check.is_excused(name));
     let unreached = registered
         .iter()
         .map(|info| info.name())
-        .filter(|name| !report.checked.contains(*name) && !is_excused(check, name));
+        .filter(|name| !report.checked.contains(*name) && !check.is_excused(name));
     let unchecked: Vec<_> = unreached.filter_map(|name| unchecked(name, &survey, report)).collect();
     report.findings.extend(unchecked);
     if registered.is_empty() {
@@ -72,16 +83,12 @@ pub fn all(check: &Check, report: &mut Report) -> Survey {
     survey
 }
 
-fn is_excused(check: &Check, name: &str) -> bool {
-    check.excused.contains(name) || check.excused.contains(head(name))
-}
-
-fn opaque_types(check: &Check, survey: &mut Survey, report: &mut Report) -> Pools {
+fn opaque_types(check: &Check, held: &Held, survey: &mut Survey, report: &mut Report) -> Pools {
     let subjects = survey
         .types
         .values()
         .filter_map(|(definition, schema)| Some((Subject::new(check, definition, schema)?, definition, schema)));
-    let mut subjects: Vec<_> = subjects.filter(|(subject, ..)| !is_excused(check, &subject.opaque.subject)).collect();
+    let mut subjects: Vec<_> = subjects.filter(|(subject, ..)| !check.is_excused(&subject.opaque.subject)).collect();
     // A type reaches more than those inside it, whose bodies it needs. Those in a cycle get a second pass.
     subjects.sort_by_key(|(_, _, schema)| schema.definitions().len());
     let (mut pools, mut failures) = (Pools::new(), BTreeMap::new());
@@ -92,7 +99,11 @@ fn opaque_types(check: &Check, survey: &mut Survey, report: &mut Report) -> Pool
             if pass == 1 && (matches!(failures.get(name), Some((_, Failure::Wrong { .. }))) || !is_in_cycle()) {
                 continue;
             }
-            match subject.try_values(&pools) {
+            let outcome = match (subject.try_values(&pools), held.opaque.get(name)) {
+                (Err(Failure::Unfit), Some(bodies)) => subject.take_bodies(bodies),
+                (outcome, _) => outcome,
+            };
+            match outcome {
                 Ok(evidence) => {
                     let decode = |bytes: &[u8]| Datum::decode(schema, bytes, 0, check.registry.limits(), None).ok();
                     pools.insert(
@@ -146,12 +157,20 @@ fn derived_type(registry: &Registry, entry: &Entry, pools: &Pools, report: &mut 
     let schema = &entry.schema;
     let Some(generator) = Generator::new(registry, schema, pools) else { return };
     let mut seen = BTreeSet::from([entry.name.to_owned()]);
-    let outcome = cases::run_generated(&generator, |sent, reached| {
+    let recode = |sent: &Datum| {
         // A type that borrows is registered with the lifetime `'static`.
         let body = sent.encode(schema).map_err(|_| Failure::Unfit)?.leak();
         let again = entry.recode(registry, body).ok_or(Failure::Unfit)?;
         let arrived = again.and_then(|again| Datum::decode(schema, &again, 0, registry.limits(), None));
-        let arrived = arrived.map_err(|error| Failure::of_generated(&error))?;
+        arrived.map_err(|error| Failure::of_generated(&error))
+    };
+    let outcome = cases::run_generated(&generator, |mut sent, reached| {
+        let events = trial::events();
+        let mut arrived = recode(&sent)?;
+        // A conversion may have respelled or replaced a generated stand-in. What it has written is a real one.
+        if sent != arrived && trial::events() > events {
+            (arrived, sent) = (recode(&arrived)?, arrived);
+        }
         seen.extend(reached.iter().map(|name| (*name).to_owned()));
         if sent == arrived {
             Ok(())
@@ -187,11 +206,17 @@ fn unordered(datum: Datum, schema: &Schema) -> Datum {
 /// `None` if a finding about the type, or about one inside it, already says what to do.
 fn unchecked(name: &str, survey: &Survey, report: &Report) -> Option<Finding> {
     let inner = name.parse::<Shape>().ok()?;
-    let schemas = inner.names().into_iter().filter_map(|name| survey.types.get(name));
-    let opaques =
-        schemas.flat_map(|(_, schema)| schema.definitions()).filter(|inner| !survey.evidence.contains_key(&inner.name));
+    let schemas = || inner.names().into_iter().filter_map(|name| survey.types.get(name));
+    let opaques = schemas()
+        .flat_map(|(_, schema)| schema.definitions())
+        .filter(|inner| !survey.evidence.contains_key(&inner.name));
     let blockers: Vec<_> = opaques.filter_map(|inner| Some(inner.opaque()?.subject.as_str())).collect();
-    if report.findings.iter().any(|finding| finding.type_name() == name || blockers.contains(&finding.type_name())) {
+    let holds = |held: &str| schemas().any(|(_, schema)| schema.definitions().any(|it| it.name == held));
+    let explains = |finding: &Finding| {
+        let subject = finding.type_name();
+        subject == name || blockers.contains(&subject) || (finding.kind() == FindingKind::Unchecked && holds(subject))
+    };
+    if report.findings.iter().any(explains) {
         return None;
     }
     let why = match blockers.first() {

@@ -102,7 +102,7 @@ fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Versio
     first.map(|(path, what)| Change::new(name, &path, Class::Breaking, what).fix(fix))
 }
 
-fn honours(subject: &Subject<'_>, sample: &Sample, stored: &Version, is_same_version: bool) -> Result<(), Failure> {
+pub fn honours(subject: &Subject<'_>, sample: &Sample, stored: &Version, is_same_version: bool) -> Result<(), Failure> {
     let wrong = |path: &str, what: &str| Failure::wrong(path, what.to_owned());
     let value = subject
         .read(&sample.bytes)

@@ -59,6 +59,8 @@ pub(crate) enum Cause {
     DuplicateKey,
     /// The bytes are sound, and a conversion has no value for them, or no stand-in for a value.
     Refused,
+    /// Under the check, a value has come back from its stand-in changed, or not at all.
+    Changed,
     /// A hand-written codec has been named as a suspect.
     CodecReadTooMuch,
 }
@@ -201,6 +203,10 @@ impl Error {
     pub(crate) fn caused_by(mut self, cause: Cause) -> Self {
         self.0.cause = Some(cause);
         self
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
     }
 
     pub(crate) fn cause(&self) -> Option<Cause> {

@@ -184,7 +184,7 @@ pub fn variants(describer: &mut Describer<'_>, runs: &[fn(&mut Describer<'_>) ->
 
 /// The shape that a type with an adapter would have without it.
 pub fn own_shape<T>(describer: &mut Describer<'_>, body: fn(&mut Describer<'_>) -> Body) -> Option<Shape> {
-    let declaration = Declaration::of_the_library("$own");
+    let declaration = Declaration::of_the_library(crate::codec::OwnValues::NAME);
     Some(describer.derived::<fn(T)>(&declaration, &[], body))
 }
 

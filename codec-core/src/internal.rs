@@ -1,7 +1,9 @@
 //! What tuplewire's other crates share. Not public API.
 
 pub use crate::codec::{Comparers, Conversion, Conversions, OwnValues, trial};
-pub use crate::evolve::{Change, Class, Difference, History, Topic, body_for_older, changes, evolve_body};
+pub use crate::evolve::{
+    Change, Class, Difference, History, Migration, Migrations, Topic, body_for_older, changes, evolve_body,
+};
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
 pub use crate::lock::{Format, Lock, Registered, Sample, Succession, Version, Versions};
 pub use crate::names::{head, list_items, nearest, short_type_name};
@@ -41,4 +43,9 @@ pub fn is_duplicate_key(error: &Error) -> bool {
 /// Whether a conversion has no value for a stand-in, or no stand-in for a value.
 pub fn is_refused(error: &Error) -> bool {
     error.cause() == Some(crate::error::Cause::Refused)
+}
+
+/// What became of a value, if the error says that it did not come back from its stand-in.
+pub fn change_by_conversion(error: &Error) -> Option<&str> {
+    (error.cause() == Some(crate::error::Cause::Changed)).then(|| error.message())
 }

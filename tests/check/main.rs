@@ -1,5 +1,6 @@
 //! The check goes red and names the culprit, or stays green.
 
+mod conversions;
 mod lock_file;
 mod round_trips;
 mod schema_changes;

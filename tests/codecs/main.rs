@@ -15,6 +15,7 @@ mod reuse;
 mod settings;
 mod stack;
 mod value_fields;
+mod via;
 
 use std::fmt::Debug;
 

@@ -24,12 +24,12 @@ fn losing_or_gaining_transparent_is_a_finding() {
         old { pub struct Person(pub u8); #[codec(transparent)] pub struct Boss(pub Person); pub struct Team(pub Boss); }
         new { pub struct Person(u8); pub struct Boss(Person); pub struct Team(Boss); }
     }
-    let (project, _) = Project::storing(&old::Team(old::Boss(old::Person(1))));
+    let (project, team) = Project::storing(&old::Team(old::Boss(old::Person(1))));
     assert_mentions(project.refusal(check_of::<new::Team>(), "Boss"), ["restore `transparent`"]);
-    assert!(!project.refusal(check_of::<new::Team>(), "Team.0").contains("alias"));
     let error = of::<new::Boss>().build().unwrap().decode::<new::Boss>(&encode(&old::Person(1))).unwrap_err();
     assert!(!error.to_string().contains("alias"), "{error}");
-    project.release::<new::Team>("allow:Boss,Team");
+    project.release::<new::Team>("allow:Boss");
+    assert_eq!(project.read::<new::Team>(&team).unwrap(), "Team(Boss(Person(1)))");
     let error = project.read::<new::Boss>(&encode(&old::Boss(old::Person(1)))).unwrap_err();
     assert_mentions(error, ["restore `transparent`"]);
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::trial::key_of;
 use super::{Codec, Describer};
 use crate::Result;
-use crate::schema::{Shape, downcast};
+use crate::schema::{Schema, Shape, downcast};
 use crate::wire::{Source, Writer};
 
 type Write = dyn Fn(&dyn Any, &mut Writer<'_>) -> Result<()> + Send + Sync;
-type Recode = dyn Fn(&mut Source<'_, '_>, &mut Writer<'_>) -> Result<()> + Send + Sync;
+type Read = dyn Fn(&mut Source<'_, '_>) -> Result<Box<dyn Any>> + Send + Sync;
 type RoundTrip = fn(&mut Source<'_, '_>, &mut Writer<'_>) -> Option<Result<bool>>;
 
 /// A type that travels as a stand-in, and may refuse some.
@@ -22,12 +22,12 @@ pub struct Conversion {
     pub rust: TypeId,
     /// Its full Rust name.
     pub rust_name: &'static str,
-    /// The shape of the stand-in.
-    pub shape: Shape,
+    /// Gives the shape of the stand-in.
+    pub describe: fn(&mut Describer<'_>) -> Shape,
     /// Where it was met, as an owner and a step, unless that was outside any named type.
     pub place: Option<(String, String)>,
-    /// Reads a value, and writes it again.
-    pub recode: Arc<Recode>,
+    /// Reads a value.
+    pub read: Arc<Read>,
     /// Writes a value.
     pub write: Arc<Write>,
 }
@@ -48,6 +48,16 @@ pub struct OwnValues {
     pub round_trip: RoundTrip,
 }
 
+impl OwnValues {
+    /// The name of the shape that a type has by its fields.
+    pub(crate) const NAME: &str = "$own";
+
+    /// Whether they are the values of a type with an adapter, and not of a field, given the schema that `describe` gives.
+    pub fn is_whole_type(&self, schema: &Schema) -> bool {
+        schema.root_definition().is_some_and(|root| root.name == Self::NAME)
+    }
+}
+
 /// Each is listed once for every place.
 #[derive(Clone, Default)]
 pub struct Conversions {
@@ -66,6 +76,11 @@ impl Conversions {
         }
     }
 
+    pub(crate) fn append(&mut self, mut more: Self) {
+        self.leaves.append(&mut more.leaves);
+        self.own_values.append(&mut more.own_values);
+    }
+
     pub(super) fn counts(&self) -> (usize, usize) {
         (self.leaves.len(), self.own_values.len())
     }
@@ -78,19 +93,16 @@ impl Describer<'_> {
         write: fn(&T, &mut Writer<'_>) -> Result<()>,
         read: fn(&mut Source<'_, '_>) -> Result<T>,
     ) -> Shape {
-        let shape = self.of::<S>();
-        let recode = Arc::new(move |input: &mut Source<'_, '_>, out: &mut Writer<'_>| write(&read(input)?, out));
-        let write = Arc::new(move |value: &dyn Any, out: &mut Writer<'_>| write(downcast(value)?, out));
         self.conversions.leaves.push(Conversion {
             key: key_of::<T, A>(),
             rust: TypeId::of::<T>(),
             rust_name: type_name::<T>(),
-            shape: shape.clone(),
+            describe: |describer| describer.of::<S>(),
             place: None,
-            recode,
-            write,
+            read: Arc::new(move |input| Ok(Box::new(read(input)?))),
+            write: Arc::new(move |value, out| write(downcast(value)?, out)),
         });
-        shape
+        self.of::<S>()
     }
 
     /// Notes how to make values of a `T` that has an adapter.

@@ -10,11 +10,11 @@ use crate::{Error, ErrorKind, Result, warn};
 
 static WARNED: LazyLock<Table<TypeId, Once>> = LazyLock::new(|| Table::new(0));
 
-pub(crate) const WAYS_OUT: &str = "excuse it with `allow_fallback`, or replace its `#[codec(serde)]` or `fallback!` by `#[derive(Codec)]` or a \
-     hand-written codec. Those cannot read what the fallback has stored, so there they need a new field or type";
+pub(crate) const WAYS_OUT: &str = "excuse it with `allow_fallback`, or replace its `#[codec(serde)]` or `fallback!` by `#[derive(Codec)]`, `via` or a \
+     hand-written codec. Those cannot read what the fallback has stored, so there they need a migration, or a new field or type";
 
 pub(crate) fn writing<T: 'static>(policy: Option<&Policy>) -> Result<()> {
-    reading::<T>(policy)?;
+    allowed::<T>(policy)?;
     let rust = TypeId::of::<T>();
     let name = || short_type_name(type_name::<T>());
     if let Some(policy) = policy {
@@ -28,6 +28,10 @@ pub(crate) fn writing<T: 'static>(policy: Option<&Policy>) -> Result<()> {
 }
 
 pub(crate) fn reading<T: 'static>(policy: Option<&Policy>) -> Result<()> {
+    allowed::<T>(policy.filter(|policy| policy.strict && !policy.former.contains(&TypeId::of::<T>())))
+}
+
+fn allowed<T: 'static>(policy: Option<&Policy>) -> Result<()> {
     if policy.is_some_and(|policy| policy.strict && !policy.excuses(TypeId::of::<T>())) {
         let name = short_type_name(type_name::<T>());
         let message = format!("`{name}` uses the serde fallback, which strict mode forbids; {WAYS_OUT}");

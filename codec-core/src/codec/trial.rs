@@ -18,6 +18,8 @@ pub type StandIns = BTreeMap<TypeId, BTreeSet<Vec<u8>>>;
 #[derive(Default)]
 struct Trial {
     substitutes: StandIns,
+    /// How many substitutes each conversion has taken.
+    turns: BTreeMap<TypeId, usize>,
     /// How many stand-ins have been replaced or written.
     events: usize,
     written: StandIns,
@@ -98,9 +100,10 @@ pub(crate) fn read_converted<T, A>(
 /// Each in turn, so that the keys of a map differ.
 #[cold]
 fn substitute(key: TypeId) -> Option<Vec<u8>> {
-    let turn = next_event()?;
-    TRIAL.with_borrow(|trial| {
-        let bodies = trial.substitutes.get(&key)?;
+    next_event()?;
+    TRIAL.with_borrow_mut(|trial| {
+        let (bodies, turn) = (trial.substitutes.get(&key)?, trial.turns.entry(key).or_default());
+        *turn += 1;
         bodies.iter().nth(turn.checked_rem(bodies.len())?).cloned()
     })
 }

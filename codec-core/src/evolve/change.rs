@@ -43,6 +43,8 @@ pub enum Topic {
     Default,
     /// What the same bytes mean. No decoder can see it.
     Meaning,
+    /// A migration does what the rules cannot.
+    Migration,
 }
 
 impl Change {

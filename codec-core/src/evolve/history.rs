@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
+use super::Migrations;
 use super::combinations::Effort;
 use super::roots::{Found, Roots};
 use super::rules::Age;
@@ -17,6 +18,7 @@ pub struct History {
     /// The compositions that the files list.
     compositions: OnceLock<Roots>,
     pub(super) effort: Effort,
+    pub(crate) migrations: Migrations,
 }
 
 /// A writer's and a reader's schema, with the identities that one lock file gives their members.
@@ -24,6 +26,14 @@ pub(super) struct Pair {
     pub writer: Schema,
     pub reader: Schema,
     pub age: Age,
+    pub migrations: Migrations,
+}
+
+impl Pair {
+    /// Two schemas that no lock file speaks of.
+    pub fn bare(writer: &Schema, reader: &Schema, age: Age) -> Self {
+        Self { writer: writer.clone(), reader: reader.clone(), age, migrations: Migrations::default() }
+    }
 }
 
 impl History {
@@ -31,7 +41,13 @@ impl History {
     pub fn new(locks: Vec<Lock>) -> Self {
         let versions = locks.iter().flat_map(Lock::versions).map(|it| (it.header, it.schema.clone())).collect();
         let lineages = locks.into_iter().map(Lineage::new).collect();
-        Self { lineages, versions, compositions: OnceLock::new(), effort: Effort::new() }
+        Self {
+            lineages,
+            versions,
+            compositions: OnceLock::new(),
+            effort: Effort::new(),
+            migrations: Migrations::default(),
+        }
     }
 
     /// The schema that has this header, if it is a version of a type or a composition in the files.
@@ -124,8 +140,9 @@ impl History {
                 writer: lineage.as_writer(writer),
                 reader: lineage.as_reader(reader),
                 age: age(lineage, writer, reader),
+                migrations: self.migrations.identified(lineage),
             },
-            None => Pair { writer: writer.clone(), reader: reader.clone(), age: Age::Unknown },
+            None => Pair::bare(writer, reader, Age::Unknown),
         }
     }
 }

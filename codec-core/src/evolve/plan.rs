@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Migration;
 use super::losses::Loss;
 use crate::schema::Shape;
 use crate::{Result, Writer};
@@ -36,6 +37,8 @@ pub(super) enum Step {
     },
     All(Vec<Step>),
     Named(usize),
+    /// The step gives a body of the former type, which the migration then replaces.
+    Migrate(Box<Step>, Arc<Migration>),
     /// The reader has no such value. It holds the error's text.
     Refuse(String),
 }
@@ -57,7 +60,7 @@ impl Step {
         match self {
             Self::Named(index) => vec![*index],
             Self::WrapInSome(inner) | Self::Unwrap(inner) | Self::Option(inner) | Self::Counted(inner) => inner.named(),
-            Self::Repeat { item, .. } => item.named(),
+            Self::Repeat { item, .. } | Self::Migrate(item, _) => item.named(),
             Self::All(steps) => steps.iter().flat_map(Self::named).collect(),
             _ => Vec::new(),
         }
@@ -123,7 +126,7 @@ impl Plan {
         while let Some(step) = open.pop() {
             match step {
                 Step::Refuse(_) => return true,
-                Step::WrapInSome(inner) | Step::Unwrap(inner) => open.push(inner),
+                Step::WrapInSome(inner) | Step::Unwrap(inner) | Step::Migrate(inner, _) => open.push(inner),
                 Step::Repeat { item, length: 1.., .. } => open.push(item),
                 Step::All(steps) => open.extend(steps),
                 Step::Named(index) if !std::mem::replace(&mut seen[*index], true) => {

@@ -2,13 +2,14 @@
 
 use std::cell::Cell;
 
+use super::Migration;
 use super::losses::Loss;
 use super::numbers::{Number, not_in_older_type};
 use super::plan::{Count, Fields, Move, NamedStep, Plan, Step, VariantStep};
 use super::segments::Segments;
 use crate::limits::EMPTY_ITEM_COST;
 use crate::schema::{Levels, Shape};
-use crate::wire::{Moved, Rewritten, Rules, Source, Writer};
+use crate::wire::{Moved, Policy, Rewritten, Rules, Source, Writer};
 use crate::{Error, ErrorKind, Result};
 
 /// Buffers that grew past this are freed, not kept for the thread's next message.
@@ -169,6 +170,7 @@ impl<'r> Run<'_, 'r, '_> {
             }
             Step::All(steps) => steps.iter().try_for_each(|step| self.step(step)),
             Step::Named(index) => self.named(&self.plan.named[*index]),
+            Step::Migrate(to_former, migration) => self.migrate(to_former, migration),
             Step::Refuse(why) => Err(Error::new(ErrorKind::Incompatible, why)),
         }?;
         self.levels.leave();
@@ -286,6 +288,28 @@ impl<'r> Run<'_, 'r, '_> {
             loss.record();
             self.notes.is_lossy = true;
         }
+    }
+
+    #[inline(never)]
+    fn migrate(&mut self, to_former: &Step, migration: &Migration) -> Result<()> {
+        self.flush()?;
+        let (at, start, stretches) = (self.input.rest, self.out.written(), self.notes.moved.len());
+        let open = self.segments.open(start, stretches);
+        self.step(to_former)?;
+        self.flush()?;
+        self.segments.settle(open, self.out.written_mut(), &mut self.notes.moved);
+        self.notes.moved.truncate(stretches);
+        let former = self.out.split_off(start);
+
+        // The former type may have an override, though the reader has none. Both values are gone after this step.
+        let limits = self.input.rules.limits.max_size(usize::MAX);
+        let rules = Rules { limits, ..self.input.rules.policy.map_or(self.input.rules, Policy::rules) };
+        let (budget, notes) = (self.out.budget, Rewritten { is_lossy: self.notes.is_lossy, ..Rewritten::default() });
+        let outcome =
+            Source::rewritten(&former, &[], Some(&notes), rules).whole(|input| migration.run(input, self.out));
+        self.out.budget = budget;
+        outcome.map_err(|error| error.relocated(|_| at.as_ptr().addr()))?;
+        self.cost().map(drop)
     }
 
     fn reordered(&mut self, moves: &[Move], order: &[usize]) -> Result<()> {

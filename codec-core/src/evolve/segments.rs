@@ -82,6 +82,11 @@ impl Segments {
         }
     }
 
+    /// Puts all that has been written since `open` in order now.
+    pub fn settle(&mut self, open: Open, output: &mut [u8], moved: &mut [Moved]) {
+        self.arrange(open.head, output, moved);
+    }
+
     /// Ends the body.
     #[inline]
     pub fn finish(&mut self, output: &mut [u8], moved: &mut [Moved]) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::history::Pair;
 use super::roots::Roots;
-use super::rules::{Age, Resolution, resolve};
+use super::rules::{Age, Resolution, resolve, resolve_with};
 use super::{Class, History, Losses, Plan, read_rewritten};
 use crate::lock::{Lock, crosses_namespaces};
 use crate::schema::{Definition, Header, Schema, Shape};
@@ -91,7 +91,7 @@ impl Writers {
         let is_own = own.is_some();
         let writer = own.or_else(|| replaced_composition(header, reading))?;
         let pair = reading.history.pair(&writer, reading.schema);
-        let resolution = resolve(&pair.writer, &pair.reader, pair.age, reading.losses);
+        let resolution = resolve_with(&pair.writer, &pair.reader, pair.age, reading.losses, &pair.migrations);
         (is_own || resolution.roots_fit).then(|| accept(resolution, &pair))
     }
 }
@@ -108,7 +108,10 @@ fn replaced_composition(header: Header, reading: Reading<'_>) -> Option<Arc<Sche
 }
 
 /// A reader that can still be mended refuses a breaking change at once, and not only when a message happens to reach it.
-fn accept(Resolution { plan, changes, .. }: Resolution, Pair { writer, reader, age }: &Pair) -> Result<Plan, String> {
+fn accept(
+    Resolution { plan, changes, .. }: Resolution,
+    Pair { writer, reader, age, .. }: &Pair,
+) -> Result<Plan, String> {
     let is_refused = match age {
         Age::Older => plan.refuses_all(),
         Age::Newer | Age::Unknown => changes.iter().any(|change| change.refuses_all()),
@@ -131,7 +134,7 @@ fn accept(Resolution { plan, changes, .. }: Resolution, Pair { writer, reader, a
 /// # Errors
 /// If the change is breaking, or the body is damaged.
 pub fn evolve_body(writer: &Schema, reader: &Schema, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
-    rewritten(&Pair { writer: writer.clone(), reader: reader.clone(), age: Age::Newer }, body, limits)
+    rewritten(&Pair::bare(writer, reader, Age::Newer), body, limits)
 }
 
 /// As [`evolve_body`], for a reader that is older than the writer.
@@ -139,7 +142,7 @@ pub fn evolve_body(writer: &Schema, reader: &Schema, body: &[u8], limits: Limits
 /// # Errors
 /// If the reader cannot represent the value, or the body is damaged.
 pub fn body_for_older(writer: &Schema, reader: &Schema, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
-    rewritten(&Pair { writer: writer.clone(), reader: reader.clone(), age: Age::Older }, body, limits)
+    rewritten(&Pair::bare(writer, reader, Age::Older), body, limits)
 }
 
 fn rewritten(pair: &Pair, body: &[u8], limits: Limits) -> Result<Vec<u8>> {

@@ -1,11 +1,11 @@
 //! Finds all versions of one type in a lock file, under whatever names it has had.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::past::{Past, Returned, Returning};
 use super::{Lock, Version};
-use crate::schema::{Definition, Header, Schema, Shape, is_same_type};
+use crate::schema::{Body, Definition, Header, Schema, Shape, is_same_type};
 
 /// A lock file with an index of its types' names and aliases.
 pub(crate) struct Lineage {
@@ -106,6 +106,18 @@ impl Lineage {
         })
     }
 
+    /// The schema of a migration's former type. Each type in it has the identities of the version that it is a copy of.
+    pub fn as_former(&self, schema: &Schema) -> Schema {
+        schema.map(|definition| {
+            let is_original = |version: &&Version| member_names(&version.definition) == member_names(definition);
+            match self.recorded(definition, schema).or_else(|| self.versions(definition).into_iter().find(is_original))
+            {
+                Some(original) => self.identify(definition, Some(original), Returning::Same).0,
+                None => definition.without_identities(),
+            }
+        })
+    }
+
     fn identify(
         &self,
         definition: &Definition,
@@ -120,4 +132,13 @@ impl Lineage {
         let returned = past.identify(&mut identified, returning);
         (identified, returned)
     }
+}
+
+fn member_names(definition: &Definition) -> BTreeSet<String> {
+    let variants = match definition.body() {
+        Body::Enum(variants) => &variants[..],
+        Body::Struct(_) | Body::Opaque(_) => &[],
+    };
+    let fields = definition.body().fields().map(|(variant, field)| field.step(variant));
+    variants.iter().map(|variant| variant.name.clone()).chain(fields).collect()
 }

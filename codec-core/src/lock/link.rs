@@ -41,6 +41,7 @@ pub(super) fn lock(drafts: Vec<Draft>, mut lock: Lock) -> Result<Lock, String> {
             serde_layout: draft.serde_layout.clone(),
             releases: draft.releases.iter().copied().collect(),
             renamed: draft.renamed.clone(),
+            migrated: draft.migrated.clone(),
             is_from_format_1: draft.is_from_format_1,
             skipped: draft.skipped.clone(),
         };

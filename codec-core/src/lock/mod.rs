@@ -95,6 +95,8 @@ pub struct Version {
     pub releases: Vec<u32>,
     /// The name that its type went on under, if another type has taken this one.
     pub renamed: Option<String>,
+    /// If a migration reads it, or a type in it: the paths of what is lost on the way.
+    pub migrated: Option<BTreeSet<String>>,
     /// Whether it was recorded in format 1, which says nothing of discriminants and positions.
     pub is_from_format_1: bool,
     /// Its lines that this release skips, and writes again.
@@ -195,6 +197,7 @@ impl Version {
             serde_layout: BTreeSet::new(),
             releases: Vec::new(),
             renamed: None,
+            migrated: None,
             is_from_format_1: false,
             skipped: Vec::new(),
         }

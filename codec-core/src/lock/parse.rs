@@ -23,6 +23,7 @@ pub(super) struct Draft {
     pub markers: BTreeMap<String, Vec<String>>,
     pub releases: BTreeSet<u32>,
     pub renamed: Option<String>,
+    pub migrated: Option<BTreeSet<String>>,
     pub is_from_format_1: bool,
     pub skipped: Vec<String>,
 }
@@ -185,6 +186,7 @@ impl Parser {
             markers: BTreeMap::new(),
             releases: BTreeSet::new(),
             renamed: None,
+            migrated: None,
             is_from_format_1: self.lock.format == Format::One,
             skipped: Vec::new(),
         });
@@ -245,6 +247,10 @@ impl Parser {
             }
             ("format", _) if format == Format::Two && text == "1" => draft.is_from_format_1 = true,
             ("renamed", _) if format == Format::Two => draft.renamed = Some(type_name(text)?),
+            ("migrated", _) if format == Format::Two && text.is_empty() => _ = draft.migrated.get_or_insert_default(),
+            ("loses", _) if format == Format::Two && !text.is_empty() => {
+                draft.migrated.get_or_insert_default().insert(text.to_owned());
+            }
             ("uses", _) => {
                 let (fingerprint, name) = first_word(text);
                 draft.uses.insert(type_name(name)?, hex_number(fingerprint, 10)?);

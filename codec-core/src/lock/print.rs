@@ -76,6 +76,10 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
         }
         version.releases.iter().try_for_each(|release| writeln!(f, "    release {release}"))?;
         version.renamed.iter().try_for_each(|name| writeln!(f, "    renamed {name}"))?;
+        if let Some(losses) = &version.migrated {
+            writeln!(f, "    migrated")?;
+            losses.iter().try_for_each(|path| writeln!(f, "    loses {path}"))?;
+        }
         if version.is_from_format_1 {
             writeln!(f, "    format 1")?;
         }

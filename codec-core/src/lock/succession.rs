@@ -12,6 +12,8 @@ pub struct Succession {
     pub(crate) replaced: BTreeMap<Shape, Shape>,
     /// As [`Version::renamed`](super::Version::renamed), by the header of the version.
     pub(crate) renamed: BTreeMap<Header, String>,
+    /// As [`Version::migrated`](super::Version::migrated), by the header of the version.
+    pub(crate) migrated: BTreeMap<Header, BTreeSet<String>>,
     /// What each renamed transparent type travelled as under its former name.
     pub(crate) inherited: BTreeMap<String, BTreeSet<Shape>>,
 }
@@ -21,6 +23,7 @@ impl Lock {
     pub fn record(&mut self, mut succession: Succession) {
         self.replaced.append(&mut succession.replaced);
         for version in self.types.values_mut().flat_map(|versions| &mut versions.earlier) {
+            version.migrated = succession.migrated.remove(&version.header);
             if let Some(name) = succession.renamed.remove(&version.header) {
                 version.renamed = Some(name);
             }

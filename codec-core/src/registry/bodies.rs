@@ -8,6 +8,7 @@ use super::lookup::unregistered;
 use super::{Entry, Registry};
 use crate::codec::body::{read_body, read_body_into, write_body};
 use crate::codec::{Conversions, Describer};
+use crate::evolve::Migrations;
 use crate::schema::{Definition, Header, Schema, Shape, Transparent};
 use crate::wire::{Source, Writer};
 use crate::{Codec, Decode, Result, Value};
@@ -99,6 +100,11 @@ impl<'r> Bodies<'r> {
     /// The schemas of the built-in types that the user has also registered. [`Registry::types`] does not list them.
     pub fn chosen_builtins(self) -> impl Iterator<Item = &'r Schema> {
         self.0.0.chosen_builtins.iter().filter_map(move |rust| Some(&self.0.0.by_rust.get(*rust)?.schema))
+    }
+
+    /// The migrations to the registered types.
+    pub fn migrations(self) -> &'r Migrations {
+        &self.0.0.history.migrations
     }
 
     /// The conversions that the registered types reach.

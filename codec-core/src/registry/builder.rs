@@ -1,27 +1,32 @@
 //! Choosing what a registry holds.
 
 use std::any::TypeId;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::panic::Location;
 use std::path::Path;
 
 use super::by_name::{Directory, Found, NotFound};
 use super::linked::{LinkedCodec, LinkedType, crate_of};
+use super::migrations::{Stage, Stages};
 use super::{LinkedGeneric, Registry, assemble};
 use crate::codec::{Choices, ChosenCodec, Comparers, Root};
+use crate::evolve::History;
 use crate::lock::Lock;
 use crate::names::{check_name, nearest};
 use crate::runtime::is_runtime_crate;
 use crate::schema::Handling;
 use crate::wire::Policy;
-use crate::{CodecFor, Decode, Error, ErrorKind, Limits, Result, warn_at_start};
+use crate::{CodecFor, Decode, DecodeOwned, Error, ErrorKind, Limits, Result, warn_at_start};
 
 /// Says what a [`Registry`] holds. The order of the calls makes no difference.
 #[derive(Default)]
 #[must_use]
 pub struct RegistryBuilder {
     roots: Vec<Root>,
+    /// From `linked`. They give way to a migration that has them as former types.
+    linked_roots: Vec<Root>,
+    migrations: Vec<Stage>,
     overrides: Vec<ChosenCodec>,
     /// From `fallback!`. They give way to a codec that was chosen outright.
     linked_overrides: Vec<ChosenCodec>,
@@ -39,7 +44,7 @@ pub struct RegistryBuilder {
 impl RegistryBuilder {
     /// Registers every derived type without type parameters, and every `fallback!` type, in the binary.
     ///
-    /// The linker drops a crate that nothing names: `use that_crate as _;` keeps it.
+    /// It leaves out what only the former type of a [migration](Self::migration) reaches. The linker drops a crate that nothing names: `use that_crate as _;` keeps it.
     pub fn linked(self) -> Self {
         self.linked_where(|krate| !is_runtime_crate(krate))
     }
@@ -65,7 +70,7 @@ impl RegistryBuilder {
 
     fn linked_where(mut self, wanted: impl Fn(&str) -> bool) -> Self {
         let types = inventory::iter::<LinkedType>.into_iter().filter(|linked| wanted(crate_of(linked.module)));
-        self.roots.extend(types.map(|linked| linked.root));
+        self.linked_roots.extend(types.map(|linked| linked.root));
         self.generics.extend(LinkedGeneric::of_crates(&wanted));
         let codecs = inventory::iter::<LinkedCodec>.into_iter().filter(|linked| wanted(crate_of(linked.module)));
         self.linked_overrides.extend(codecs.filter(|linked| linked.automatic).filter_map(LinkedCodec::to_override));
@@ -160,6 +165,19 @@ impl RegistryBuilder {
         self.with_history(Lock::read(path.as_ref()))
     }
 
+    /// Reads the stored versions of `New` that the rules of evolution cannot read whole, and that `Old` can.
+    ///
+    /// `Old` is an ordinary type with the fields that `New` once had. The function runs wherever such a version is nested,
+    /// and may refuse a value with [`Error::custom`]. If another migration starts from `New`, the two form a chain. The type
+    /// at its end is registered. The versions come from the [history](Self::history).
+    pub fn migration<Old: DecodeOwned + 'static, New: DecodeOwned + Send + 'static>(
+        mut self,
+        function: impl Fn(Old) -> Result<New> + Send + Sync + 'static,
+    ) -> Self {
+        self.migrations.push(Stage::new(function));
+        self
+    }
+
     fn with_history(mut self, lock: Result<Lock>) -> Self {
         match lock {
             Ok(lock) => self.history.push(lock),
@@ -183,15 +201,23 @@ impl RegistryBuilder {
         let chosen: HashSet<_> = self.overrides.iter().map(ChosenCodec::rust).collect();
         self.overrides.extend(self.linked_overrides.drain(..).filter(|linked| !chosen.contains(&linked.rust())));
         let on_wire = self.overrides.iter().map(|chosen| chosen.on_wire.clone()).collect();
-        let policy = Policy::new(self.limits, self.strict, self.excused, on_wire);
+        let mut policy = Policy::new(self.limits, self.strict, self.excused, on_wire);
         // Of two choices for one type, the first stays, as in the policy.
         let codecs = self.overrides.iter().rev().map(|chosen| (chosen.rust(), chosen.clone())).collect();
         let mut choices = Choices { codecs, names: self.new_names, field_names: HashMap::new() };
+        let mut stages = Stages::describe(self.migrations, &choices);
+        policy.former = stages.reached();
+        self.roots.extend(self.linked_roots.into_iter().filter(|root| !policy.former.contains(&(root.rust)())));
+        self.roots.extend(stages.targets());
         choices.field_names = assemble::names_against_clashes(&choices, &self.roots);
-        let (catalog, mut problems) = assemble::catalog(&policy, &choices, &self.roots, &self.overrides);
+        let (mut catalog, mut problems) = assemble::catalog(&policy, &choices, &self.roots, &self.overrides);
+        let mut history = History::new(self.history);
+        history.migrations = stages.join(&catalog.definitions);
+        catalog.conversions.append(stages.conversions);
+        problems.extend(BTreeSet::from_iter(stages.problems).iter().map(|it| Error::new(ErrorKind::Registration, it)));
         problems.append(&mut self.problems);
         match &problems[..] {
-            [] => Ok(Registry::new(policy, choices, catalog, self.history, self.generics)),
+            [] => Ok(Registry::new(policy, choices, catalog, history, self.generics)),
             [first, ..] => {
                 let lines: Vec<_> = problems.iter().map(|problem| format!("\n- {problem}")).collect();
                 Err(Error::new(first.kind(), format_args!("the registry cannot be built:{}", lines.concat())))

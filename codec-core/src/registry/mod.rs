@@ -9,6 +9,7 @@ mod generics;
 mod linked;
 mod lookup;
 mod markers;
+mod migrations;
 mod other_versions;
 mod strict;
 mod value_field;
@@ -28,7 +29,6 @@ use self::assemble::{Catalog, Definitions};
 use crate::codec::body::{read_body, read_body_into, write_body};
 use crate::codec::{Choices, Conversions};
 use crate::evolve::{History, Losses};
-use crate::lock::Lock;
 use crate::schema::{Header, Schema, Shape, Transparent};
 use crate::table::Table;
 use crate::wire::{Policy, Rules};
@@ -69,7 +69,7 @@ impl Registry {
         mut policy: Policy,
         choices: Choices,
         catalog: Catalog,
-        locks: Vec<Lock>,
+        history: History,
         generics: Vec<&'static LinkedGeneric>,
     ) -> Self {
         let Catalog { definitions, entries, transparent, chosen_builtins, conversions } = catalog;
@@ -80,7 +80,7 @@ impl Registry {
             }
             by_rust.get_or_insert(entry.rust, || entry);
         }
-        let (history, losses, by_other_header) = (History::new(locks), Losses::default(), Table::new(0));
+        let (losses, by_other_header) = (Losses::default(), Table::new(0));
         Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
             policy.registry = shared.clone();
             Shared {
@@ -90,7 +90,7 @@ impl Registry {
                 transparent,
                 chosen_builtins,
                 conversions,
-generics,
+                generics,
                 by_rust,
                 by_header,
                 by_other_header,

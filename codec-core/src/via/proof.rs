@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Via;
 use crate::codec::{Comparers, trial};
+use crate::error::Cause;
 use crate::wire::{Rules, Source, Writer};
 use crate::{Error, ErrorKind, Result};
 
@@ -31,7 +32,7 @@ fn prove<T>(
 ) -> Result<()> {
     let show =
         |value: &T| debug.map_or_else(|| "a value".to_owned(), |debug| fmt::from_fn(|f| debug(value, f)).to_string());
-    let fault = |what| Error::new(ErrorKind::Invalid, format_args!("{} {what}", show(sent)));
+    let fault = |what| Error::new(ErrorKind::Invalid, format_args!("{} {what}", show(sent))).caused_by(Cause::Changed);
     let arrived = match trial::paused(|| Source::new(body, rules).whole(read)) {
         Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
         Err(error) => return Err(fault(format!("is written, and cannot be read back ({error})"))),

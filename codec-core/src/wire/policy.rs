@@ -17,6 +17,8 @@ pub(crate) struct Policy {
     pub strict: bool,
     /// The registry that owns it, where a `Value` field finds its type.
     pub registry: Weak<dyn Any + Send + Sync>,
+    /// What the former types of migrations reach. Strict mode lets the fallback read those.
+    pub former: HashSet<TypeId>,
     excused: HashSet<TypeId>,
     overrides: Table<TypeId, Override>,
     has_overrides: bool,
@@ -31,7 +33,16 @@ impl Policy {
             overrides.get_or_insert(codec.rust(), || codec);
         }
         let registry = Weak::<()>::new();
-        Self { limits, strict, registry, excused, overrides, has_overrides, fallback_uses: Table::new(0) }
+        Self {
+            limits,
+            strict,
+            registry,
+            former: HashSet::new(),
+            excused,
+            overrides,
+            has_overrides,
+            fallback_uses: Table::new(0),
+        }
     }
 
     #[inline(always)]

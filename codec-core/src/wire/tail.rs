@@ -70,6 +70,11 @@ impl<'a> Tail<'a> {
         }
     }
 
+    /// Forgets all but the first `length` bytes.
+    pub fn truncate(&mut self, length: usize) {
+        self.cursor = self.cursor.wrapping_sub(self.written().saturating_sub(length));
+    }
+
     /// Makes room for `bytes` and `SLACK`, unless the body would then be well over `limit`. Every field inlines this.
     #[inline(always)]
     fn reserve(&mut self, bytes: usize, limit: usize) -> Result<()> {
@@ -275,7 +280,8 @@ mod tests {
             tail.push_filled(&[2], 1, 0, |byte, room| room.put(&[*byte])).unwrap();
             tail.reserve(1000, 0).unwrap();
             tail.push_words(&[3u64], 0, |word| [(*word, 1)]).unwrap();
-            tail.push_bytes(&[4], 0).unwrap();
+            tail.push_bytes(&[4, 5], 0).unwrap();
+            tail.truncate(4);
             tail.written_mut().reverse();
             is_kept.then(|| tail.keep());
         }

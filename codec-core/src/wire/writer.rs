@@ -49,6 +49,13 @@ impl<'r> Writer<'r> {
         self.tail.written_mut()
     }
 
+    /// Takes back all that was written after the first `length` bytes.
+    pub(crate) fn split_off(&mut self, length: usize) -> Vec<u8> {
+        let bytes = self.written_mut()[length..].to_vec();
+        self.tail.truncate(length);
+        bytes
+    }
+
     #[inline(always)]
     fn word(&mut self, (word, length): (u64, usize)) -> Result<()> {
         self.tail.push_first(word.to_le_bytes(), length, self.rules.limits.size)

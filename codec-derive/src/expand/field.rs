@@ -28,7 +28,8 @@ pub(super) fn is_dependent(model: &Model, field: &Field) -> bool {
 pub(super) fn field_shape(field: &Field) -> TokenStream {
     let way = way(field);
     let own_values = own_values::of_field(field);
-    let shape = pinned_shape(field, &way).unwrap_or_else(|| quote_spanned!(at(field.ty.span())=> <#way>::shape(__tw_describer)));
+    let shape = pinned_shape(field, &way)
+        .unwrap_or_else(|| quote_spanned!(at(field.ty.span())=> <#way>::shape(__tw_describer)));
     quote!({ #own_values #shape })
 }
 

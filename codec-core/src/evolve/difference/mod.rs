@@ -3,16 +3,18 @@
 mod defaults;
 mod fallback;
 mod meaning;
+mod migrated;
 mod namespaces;
 mod roots;
 mod transparent;
 mod types;
 
+use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::rules::{Age, resolve};
-use super::{Change, Class, Losses};
+use super::{Change, Class, Losses, Migrations};
 use crate::lock::{Format, Lineage, Lock, Registered, Succession, Version};
 use crate::names::head;
 use crate::schema::{Definition, Schema, is_same_type};
@@ -28,6 +30,8 @@ pub struct Difference {
     pub added: BTreeSet<String>,
     /// Which types have taken the place of others.
     pub succession: Succession,
+    /// The former types of the migrations that some stored version needs.
+    pub needed_migrations: BTreeSet<TypeId>,
 }
 
 /// Reads a body with today's codec of the opaque type of this name, and writes the value again.
@@ -36,14 +40,19 @@ type Recode<'a> = &'a dyn Fn(&str, &[u8]) -> Option<Vec<u8>>;
 impl Difference {
     /// Compares what is current in `new` with every version in `old`.
     pub fn between(old: &Lock, new: &Lock) -> Self {
-        Self::with_codecs(old, new, &|_, _| None)
+        Self::of(old, new, &|_, _| None, None)
     }
 
-    /// As [`between`](Self::between), and with `recode` it also compares defaults that hold an opaque body.
-    pub fn with_codecs(old: &Lock, new: &Lock, recode: Recode<'_>) -> Self {
+    /// As [`between`](Self::between), with the new code at hand. `recode` lets it compare defaults that hold an opaque body.
+    pub fn with_codecs(old: &Lock, new: &Lock, recode: Recode<'_>, migrations: &Migrations) -> Self {
+        Self::of(old, new, recode, Some(migrations))
+    }
+
+    fn of(old: &Lock, new: &Lock, recode: Recode<'_>, migrations: Option<&Migrations>) -> Self {
         let (old, new) = (Lineage::new(old.clone()), Lineage::new(with_identities_of(old, new)));
+        let migrations = migrations.map(|migrations| migrations.identified(&new));
         let mut comparison =
-            Comparison { old: &old, new: &new, recode, removed: Vec::new(), difference: Self::default() };
+            Comparison { old: &old, new: &new, recode, migrations, removed: Vec::new(), difference: Self::default() };
         comparison.types();
         comparison.rival_namespaces();
         comparison.earlier_versions();
@@ -82,6 +91,8 @@ struct Comparison<'a> {
     old: &'a Lineage,
     new: &'a Lineage,
     recode: Recode<'a>,
+    /// Without the code, the new file says which versions are migrated.
+    migrations: Option<Migrations>,
     /// The findings of the types and compositions that have no heir.
     removed: Vec<Change>,
     difference: Difference,
@@ -106,7 +117,11 @@ impl<'a> Comparison<'a> {
     where
         'a: 'v,
     {
-        let others = self.old.versions(&is.definition).into_iter().filter(|version| version.header != was.header);
+        let others = self
+            .old
+            .versions(&is.definition)
+            .into_iter()
+            .filter(|version| version.header != was.header && !self.is_migrated(version, is));
         std::iter::once(was).chain(others).collect()
     }
 
@@ -119,16 +134,13 @@ impl<'a> Comparison<'a> {
         self.backward(change);
     }
 
-    fn schemas(&mut self, old: &Schema, new: &Schema) {
-        self.difference.new_reads_old.extend(backward(old, new));
-        self.difference.old_reads_new.extend(forward(old, new));
-    }
-
     fn continued(&mut self, was: &Version, is: &Version) {
         // A built-in type or a field's codec is judged where it is used.
         if is.definition.standalone {
             if was.header != is.header {
-                self.schemas(&was.schema, &is.schema);
+                let changes = self.reading(was, is);
+                self.difference.new_reads_old.extend(changes);
+                self.difference.old_reads_new.extend(forward(&was.schema, &is.schema));
             }
             self.meaning(was, is);
         }
@@ -139,6 +151,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn meaning(&mut self, was: &Version, is: &Version) {
+        if self.is_migrated(was, is) {
+            return;
+        }
         self.defaults(was, is);
         self.discriminants(was, is);
         self.positions(was, is);

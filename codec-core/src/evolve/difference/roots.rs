@@ -96,6 +96,6 @@ impl<'a> Comparison<'a> {
                 |it: Change| Change { owner: owner.to_owned(), path: it.path.replacen(&root, owner, 1), ..it };
             own.map(renamed).collect::<Vec<_>>()
         };
-        (of_the_root(super::backward(&old, &new), is), of_the_root(super::forward(&old, &new), was))
+        (of_the_root(self.changes(&old, &new), is), of_the_root(super::forward(&old, &new), was))
     }
 }

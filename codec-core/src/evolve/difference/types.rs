@@ -79,7 +79,7 @@ impl<'a> Comparison<'a> {
         for stored in earlier.filter(|stored| stored.definition.standalone) {
             let Some(was) = reader(old, stored, stored.renamed.as_ref()) else { continue };
             let accepted = backward(&stored.schema, &was.schema);
-            let is_read = !accepted.iter().any(Change::refuses_all);
+            let is_read = stored.migrated.is_some() || !accepted.iter().any(Change::refuses_all);
             let renamed = stored.renamed.as_ref().or(self.difference.succession.renamed.get(&stored.header));
             let Some(is) = reader(new, stored, renamed) else {
                 if is_read && self.heir(was).is_some() {
@@ -87,8 +87,12 @@ impl<'a> Comparison<'a> {
                 }
                 continue;
             };
-            if is_read {
-                self.difference.new_reads_old.extend(news(backward(&stored.schema, &is.schema), &accepted));
+            let mut changes = self.reading(stored, is);
+            if let Some(losses) = &stored.migrated {
+                changes.retain(|it| it.refuses_all() || !losses.contains(&it.path));
+                self.difference.new_reads_old.extend(news(changes, &[]));
+            } else if is_read {
+                self.difference.new_reads_old.extend(news(changes, &accepted));
             }
             let accepted = forward(&stored.schema, &was.schema);
             self.difference.old_reads_new.extend(news(forward(&stored.schema, &is.schema), &accepted));
@@ -129,7 +133,8 @@ impl<'a> Comparison<'a> {
             self.meaning(was, is);
         }
         for was in returning {
-            self.difference.new_reads_old.extend(backward(&was.schema, &is.schema));
+            let changes = self.reading(was, is);
+            self.difference.new_reads_old.extend(changes);
         }
     }
 }

@@ -1,17 +1,22 @@
 //! Which changes are compatible, lossy or breaking, and the step that each one takes.
 
 mod members;
+mod migrations;
+mod newtypes;
 mod opaque;
 mod passing;
 mod pins;
 mod shapes;
 
-use std::collections::HashMap;
+use std::any::TypeId;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use self::migrations::Selection;
+use self::newtypes::Newtype;
 use super::losses::{Loss, Losses};
 use super::plan::{Fields, Move, NamedStep, Plan, Step};
-use super::{Change, Class, Topic};
+use super::{Change, Class, Migrations, Topic};
 use crate::schema::{Body, Definition, Opaque, Schema, Way};
 
 /// How the reader's version stands to the writer's.
@@ -34,35 +39,26 @@ pub(super) struct Resolution {
     pub changes: Vec<Change>,
     /// Whether the roots fit, leaving aside what is inside named types.
     pub roots_fit: bool,
+    /// The former types of the migrations that the plan runs.
+    pub migrated: BTreeSet<TypeId>,
 }
 
 pub(super) fn resolve(writer: &Schema, reader: &Schema, age: Age, losses: &Losses) -> Resolution {
-    let mut resolver = Resolver {
-        writer,
-        reader,
-        age,
-        losses,
-        indexes: HashMap::new(),
-        pairs: Vec::new(),
-        map_keys: Vec::new(),
-        is_narrowed: false,
-        changes: Vec::new(),
-    };
+    resolve_with(writer, reader, age, losses, &Migrations::default())
+}
+
+pub(super) fn resolve_with(
+    writer: &Schema,
+    reader: &Schema,
+    age: Age,
+    losses: &Losses,
+    migrations: &Migrations,
+) -> Resolution {
+    let selection = Selection::new(migrations, reader);
+    let mut resolver = Resolver::new(writer, reader, age, losses, &selection);
     let root =
         resolver.value(&writer.root, &reader.root, &resolver.place(&writer.root.to_string(), &reader.root.to_string()));
-    let roots_fit = !matches!(root, Step::Refuse(_));
-    let mut named = Vec::new();
-    while let Some((old, new)) = resolver.pairs.get(named.len()).cloned() {
-        named.push(match new {
-            Some((new, place)) => resolver.named(old, new, &place),
-            None => resolver.pass_named(old),
-        });
-    }
-    let plan = Plan { root, named };
-    resolver.colliding_keys(&plan);
-    resolver.changes.sort();
-    resolver.changes.dedup();
-    Resolution { plan, changes: resolver.changes, roots_fit }
+    resolver.finish(root)
 }
 
 #[derive(Clone)]
@@ -86,12 +82,19 @@ impl Place {
 /// Throughout the rules, `old` is what the writer has and `new` what the reader has, whichever is older.
 struct Resolver<'s> {
     writer: &'s Schema,
+    /// Inside a migration, it is the schema of the former type.
     reader: &'s Schema,
     age: Age,
     losses: &'s Losses,
-    indexes: HashMap<(&'s str, Option<&'s str>), usize>,
-    /// A writer's type and the reader's, or no reader's if it is only passed over.
-    pairs: Vec<(&'s Definition, Option<(&'s Definition, Place)>)>,
+    selection: &'s Selection<'s>,
+    migrated: BTreeSet<TypeId>,
+    /// The newtypes that are being put on or taken off.
+    newtypes: Vec<Newtype<'s>>,
+    /// Whether the two roots are different types, though the one's values can be made of the other's.
+    has_other_root: bool,
+    indexes: HashMap<(&'s str, Option<*const Definition>), usize>,
+    /// A writer's type and the reader's with its schema, or no reader's if it is only passed over.
+    pairs: Vec<(&'s Definition, Option<(&'s Definition, Place)>, &'s Schema)>,
     /// The named steps in the key of each map.
     map_keys: Vec<(Vec<usize>, Place)>,
     /// Whether the shape that is being resolved has values that the reader's lacks.
@@ -100,6 +103,42 @@ struct Resolver<'s> {
 }
 
 impl<'s> Resolver<'s> {
+    fn new(writer: &'s Schema, reader: &'s Schema, age: Age, losses: &'s Losses, selection: &'s Selection<'s>) -> Self {
+        Self {
+            writer,
+            reader,
+            age,
+            losses,
+            selection,
+            migrated: BTreeSet::new(),
+            newtypes: Vec::new(),
+            has_other_root: false,
+            indexes: HashMap::new(),
+            pairs: Vec::new(),
+            map_keys: Vec::new(),
+            is_narrowed: false,
+            changes: Vec::new(),
+        }
+    }
+
+    /// Resolves the named types that `root` reaches.
+    fn finish(mut self, root: Step) -> Resolution {
+        let roots_fit = !matches!(root, Step::Refuse(_)) && !self.has_other_root;
+        let mut named = Vec::new();
+        while let Some((old, new, reader)) = self.pairs.get(named.len()).cloned() {
+            self.reader = reader;
+            named.push(match new {
+                Some((new, place)) => self.named(old, new, &place),
+                None => self.pass_named(old),
+            });
+        }
+        let plan = Plan { root, named };
+        self.colliding_keys(&plan);
+        self.changes.sort();
+        self.changes.dedup();
+        Resolution { plan, changes: self.changes, roots_fit, migrated: self.migrated }
+    }
+
     fn place(&self, writer_name: &str, reader_name: &str) -> Place {
         let older_name = if self.age == Age::Older { reader_name } else { writer_name };
         Place { owner: reader_name.to_owned(), path: reader_name.to_owned(), origin: older_name.to_owned() }
@@ -130,9 +169,9 @@ impl<'s> Resolver<'s> {
     }
 
     fn pair(&mut self, old: &'s Definition, new: Option<(&'s Definition, Place)>) -> Step {
-        let key = (old.name.as_str(), new.as_ref().map(|(new, _)| new.name.as_str()));
+        let key = (old.name.as_str(), new.as_ref().map(|(new, _)| std::ptr::from_ref(*new)));
         Step::Named(*self.indexes.entry(key).or_insert_with(|| {
-            self.pairs.push((old, new));
+            self.pairs.push((old, new, self.reader));
             self.pairs.len() - 1
         }))
     }

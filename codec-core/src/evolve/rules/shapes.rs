@@ -53,7 +53,23 @@ impl<'s> Resolver<'s> {
     }
 
     /// `None` unless the values of `old` are values of `new`, leaving aside what is in named types.
-    fn step(&mut self, old: &'s Shape, new: &'s Shape, place: &Place) -> Option<Step> {
+    pub(super) fn step(&mut self, old: &'s Shape, new: &'s Shape, place: &Place) -> Option<Step> {
+        let is_one_type = self.is_one_type(old, new);
+        let other_way = match self.migration(old, new, place) {
+            None if !is_one_type => self.newtype(old, new, place),
+            migration => migration,
+        };
+        self.has_other_root |= other_way.is_some() && !is_one_type && std::ptr::eq(old, &self.writer.root);
+        other_way.or_else(|| self.by_kind(old, new, place))
+    }
+
+    /// Whether both are versions of one named type.
+    pub(super) fn is_one_type(&self, old: &Shape, new: &Shape) -> bool {
+        let (Shape::Named(old), Shape::Named(new)) = (old, new) else { return false };
+        is_same_type(self.writer.definition(old), self.reader.definition(new))
+    }
+
+    pub(super) fn by_kind(&mut self, old: &'s Shape, new: &'s Shape, place: &Place) -> Option<Step> {
         let mut inner = |old, new| self.step(old, new, place).map(Box::new);
         Some(match (old, new) {
             (Shape::Option(old), Shape::Option(new)) => Step::Option(inner(old, new)?),
@@ -79,7 +95,9 @@ impl<'s> Resolver<'s> {
                 if !is_same_type(old, new) || self.pairs.len() > MAX_PAIRS {
                     return None;
                 }
-                let place = if new.standalone { self.place(&old.name, &new.name) } else { place.clone() };
+                // No message and no lock file has the name of a migration's former type.
+                let name = if self.selection.is_former(self.reader) { &old.name } else { &new.name };
+                let place = if new.standalone { self.place(&old.name, name) } else { place.clone() };
                 self.pair(old, Some((new, place)))
             }
             _ if old == new || (old, new) == (&Shape::Char, &Shape::Text) => self.pass(old),

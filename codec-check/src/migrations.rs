@@ -1,0 +1,130 @@
+//! Runs each migration on generated values, and finds those that no stored version needs.
+
+use std::any::TypeId;
+use std::collections::BTreeSet;
+
+use tuplewire_core::internal::{
+    Bodies, Class, Datum, Lock, Migration, Shape, changes, is_refused, is_same_type, trial,
+};
+
+use crate::cases::{self, Failure};
+use crate::compare::shortened;
+use crate::generate::{Generator, Pools};
+use crate::opaque::Subject;
+use crate::round_trip::Survey;
+use crate::{Check, Finding, FindingKind, Report, stored};
+
+pub fn all(check: &Check, survey: &Survey, old: &Lock, needed: &BTreeSet<TypeId>, report: &mut Report) {
+    for migration in &Bodies(&check.registry).migrations().0 {
+        let Migration { name, target, .. } = &**migration;
+        if !needed.contains(&migration.rust) {
+            unneeded(migration, survey, old, report);
+        }
+        if check.is_excused(name) {
+            continue;
+        }
+        let give = format!("give values with `Check::samples::<{name}>`");
+        let (kind, message) = match trial::run(survey.stand_ins.clone(), || try_values(check, survey, old, migration)).0
+        {
+            Ok(()) => continue,
+            Err(Failure::Wrong { what, .. }) => {
+                (FindingKind::RoundTrip, format!("the migration from `{name}` fails: {what}"))
+            }
+            Err(Failure::Unfit) => (
+                FindingKind::Unchecked,
+                format!(
+                    "the migration from `{name}` is not checked, because it took no generated value; {give}, or `excuse(\"{name}\")`"
+                ),
+            ),
+        };
+        report.findings.push(Finding::new(kind, target, target, message));
+    }
+}
+
+/// If its former type looks like today's, the user has changed what a field means, and the migration would never run.
+fn unneeded(migration: &Migration, survey: &Survey, old: &Lock, report: &mut Report) {
+    let Migration { name, target, source, .. } = migration;
+    let is_read_whole = |writer, reader| Class::of(&changes(writer, reader)) == Class::Compatible;
+    let mut stored = old.types.get(target).into_iter().flat_map(|versions| versions.all());
+    let today = &survey.types[target].1;
+    if stored.any(|version| is_read_whole(&version.schema, source) && is_read_whole(&version.schema, today)) {
+        let message = format!(
+            "the migration from `{name}` never runs, because `{target}` reads those versions itself; \
+             if a field has a new meaning, give it a new name too, and else remove the migration"
+        );
+        report.findings.push(Finding::new(FindingKind::Breaking, target, target, message));
+    } else {
+        report.warn(format!(
+            "the lock file has no version of `{target}` that `{name}` reads, so its migration does not run"
+        ));
+    }
+}
+
+fn try_values(check: &Check, survey: &Survey, old: &Lock, migration: &Migration) -> Result<(), Failure> {
+    let (bodies, source) = (Bodies(&check.registry), &migration.source);
+    let pools = pools(check, survey, old, migration)?;
+    if let Some(given) =
+        check.given.get(&migration.rust).filter(|_| source.root_definition().is_none_or(|it| it.opaque().is_none()))
+    {
+        return given.values().iter().try_for_each(|value| {
+            let body = bodies.writing(|out| (migration.write_source)(&**value, out));
+            let body = body.map_err(|error| Failure::wrong("", format!("a sample cannot be written ({error})")))?;
+            run(check, migration, &body, &given.show(&**value), true)
+        });
+    }
+    let generator = Generator::new(&check.registry, source, &pools).ok_or(Failure::Unfit)?;
+    cases::run_generated(&generator, |datum, _| {
+        run(check, migration, &datum.encode(source).map_err(|_| Failure::Unfit)?, &datum.summary(), false)
+    })
+}
+
+fn run(check: &Check, migration: &Migration, body: &[u8], shown: &str, is_sample: bool) -> Result<(), Failure> {
+    let bodies = Bodies(&check.registry);
+    let outcome = cases::attempt(|| {
+        let migrated = bodies.writing(|out| bodies.reading(body, |input| migration.run(input, out)));
+        migrated.map(drop).map_err(|error| match Failure::of_generated(&error) {
+            Failure::Unfit if !(is_sample && is_refused(&error)) => Failure::Unfit,
+            _ => Failure::wrong("", error.to_string()),
+        })
+    });
+    outcome.map_err(|failure| match failure {
+        Failure::Wrong { what, .. } => {
+            let fix = format!(
+                "return an error for a value that has no new form or, if no message has such a value, give values with `Check::samples::<{}>`",
+                migration.name
+            );
+            Failure::wrong("", format!("on {}, {}; {fix}", shortened(shown), what.replace("its codec panics", "it panics")))
+        }
+        Failure::Unfit => Failure::Unfit,
+    })
+}
+
+/// Bodies of the hand-written and fallback types in the former type. Each must still read those that the lock file has.
+fn pools(check: &Check, survey: &Survey, old: &Lock, migration: &Migration) -> Result<Pools, Failure> {
+    let mut pools = survey.pools.clone();
+    for definition in migration.source.definitions() {
+        let schema = migration.source.part(&Shape::Named(definition.name.clone()));
+        let Some(subject) = Subject::new(check, definition, &schema) else { continue };
+        if survey.types.get(&definition.name).is_some_and(|(_, today)| today.header() == schema.header()) {
+            continue;
+        }
+        let mut bodies = Vec::new();
+        for version in
+            old.versions().filter(|it| is_same_type(&it.definition, definition) && it.definition.opaque().is_some())
+        {
+            if Class::of(&changes(&version.schema, &schema)) != Class::Breaking {
+                version
+                    .samples
+                    .iter()
+                    .try_for_each(|sample| cases::attempt(|| stored::honours(&subject, sample, version, false)))?;
+                bodies.extend(version.samples.iter().map(|sample| sample.bytes.clone()));
+            }
+        }
+        bodies.extend(
+            subject.try_values(&pools).into_iter().flat_map(|evidence| evidence.samples).map(|sample| sample.bytes),
+        );
+        let decode = |body: &Vec<u8>| Datum::decode(&schema, body, 0, check.registry.limits(), None).ok();
+        pools.insert(definition.name.clone(), bodies.iter().filter_map(decode).collect());
+    }
+    Ok(pools)
+}

@@ -1,0 +1,50 @@
+//! A newtype has the bytes of its field, so one can be put around a value, or taken off.
+
+use super::{Place, Resolver};
+use crate::evolve::plan::Step;
+use crate::schema::{Body, Schema, Shape};
+
+/// The most newtypes that one change puts on or takes off.
+const MAX_NEWTYPES: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Newtype<'s> {
+    PutOn(&'s Shape),
+    TakenOff(&'s Shape),
+}
+
+impl<'s> Resolver<'s> {
+    /// `None` unless one of the two is a newtype whose field fits the other.
+    pub(super) fn newtype(&mut self, old: &'s Shape, new: &'s Shape, place: &Place) -> Option<Step> {
+        let put_on = content(self.reader, new).map(|field| (Newtype::PutOn(new), old, field));
+        let taken_off = content(self.writer, old).map(|field| (Newtype::TakenOff(old), field, new));
+        put_on.into_iter().chain(taken_off).find_map(|(change, old, new)| {
+            // To do both would turn `Metres` into `Feet`.
+            let goes_on =
+                |open: &Newtype<'_>| std::mem::discriminant(open) == std::mem::discriminant(&change) && *open != change;
+            (self.newtypes.len() < MAX_NEWTYPES && self.newtypes.iter().all(goes_on)).then_some(())?;
+            let (was_narrowed, pairs, map_keys) = (self.is_narrowed, self.pairs.len(), self.map_keys.len());
+            self.newtypes.push(change);
+            let step = self.step(old, new, place);
+            self.newtypes.pop();
+            if step.is_none() {
+                self.is_narrowed = was_narrowed;
+                self.pairs.truncate(pairs);
+                self.indexes.retain(|_, index| *index < pairs);
+                self.map_keys.truncate(map_keys);
+            }
+            step
+        })
+    }
+}
+
+/// The shape of a user's tuple struct's only field, leaving aside markers such as `PhantomData`.
+fn content<'s>(schema: &'s Schema, shape: &Shape) -> Option<&'s Shape> {
+    let Shape::Named(name) = shape else { return None };
+    let definition = schema.definition(name);
+    let Body::Struct(fields) = definition.body() else { return None };
+    let mut with_bytes = fields.iter().filter(|field| field.shape != Shape::Tuple(Vec::new()));
+    let only =
+        with_bytes.next().filter(|field| definition.standalone && field.is_positional() && with_bytes.next().is_none());
+    only.map(|field| &field.shape)
+}
