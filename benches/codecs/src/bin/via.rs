@@ -24,15 +24,20 @@ fn race<T: Display + FromStr<Err: Display> + PartialEq + 'static>(name: &str, te
     let messages = field.writer(("encode", "by hand"), records, |record, out| {
         tuplewire::encode_into(&Plain(record.0.to_string()), out).unwrap()
     });
-    field.reader("by hand", records, messages, move |message| parse(&tuplewire::from_slice::<Plain>(message).unwrap().0));
+    field.reader("by hand", records, messages, move |message| {
+        parse(&tuplewire::from_slice::<Plain>(message).unwrap().0)
+    });
     let times = field.race.run();
-    let [encode, decode] = ["encode", "decode"].map(|operation| times.ratio((operation, "via"), (operation, "by hand")));
+    let [encode, decode] =
+        ["encode", "decode"].map(|operation| times.ratio((operation, "via"), (operation, "by hand")));
     println!("| {name} | {encode:.2} | {decode:.2} |");
 }
 
 fn main() {
     println!("| `via = Text` / by hand | Encode | Decode |\n|---|--:|--:|");
-    race::<url::Url>("`Url`", |random| format!("https://{}.example/{}", letters(random, 3..=12), letters(random, 0..=150)));
+    race::<url::Url>("`Url`", |random| {
+        format!("https://{}.example/{}", letters(random, 3..=12), letters(random, 0..=150))
+    });
     race::<SocketAddr>("`SocketAddr`", |random| format!("192.0.2.{}:{}", random.u8(..), random.u16(..)));
     race::<u64>("`u64`", |random| random.u64(..).to_string());
     race::<String>("`String`", |random| letters(random, 3..=40));
