@@ -163,15 +163,22 @@ macro_rules! without_conversions {
         type StandIn = ();
 
         fn to_stand_in(_: &$subject) -> Result<()> {
-            const { panic!("this adapter works only in `#[codec(via = ..)]`") }
+            const { $crate::via::leaves::refuse_call::<T>() }
         }
 
         fn from_stand_in((): ()) -> Result<$subject> {
-            const { panic!("this adapter works only in `#[codec(via = ..)]`") }
+            const { $crate::via::leaves::refuse_call::<T>() }
         }
     };
 }
 pub(super) use without_conversions;
+
+/// A compile error where a call is instantiated.
+pub(super) const fn refuse_call<T>() -> ! {
+    // An optimised build evaluates a constant at once, unless that needs a type which is not known yet.
+    let _size = size_of::<T>();
+    panic!("this adapter works only in `#[codec(via = ..)]`")
+}
 
 #[doc(hidden)]
 impl<T: DecodeOwned> Adapter<T> for Same {
