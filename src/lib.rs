@@ -32,6 +32,7 @@
 //! | `kafka-serializers` | no | Java's serializers and partitioner in the `kafka` module, in pure Rust |
 //! | `kafka` | no | Those, and a producer and a consumer on librdkafka; with `topology`, a spout and a bolt |
 //! | `arrayvec`, `chrono`, `compact_str`, `hashbrown`, `indexmap`, `ipnet`, `jiff`, `ordered-float`, `rust_decimal`, `serde_json`, `smallvec`, `smol_str`, `time`, `url`, `uuid` | no | Codecs for that crate's types |
+//! | `bitflags` | no | `via::Bits`, an adapter for that crate's types |
 //! | `bytes` | no | Codecs for `Bytes` and `BytesMut`, and `encode_into_bytes`, which appends to a `BytesMut` |
 
 #[cfg(feature = "config")]
@@ -65,8 +66,10 @@ pub use tuplewire_core::{encode_into_bytes, encode_into_bytes_with_limits};
 /// | a type | `name = ".."`, `id = N` | Its name and type ID. Default: its identifier, and a hash of the name |
 /// | | `namespace = ".."` | Its namespace, in place of the one from [`namespace!`] |
 /// | | `transparent` | It travels as its one field |
+/// | | `into = U`, with `try_from = U` or `from = U` | It travels as a `U`, by those conversions |
 /// | | `bound = ".."`, `crate = path` | Replace the inferred bounds, and the path of this crate |
-/// | a type or field | `with = YourCodec` | A hand-written [`CodecFor`] writes it |
+/// | a type or field | `via = Text` | It travels as a stand-in, by an adapter of [`via`] |
+/// | | `with = YourCodec` | A hand-written [`CodecFor`] writes it |
 /// | | `serde`, `serde(self_describing)` | The serde fallback writes it, as postcard or as CBOR |
 /// | a field | `skip` | It is not sent, and arrives as its default |
 /// | | `default`, `default = path` | Its value in a message that was written without it |

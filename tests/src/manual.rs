@@ -27,5 +27,11 @@ struct FromStorm;
 #[doc = include_str!("../../docs/kafka.md")]
 struct Kafka;
 
+#[doc = include_str!("../../docs/migrations.md")]
+struct Migrations;
+
+#[doc = include_str!("../../docs/stand-ins.md")]
+struct StandIns;
+
 #[doc = include_str!("../../docs/topologies.md")]
 struct Topologies;
