@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::parse::{Draft, known_layout};
+use super::parse::{Draft, Message, known_layout};
 use super::{Format, Lock, Version, format1};
 use crate::schema::{Body, Definition, MAX_DEFINITIONS, Schema, Shape};
 
@@ -13,10 +13,12 @@ const MAX_REFERENCES: usize = 2_000_000;
 /// The most bytes of names kept for a whole file's schemas.
 const MAX_NAME_BYTES: usize = 64 << 20;
 
+const TOO_MANY_REFERENCES: &str = "the types refer to one another more than any real ones do";
+
 const RESTORE: &str = "the file was edited or badly merged, so restore it from version control";
 
 /// Adds the versions to `lock`, which has all else.
-pub(super) fn lock(drafts: Vec<Draft>, mut lock: Lock) -> Result<Lock, String> {
+pub(super) fn lock(drafts: Vec<Draft>, messages: Vec<Message>, mut lock: Lock) -> Result<Lock, String> {
     let at = |draft: &Draft, why: String| format!("line {}: {why}", draft.line);
     let mut definitions =
         drafts.iter().map(|draft| define(draft).map_err(|why| at(draft, why))).collect::<Result<Vec<_>, _>>()?;
@@ -55,6 +57,19 @@ pub(super) fn lock(drafts: Vec<Draft>, mut lock: Lock) -> Result<Lock, String> {
     if lock.format == Format::One {
         format1::infer_roots(&mut lock);
     }
+    for Message { line, header, root } in messages {
+        let schema = lock.schema_of(&root).filter(|schema| schema.header() == header);
+        let schema =
+            schema.ok_or_else(|| format!("line {line}: `{root}` does not match its fingerprint; {RESTORE}"))?;
+        for definition in schema.definitions() {
+            definition
+                .uses()
+                .iter()
+                .try_for_each(|used| linker.count(used))
+                .map_err(|why| format!("line {line}: {why}"))?;
+        }
+        lock.messages.insert(header, Arc::new(schema));
+    }
     Ok(lock)
 }
 
@@ -81,19 +96,22 @@ struct Linker<'a> {
 }
 
 impl Linker<'_> {
+    fn count(&mut self, used: &str) -> Result<(), String> {
+        self.references += 1;
+        self.name_bytes += used.len();
+        let is_too_many = self.references > MAX_REFERENCES || self.name_bytes > MAX_NAME_BYTES;
+        if is_too_many { Err(TOO_MANY_REFERENCES.to_owned()) } else { Ok(()) }
+    }
+
     fn schema(&mut self, root: usize) -> Result<Schema, String> {
         let Draft { name, header, .. } = &self.drafts[root];
         let mut reached = BTreeMap::from([(name.as_str(), root)]);
         let mut open = vec![root];
         while let Some(position) = open.pop() {
             for (used, fingerprint) in &self.drafts[position].uses {
-                self.references += 1;
-                self.name_bytes += used.len();
-                if self.references > MAX_REFERENCES
-                    || self.name_bytes > MAX_NAME_BYTES
-                    || reached.len() > MAX_DEFINITIONS
-                {
-                    return Err("the types refer to one another more than any real ones do".to_owned());
+                self.count(used)?;
+                if reached.len() > MAX_DEFINITIONS {
+                    return Err(TOO_MANY_REFERENCES.to_owned());
                 }
                 if !reached.contains_key(used.as_str()) {
                     let missing = || {

@@ -1,5 +1,6 @@
 //! The lock file: every released version of every type, as text made for diffs.
 
+mod excerpt;
 mod format1;
 mod lineage;
 mod link;
@@ -51,6 +52,8 @@ pub struct Lock {
     pub replaced: BTreeMap<Shape, Shape>,
     /// The transparent types, by their names.
     pub transparent: BTreeMap<String, Transparent>,
+    /// In a schema text: the schemas that it was written to describe, by the header of their messages.
+    pub messages: BTreeMap<Header, Arc<Schema>>,
     /// The lines outside any version that this release skips, and writes again.
     pub skipped: BTreeSet<String>,
     /// In format 1, the paths of the members that have the name of a removed one, and get its data.

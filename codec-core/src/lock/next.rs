@@ -35,7 +35,8 @@ impl Lock {
             *definition = Arc::new(lineage.continued(definition, headers[name]).0);
         }
 
-        let mut next = Self { format: Format::Two, reused_names: Vec::new(), ..lineage.lock };
+        let mut next =
+            Self { format: Format::Two, reused_names: Vec::new(), messages: BTreeMap::new(), ..lineage.lock };
         for current in next.types.values_mut().filter_map(|versions| versions.current.as_mut()) {
             if current.releases.is_empty() {
                 current.releases.push(1);

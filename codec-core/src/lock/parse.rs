@@ -28,6 +28,13 @@ pub(super) struct Draft {
     pub skipped: Vec<String>,
 }
 
+/// A `message` line, before its root is looked up.
+pub(super) struct Message {
+    pub line: usize,
+    pub header: Header,
+    pub root: Shape,
+}
+
 #[derive(Default)]
 struct Parser {
     started: bool,
@@ -37,6 +44,7 @@ struct Parser {
     /// The fields and variants of the open version, by their place in it.
     members: HashSet<(usize, String)>,
     drafts: Vec<Draft>,
+    messages: Vec<Message>,
     open_transparent: Option<String>,
     /// All but the versions.
     lock: Lock,
@@ -61,7 +69,7 @@ pub(super) fn lock(text: &str) -> Result<Lock, String> {
     for types in parser.lock.transparent.values_mut().filter(|types| types.written.is_empty()) {
         types.written.insert(FIRST_FIELD.to_owned());
     }
-    link::lock(parser.drafts, parser.lock)
+    link::lock(parser.drafts, parser.messages, parser.lock)
 }
 
 impl Parser {
@@ -81,6 +89,7 @@ impl Parser {
                 }
                 Ok(())
             }
+            ("message", text) if self.lock.format == Format::Two => self.message(number, text),
             ("composition", shape) => self.composition(true, shape),
             ("earlier", rest) if let ("composition", shape) = first_word(rest) => self.composition(false, shape),
             ("replaced", shapes) if self.lock.format == Format::Two => {
@@ -129,6 +138,17 @@ impl Parser {
         self.open_type = None;
         self.open_version = false;
         self.open_transparent = None;
+    }
+
+    fn message(&mut self, line: usize, text: &str) -> Result<(), String> {
+        let (fingerprint, rest) = first_word(text);
+        let ("id", rest) = first_word(rest) else {
+            return Err("expected `message FINGERPRINT id ID SHAPE`".to_owned());
+        };
+        let (id, root) = first_word(rest);
+        let header = Header::new(hex_number(id, 8)? as u32, hex_number(fingerprint, 10)?);
+        self.messages.push(Message { line, header, root: known_layout(root.parse()?)? });
+        Ok(())
     }
 
     fn composition(&mut self, current: bool, text: &str) -> Result<(), String> {

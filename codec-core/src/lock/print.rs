@@ -8,9 +8,17 @@ use crate::schema::{Body, Field, Shape, Way};
 
 impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "# Every released version of each type. Commit it, and let `TUPLEWIRE_LOCK=update` change it.")?;
+        if self.messages.is_empty() {
+            writeln!(
+                f,
+                "# Every released version of each type. Commit it, and let `TUPLEWIRE_LOCK=update` change it."
+            )?;
+        }
         let format = self.format;
         writeln!(f, "{FIRST_WORD} {}", if format == Format::One { 1 } else { 2 })?;
+        for (header, schema) in &self.messages {
+            writeln!(f, "message {:010x} id {:08x} {}", header.fingerprint, header.id, schema.root)?;
+        }
         self.skipped.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         for shape in self.compositions.iter().filter(|shape| format == Format::Two || !matches!(shape, Shape::Named(_)))
         {
