@@ -79,6 +79,16 @@ impl Place {
     }
 }
 
+/// A writer's type, and the reader's that it is read as.
+#[derive(Clone)]
+struct NamedPair<'s> {
+    old: &'s Definition,
+    /// `None` if the type is only passed over.
+    new: Option<(&'s Definition, Place)>,
+    /// The schema that `new` is in.
+    reader: &'s Schema,
+}
+
 /// Throughout the rules, `old` is what the writer has and `new` what the reader has, whichever is older.
 struct Resolver<'s> {
     writer: &'s Schema,
@@ -93,8 +103,7 @@ struct Resolver<'s> {
     /// Whether the two roots are different types, though the one's values can be made of the other's.
     has_other_root: bool,
     indexes: HashMap<(&'s str, Option<*const Definition>), usize>,
-    /// A writer's type and the reader's with its schema, or no reader's if it is only passed over.
-    pairs: Vec<(&'s Definition, Option<(&'s Definition, Place)>, &'s Schema)>,
+    pairs: Vec<NamedPair<'s>>,
     /// The named steps in the key of each map.
     map_keys: Vec<(Vec<usize>, Place)>,
     /// Whether the shape that is being resolved has values that the reader's lacks.
@@ -125,7 +134,7 @@ impl<'s> Resolver<'s> {
     fn finish(mut self, root: Step) -> Resolution {
         let roots_fit = !matches!(root, Step::Refuse(_)) && !self.has_other_root;
         let mut named = Vec::new();
-        while let Some((old, new, reader)) = self.pairs.get(named.len()).cloned() {
+        while let Some(NamedPair { old, new, reader }) = self.pairs.get(named.len()).cloned() {
             self.reader = reader;
             named.push(match new {
                 Some((new, place)) => self.named(old, new, &place),
@@ -171,7 +180,7 @@ impl<'s> Resolver<'s> {
     fn pair(&mut self, old: &'s Definition, new: Option<(&'s Definition, Place)>) -> Step {
         let key = (old.name.as_str(), new.as_ref().map(|(new, _)| std::ptr::from_ref(*new)));
         Step::Named(*self.indexes.entry(key).or_insert_with(|| {
-            self.pairs.push((old, new, self.reader));
+            self.pairs.push(NamedPair { old, new, reader: self.reader });
             self.pairs.len() - 1
         }))
     }
