@@ -183,6 +183,29 @@ fn a_former_type_may_hold_former_versions_of_other_types() {
 }
 
 #[test]
+fn a_held_former_type_has_the_aliases_of_the_type_that_it_was() {
+    #[derive(Codec, Debug)]
+    struct Item(u8);
+    #[derive(Codec, Debug, PartialEq)]
+    #[codec(namespace = "shop", alias = "Item")]
+    struct Article(u16);
+    #[derive(Codec)]
+    #[codec(namespace = "shop")]
+    struct ArticleV1(u8);
+    #[derive(Codec, Debug)]
+    struct Cart(Item);
+    #[derive(Codec, Debug, PartialEq)]
+    #[codec(namespace = "shop", alias = "Cart")]
+    struct Basket(Vec<Article>);
+    #[derive(Codec)]
+    struct BasketV1(ArticleV1);
+    let (project, message) = Project::storing(&Cart(Item(4)));
+    let migrate = |old: BasketV1| Ok(Basket(vec![Article(old.0.0.into())]));
+    let registry = project.release_all(|| Registry::builder().migration(migrate), "update");
+    assert_reads(&registry, &message, &Basket(vec![Article(4)]));
+}
+
+#[test]
 fn a_migration_wins_over_a_reading_that_loses_data() {
     named! { "Order": struct Lenient { #[codec(default)] cents: u64, buyer: String } }
     let (project, message) = Project::storing(&first(3));
@@ -194,6 +217,19 @@ fn a_migration_wins_over_a_reading_that_loses_data() {
         report.findings().iter().any(|it| it.kind() == FindingKind::Lossy && it.path() == "Order.euros"),
         "{report}"
     );
+}
+
+#[test]
+fn a_migration_wins_though_it_shares_a_loss_with_the_rules() {
+    named! { "Order":
+        struct WithLegacy { euros: u32, buyer: String, legacy: u8 }
+        struct Lenient { cents: Option<u64>, buyer: String }
+    }
+    let (project, message) = Project::storing(&WithLegacy { euros: 3, buyer: "a b".into(), legacy: 1 });
+    project.release::<First>("allow:Order");
+    let migrate = |old: OrderV2| Ok(Lenient { cents: Some(u64::from(old.euros) * 100), buyer: old.buyer });
+    let registry = project.release_all(|| Registry::builder().migration(migrate), "update");
+    assert_reads(&registry, &message, &Lenient { cents: Some(300), buyer: "a b".into() });
 }
 
 #[test]
@@ -268,6 +304,17 @@ fn a_migration_that_can_never_run_is_reported() {
         ["never runs", "new name"],
     );
 
+    // The same mistake inside a chain, where the next former type takes the stored version.
+    #[derive(Codec)]
+    struct OrderV1 {
+        euros: u32,
+        buyer: String,
+        note: Option<String>,
+    }
+    let doubled = |old: OrderV1| Ok(OrderV2 { euros: old.euros.saturating_mul(2), buyer: old.buyer, note: old.note });
+    let chain = Registry::builder().migration(doubled).migration(to_cents);
+    assert_mentions(project.refusal(check(chain), "Order"), ["`OrderV1` never runs", "new name"]);
+
     let report = Project::new().run(check(Registry::builder().migration(to_cents)), "update");
     assert!(report.is_ok() && report.warnings().any(|warning| warning.contains("`OrderV2`")), "{report}");
 }
@@ -329,6 +376,59 @@ fn a_migration_from_a_number_comes_before_the_rule_for_newtypes() {
     let registry =
         project.release_all(|| of::<After>().migration(|euros: u32| Ok(Cents(u64::from(euros) * 100))), "update");
     assert_reads(&registry, &message, &After { sum: Cents(200) });
+}
+
+#[test]
+fn a_migration_from_a_number_never_gets_the_content_of_a_newtype() {
+    #[derive(Codec, Clone, Debug, PartialEq)]
+    struct Cents(u64);
+    #[derive(Codec, Clone, Debug, PartialEq)]
+    struct Metres(u64);
+    named! { "Bill":
+        struct Required { sum: Cents }
+        struct Optional { sum: Option<Cents> }
+        struct Unrelated { sum: Metres }
+    }
+    let from_euros = |euros: u64| Ok(Cents(euros.saturating_mul(100)));
+    let (project, message) = Project::storing(&Required { sum: Cents(200) });
+    let registry = project.release_all(|| of::<Optional>().migration(from_euros), "update");
+    assert_reads(&registry, &message, &Optional { sum: Some(Cents(200)) });
+    let from_optional_euros = move |euros: Option<u64>| from_euros(euros.unwrap_or(0));
+    project.refusal(check(of::<Required>().migration(from_optional_euros)), "Bill.sum");
+
+    let (project, _) = Project::storing(&Unrelated { sum: Metres(2) });
+    project.refusal(check(of::<Required>().register::<Metres>().migration(from_euros)), "Bill.sum");
+}
+
+#[test]
+fn a_newtype_that_holds_itself_keeps_every_level_when_it_becomes_optional() {
+    #[derive(Codec, Clone, Debug, PartialEq)]
+    struct List(Option<Box<List>>);
+    named! { "Row": struct Required { list: List } struct Optional { list: Option<List> } }
+    let list = List(Some(Box::new(List(None))));
+    let (required, optional) = (Required { list: list.clone() }, Optional { list: Some(list) });
+    let (project, message) = Project::storing(&required);
+    assert_reads(&project.release_all(of::<Optional>, "update"), &message, &optional);
+    assert_reads(&project.registry::<Required>(), &encode(&optional), &required);
+}
+
+#[test]
+fn a_migration_from_an_option_of_its_own_type_does_not_lead_back_to_itself() {
+    named! { "Address": struct Long { street: String, floor: u8 } struct Short { street: String } }
+    named! { "Person":
+        struct Optional { home: Option<Long> }
+        struct Required { home: Short }
+        struct Unrelated { home: u8 }
+    }
+    let short = |street: &str| Short { street: street.into() };
+    let builder = || of::<Required>().migration(move |old: Option<Short>| Ok(old.unwrap_or(short("unknown"))));
+    let (project, message) = Project::storing(&Optional { home: None });
+    let registry = project.release_all(builder, "allow:Address");
+    assert_reads(&registry, &message, &Required { home: short("unknown") });
+    let message = encode(&Optional { home: Some(Long { street: "a".into(), floor: 1 }) });
+    assert_reads(&registry, &message, &Required { home: short("a") });
+
+    Project::storing(&Unrelated { home: 1 }).0.refusal(check(builder()), "Person.home");
 }
 
 #[test]

@@ -40,14 +40,15 @@ impl LinkedGeneric {
 }
 
 impl Bodies<'_> {
-    /// The generic types of the linked crates that the registry has no instance of, in the order of their names.
+    /// The generic types of the linked crates that the registry and its former types have no instance of, by name.
     pub fn generics_without_instance(self) -> Vec<&'static LinkedGeneric> {
         let shared = &self.0.0;
         let mut generics = shared.generics.clone();
+        let former = || self.migrations().0.iter().flat_map(|migration| migration.source.definitions());
         generics.retain(|generic| {
             let name = generic.name.full();
             !shared.transparent.keys().any(|known| head(known) == name)
-                && !shared.definitions.values().any(|definition| generic.occurs_in(definition))
+                && !shared.definitions.values().chain(former()).any(|definition| generic.occurs_in(definition))
         });
         generics.sort_by_key(|generic| (generic.name.full(), generic.site));
         generics.dedup_by_key(|generic| (generic.name.full(), generic.site));

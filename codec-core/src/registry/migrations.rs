@@ -131,7 +131,7 @@ impl Stages {
             Arc::new(Migration {
                 name: first.name(),
                 rust: first.old(),
-                source: source.map(|definition| with_aliases(definition, stands_for)),
+                source: source.map(|definition| with_aliases(definition, registered, stands_for)),
                 target: target.name.clone(),
                 stages: chain.iter().map(|stage| stage.old()).collect(),
                 write_source: first.write_old,
@@ -171,12 +171,23 @@ fn namesakes(stage: &Stage, definitions: &[Definition]) -> Option<String> {
 }
 
 /// A former type is a version of the type that it migrates to, and a type such as `ItemV1` is one of `Item`.
-fn with_aliases<'d>(definition: &Definition, stands_for: impl Fn(TypeId) -> Option<&'d Definition>) -> Definition {
-    let mut aliased = definition.clone();
+fn with_aliases<'d>(
+    definition: &Definition,
+    registered: &'d Definitions,
+    stands_for: impl Fn(TypeId) -> Option<&'d Definition>,
+) -> Definition {
+    let unnumbered = without_version(head(definition.subject()));
     let target = definition.local.as_ref().and_then(|local| stands_for(local.rust));
-    aliased.aliases.extend(target.into_iter().flat_map(Definition::known_as).map(str::to_owned));
-    let name = head(definition.subject());
-    let without_number = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    aliased.aliases.extend(without_number.strip_suffix('V').filter(|_| without_number != name).map(str::to_owned));
+    let namesakes = registered.values().map(|it| &**it).filter(|it| Some(head(&it.name)) == unnumbered);
+    let names = target.into_iter().chain(namesakes).flat_map(Definition::known_as);
+    let mut aliased = definition.clone();
+    aliased.aliases.extend(names.map(str::to_owned));
+    aliased.aliases.extend(unnumbered.map(str::to_owned));
     aliased
+}
+
+/// `Item` for `ItemV1`.
+fn without_version(name: &str) -> Option<&str> {
+    let without_number = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    without_number.strip_suffix('V').filter(|_| without_number != name)
 }

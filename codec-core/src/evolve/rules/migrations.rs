@@ -1,13 +1,13 @@
 //! Chooses between the rules and a migration, for one of the writer's shapes and one of the reader's types.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::{Age, Place, Resolver};
 use crate::evolve::plan::Step;
 use crate::evolve::{Change, Class, Losses, Migration, Migrations, Topic};
-use crate::schema::{Schema, Shape};
+use crate::schema::{Definition, Schema, Shape};
 
 /// A reader's migrations, and which of them have been chosen.
 pub(super) struct Selection<'s> {
@@ -38,21 +38,34 @@ impl<'s> Selection<'s> {
     }
 }
 
-/// How well one way reads a value. Less is better.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// One of the writer's shapes on its way to a type of the reader, by a migration.
+#[derive(Clone, Copy)]
+pub(super) struct Migrating<'s> {
+    old: &'s Shape,
+    pub target: &'s Definition,
+}
+
+/// How well one way reads a value.
 struct Fit {
-    harmful_changes: usize,
+    /// Where it loses data or refuses values.
+    harms: BTreeSet<(String, Class, Topic)>,
     changes: usize,
+}
+
+impl Fit {
+    /// Whether it does less harm than `other`, and none of its own.
+    fn improves_on(&self, other: &Self) -> bool {
+        self.harms.len() < other.harms.len() && self.harms.is_subset(&other.harms)
+    }
 }
 
 impl<'s> Resolver<'s> {
     /// `None` unless a migration is the way to read `old` as `new`.
     pub(super) fn migration(&mut self, old: &'s Shape, new: &'s Shape, place: &Place) -> Option<Step> {
-        let migration = self.choose(old, new, place)?;
-        let reader = std::mem::replace(&mut self.reader, &migration.source);
-        let to_former = self.step(old, &migration.source.root, place);
-        self.reader = reader;
-        let to_former = Box::new(to_former?);
+        let Shape::Named(name) = new else { return None };
+        let migrating = Migrating { old, target: self.reader.definition(name) };
+        let migration = self.choose(migrating, new, place)?;
+        let to_former = Box::new(self.step_to_former(migrating, migration, place)?);
         let place =
             if self.is_one_type(old, new) { self.place(&old.to_string(), &migration.target) } else { place.clone() };
         let what = format!("migrated by way of `{}`", migration.name);
@@ -61,42 +74,69 @@ impl<'s> Resolver<'s> {
         Some(Step::Migrate(to_former, migration.clone()))
     }
 
-    /// The rules come first. A migration takes the place of a reading that loses data only if it loses none itself.
-    fn choose(&self, old: &'s Shape, new: &'s Shape, place: &Place) -> Option<&'s Arc<Migration>> {
-        let Selection { migrations: Migrations(all), chosen, .. } = self.selection;
+    fn step_to_former(&mut self, migrating: Migrating<'s>, migration: &'s Migration, place: &Place) -> Option<Step> {
+        let reader = std::mem::replace(&mut self.reader, &migration.source);
+        self.migrating.push(migrating);
+        let step = self.by_kind(migrating.old, &migration.source.root, place);
+        self.migrating.pop();
+        self.reader = reader;
+        step
+    }
+
+    /// The rules come first. A migration takes the place of a reading that loses data only if it loses less.
+    fn choose(&self, migrating: Migrating<'s>, new: &'s Shape, place: &Place) -> Option<&'s Arc<Migration>> {
+        let (old, Selection { migrations: Migrations(all), chosen, .. }) = (migrating.old, self.selection);
         let candidates = self.selection.leading_to(new, self.reader);
-        if candidates.is_empty() || self.age == Age::Older {
+        if candidates.is_empty() || !self.may_migrate(migrating, new) {
             return None;
         }
         let key = (old.clone(), new.clone());
         if let Some(choice) = chosen.borrow().get(&key) {
             return choice.map(|position| &all[position]);
         }
-        let attempt = |choice, reader, new| {
+        let attempt = |choice: Option<usize>| {
             chosen.borrow_mut().insert(key.clone(), choice);
-            self.fit(old, reader, new, place)
+            self.fit(migrating, new, choice.map(|position| &*all[position]), place)
         };
-        let direct = self.is_one_type(old, new).then(|| attempt(None, self.reader, new)).flatten();
+        let direct = self.is_one_type(old, new).then(|| attempt(None)).flatten();
         let choice = candidates
             .into_iter()
-            .filter(|_| direct.is_none_or(|direct| direct.harmful_changes > 0))
-            .filter_map(|position| {
-                Some((attempt(Some(position), &all[position].source, &all[position].source.root)?, position))
-            })
-            .filter(|(fit, _)| direct.is_none() || fit.harmful_changes == 0)
-            .min()
+            .filter(|_| direct.as_ref().is_none_or(|direct| !direct.harms.is_empty()))
+            .filter_map(|position| Some((attempt(Some(position))?, position)))
+            .filter(|(fit, _)| direct.as_ref().is_none_or(|direct| fit.improves_on(direct)))
+            .min_by_key(|(fit, position)| (fit.harms.len(), fit.changes, *position))
             .map(|(_, position)| position);
         chosen.borrow_mut().insert(key, choice);
         choice.map(|position| &all[position])
     }
 
-    /// `None` if `new`, a shape in `reader`, cannot read `old` by the rules.
-    fn fit(&self, old: &'s Shape, reader: &'s Schema, new: &'s Shape, place: &Place) -> Option<Fit> {
+    fn may_migrate(&self, Migrating { old, target }: Migrating<'s>, new: &Shape) -> bool {
+        // A former type such as `Option<Address>` leads back to the type that it migrates to.
+        let is_under_way = self.migrating.iter().any(|open| open.old == old && open.target.name == target.name);
+        // The number in `Metres` is not what a migration from `u64` is for.
+        let is_bare_content = self.is_taking_off_newtype() && !self.is_one_type(old, new);
+        self.age != Age::Older && !is_under_way && !is_bare_content
+    }
+
+    /// How well the value is read by `migration`, or by the rules alone. `None` if it is not read.
+    fn fit(
+        &self,
+        migrating: Migrating<'s>,
+        new: &'s Shape,
+        migration: Option<&'s Migration>,
+        place: &Place,
+    ) -> Option<Fit> {
         let losses = Losses::unreported();
-        let mut trial = Resolver::new(self.writer, reader, self.age, &losses, self.selection);
-        let root = trial.by_kind(old, new, place)?;
+        let mut trial = Resolver::new(self.writer, self.reader, self.age, &losses, self.selection);
+        trial.migrating.clone_from(&self.migrating);
+        let root = match migration {
+            Some(migration) => trial.step_to_former(migrating, migration, place),
+            None => trial.by_kind(migrating.old, new, place),
+        }?;
+        trial.migrating.clear();
         let changes = trial.finish(root).changes;
-        let harmful_changes = changes.iter().filter(|change| change.class != Class::Compatible).count();
-        (!changes.iter().any(Change::refuses_all)).then_some(Fit { harmful_changes, changes: changes.len() })
+        let harmful = changes.iter().filter(|change| change.class != Class::Compatible);
+        let harms = harmful.map(|change| (change.origin.clone(), change.class, change.topic)).collect();
+        (!changes.iter().any(Change::refuses_all)).then_some(Fit { harms, changes: changes.len() })
     }
 }

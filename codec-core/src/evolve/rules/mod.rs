@@ -12,7 +12,7 @@ use std::any::TypeId;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use self::migrations::Selection;
+use self::migrations::{Migrating, Selection};
 use self::newtypes::Newtype;
 use super::losses::{Loss, Losses};
 use super::plan::{Fields, Move, NamedStep, Plan, Step};
@@ -98,6 +98,8 @@ struct Resolver<'s> {
     losses: &'s Losses,
     selection: &'s Selection<'s>,
     migrated: BTreeSet<TypeId>,
+    /// The values that are being read as a former type, up to the next named type.
+    migrating: Vec<Migrating<'s>>,
     /// The newtypes that are being put on or taken off.
     newtypes: Vec<Newtype<'s>>,
     /// Whether the two roots are different types, though the one's values can be made of the other's.
@@ -120,6 +122,7 @@ impl<'s> Resolver<'s> {
             losses,
             selection,
             migrated: BTreeSet::new(),
+            migrating: Vec::new(),
             newtypes: Vec::new(),
             has_other_root: false,
             indexes: HashMap::new(),

@@ -2,7 +2,7 @@
 
 use super::{Place, Resolver};
 use crate::evolve::plan::Step;
-use crate::schema::{Body, Schema, Shape};
+use crate::schema::{Body, Schema, Shape, is_same_type};
 
 /// The most newtypes that one change puts on or takes off.
 const MAX_NEWTYPES: usize = 8;
@@ -16,8 +16,10 @@ pub(super) enum Newtype<'s> {
 impl<'s> Resolver<'s> {
     /// `None` unless one of the two is a newtype whose field fits the other.
     pub(super) fn newtype(&mut self, old: &'s Shape, new: &'s Shape, place: &Place) -> Option<Step> {
-        let put_on = content(self.reader, new).map(|field| (Newtype::PutOn(new), old, field));
-        let taken_off = content(self.writer, old).map(|field| (Newtype::TakenOff(old), field, new));
+        let put_on = content(self.reader, new).filter(|_| !self.writer_has(old, new));
+        let put_on = put_on.map(|field| (Newtype::PutOn(new), old, field));
+        let taken_off = content(self.writer, old).filter(|_| !self.reader_has(new, old));
+        let taken_off = taken_off.map(|field| (Newtype::TakenOff(old), field, new));
         put_on.into_iter().chain(taken_off).find_map(|(change, old, new)| {
             // To do both would turn `Metres` into `Feet`.
             let goes_on =
@@ -35,6 +37,24 @@ impl<'s> Resolver<'s> {
             }
             step
         })
+    }
+
+    pub(super) fn is_taking_off_newtype(&self) -> bool {
+        matches!(self.newtypes.last(), Some(Newtype::TakenOff(_)))
+    }
+
+    /// Whether `old` names the reader's `newtype`, as `Option<Id>` does `Id`. Then that is not being put on.
+    fn writer_has(&self, old: &Shape, newtype: &Shape) -> bool {
+        let Shape::Named(name) = newtype else { return false };
+        old.names().into_iter().any(|it| is_same_type(self.writer.definition(it), self.reader.definition(name)))
+    }
+
+    /// Whether `new` names the writer's `newtype`, or is being migrated to it. Then that is not being taken off.
+    fn reader_has(&self, new: &Shape, newtype: &Shape) -> bool {
+        let Shape::Named(name) = newtype else { return false };
+        let named = new.names().into_iter().map(|it| self.reader.definition(it));
+        let targets = self.migrating.iter().map(|open| open.target);
+        named.chain(targets).any(|it| is_same_type(self.writer.definition(name), it))
     }
 }
 
