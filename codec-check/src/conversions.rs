@@ -8,7 +8,8 @@ use tuplewire_core::internal::{Bodies, Conversion, Conversions, Datum, OwnValues
 
 use crate::cases::{self, Failure, MUST_KEEP};
 use crate::compare::{normalized, same};
-use crate::generate::{Generator, Pools};
+use crate::generate::{Generator, Pools, pool};
+use crate::opaque::Subject;
 use crate::{Check, Finding, FindingKind, Report, leaves};
 
 /// Returns stand-ins that each conversion accepts. `sampled` has those of the user's samples.
@@ -70,7 +71,7 @@ fn finding(rust_name: &str, place: &Place, failure: Failure) -> Finding {
     match failure {
         Failure::Wrong { path, what } => {
             let message = format!("{what}; {MUST_KEEP}; if no such value can occur, {give}");
-            Finding::new(FindingKind::RoundTrip, &owner, &format!("{owner}{step}{path}"), message)
+            Finding::round_trip(&owner, &format!("{step}{path}"), message)
         }
         Failure::Unfit => {
             let message = format!(
@@ -96,7 +97,7 @@ fn own_samples(check: &Check, leaf: &Conversion) -> Result<Vec<Vec<u8>>, Failure
 
 /// Tries generated stand-ins. One that is accepted must come back as it was, but text may get another spelling.
 fn generated(check: &Check, leaf: &Conversion, accepted: &mut BTreeSet<Vec<u8>>) -> Result<(), Failure> {
-    let (registry, pools) = (&check.registry, Pools::new());
+    let registry = &check.registry;
     let schema = &Bodies(registry).describe(|describer| Some((leaf.describe)(describer))).ok_or(Failure::Unfit)?;
     let mut property = |sent: Datum| {
         let (body, events) = (sent.encode(schema).map_err(|_| Failure::Unfit)?, trial::events());
@@ -114,6 +115,7 @@ fn generated(check: &Check, leaf: &Conversion, accepted: &mut BTreeSet<Vec<u8>>)
             Failure::wrong("", format!("the stand-in {} comes back as {}", sent.summary(), arrived.summary()))
         })
     };
+    let pools = pools(check, schema);
     let generator = Generator::new(registry, schema, &pools).ok_or(Failure::Unfit)?;
     let mut outcomes = vec![cases::run_generated(&generator, |sent, _| property(sent))];
     if schema.root == Shape::Text {
@@ -126,12 +128,13 @@ fn generated(check: &Check, leaf: &Conversion, accepted: &mut BTreeSet<Vec<u8>>)
 
 /// Tries values that the adapter had no part in making. `types` has those whose fields have been tried.
 fn from_own_values(check: &Check, own: &OwnValues, types: &mut HashSet<TypeId>) -> Option<Finding> {
-    let (registry, pools, bodies) = (&check.registry, Pools::new(), Bodies(&check.registry));
+    let (registry, bodies) = (&check.registry, Bodies(&check.registry));
     let schema = &bodies.describe(own.describe)?;
     let is_type = own.is_whole_type(schema);
     if is_type && !types.insert(own.rust) {
         return None;
     }
+    let pools = pools(check, schema);
     let both = schema.part(&Shape::Tuple(vec![schema.root.clone(); 2]));
     let outcome = cases::run_generated(&Generator::new(registry, schema, &pools)?, |datum, _| {
         let (body, mut has_same_stand_in) = (datum.encode(schema).map_err(|_| Failure::Unfit)?, None);
@@ -154,6 +157,22 @@ fn from_own_values(check: &Check, own: &OwnValues, types: &mut HashSet<TypeId>) 
         Ok(()) | Err(Failure::Unfit) => None,
         Err(wrong) => Some(finding(own.rust_name, if is_type { &None } else { &own.place }, wrong)),
     }
+}
+
+/// Values of the hand-written and fallback types in `schema`, which the registry may not have.
+fn pools(check: &Check, schema: &Schema) -> Pools {
+    let opaque = schema.definitions().filter(|it| it.opaque().is_some_and(|it| !check.is_excused(&it.subject)));
+    let mut types: Vec<_> = opaque.map(|it| (it, schema.part(&Shape::Named(it.name.clone())))).collect();
+    // Inner types come first, since the outer ones need their values.
+    types.sort_by_key(|(_, part)| part.definitions().len());
+    let mut pools = Pools::new();
+    for (definition, part) in &types {
+        if let Some(evidence) = Subject::new(check, definition, part).and_then(|it| it.try_values(&pools).ok()) {
+            let bodies = evidence.samples.iter().map(|sample| &sample.bytes);
+            pools.insert(definition.name.clone(), pool(&check.registry, part, bodies));
+        }
+    }
+    pools
 }
 
 /// `datum` with each text replaced, and with one form for all that Rust calls equal.

@@ -10,6 +10,11 @@ use crate::leaves::{self, scale};
 /// Valid bodies of the opaque types, by name. The schema alone cannot give them.
 pub type Pools = HashMap<String, Vec<Datum>>;
 
+/// The values of those bodies of an opaque type that are within the limits.
+pub fn pool<'b>(registry: &Registry, schema: &Schema, bodies: impl IntoIterator<Item = &'b Vec<u8>>) -> Vec<Datum> {
+    bodies.into_iter().filter_map(|body| Datum::decode(schema, body, 0, registry.limits(), None).ok()).collect()
+}
+
 /// The most named levels in a value, unless its type needs more.
 const DEEP: usize = 40;
 

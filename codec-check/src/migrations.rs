@@ -4,12 +4,12 @@ use std::any::TypeId;
 use std::collections::BTreeSet;
 
 use tuplewire_core::internal::{
-    Bodies, Class, Datum, Lock, Migration, Shape, changes, is_refused, is_same_type, trial,
+    Bodies, Class, Lock, Migration, Shape, Version, changes, is_refused, is_same_type, trial,
 };
 
 use crate::cases::{self, Failure};
 use crate::compare::shortened;
-use crate::generate::{Generator, Pools};
+use crate::generate::{Generator, Pools, pool};
 use crate::opaque::Subject;
 use crate::round_trip::Survey;
 use crate::{Check, Finding, FindingKind, Report, stored};
@@ -18,7 +18,7 @@ pub fn all(check: &Check, survey: &Survey, old: &Lock, needed: &BTreeSet<TypeId>
     for migration in &Bodies(&check.registry).migrations().0 {
         let Migration { name, target, .. } = &**migration;
         if !needed.contains(&migration.rust) {
-            unneeded(migration, survey, old, report);
+            unneeded(migration, old, report);
         }
         if check.is_excused(name) {
             continue;
@@ -41,16 +41,17 @@ pub fn all(check: &Check, survey: &Survey, old: &Lock, needed: &BTreeSet<TypeId>
     }
 }
 
-/// If its former type looks like today's, the user has changed what a field means, and the migration would never run.
-fn unneeded(migration: &Migration, survey: &Survey, old: &Lock, report: &mut Report) {
+/// If its former type looks like a later one, the user has changed what a field means, and the migration would never run.
+fn unneeded(migration: &Migration, old: &Lock, report: &mut Report) {
     let Migration { name, target, source, .. } = migration;
-    let is_read_whole = |writer, reader| Class::of(&changes(writer, reader)) == Class::Compatible;
-    let mut stored = old.types.get(target).into_iter().flat_map(|versions| versions.all());
-    let today = &survey.types[target].1;
-    if stored.any(|version| is_read_whole(&version.schema, source) && is_read_whole(&version.schema, today)) {
+    let is_read_whole = |version: &Version| {
+        source.root_definition().is_some_and(|former| is_same_type(&version.definition, former))
+            && Class::of(&changes(&version.schema, source)) == Class::Compatible
+    };
+    if old.types.get(target).into_iter().flat_map(|versions| versions.all()).any(is_read_whole) {
         let message = format!(
-            "the migration from `{name}` never runs, because `{target}` reads those versions itself; \
-             if a field has a new meaning, give it a new name too, and else remove the migration"
+            "the migration from `{name}` never runs, because `{target}` or another former type reads those versions \
+             first; if a field has a new meaning, give it a new name too, and else remove the migration"
         );
         report.findings.push(Finding::new(FindingKind::Breaking, target, target, message));
     } else {
@@ -123,8 +124,7 @@ fn pools(check: &Check, survey: &Survey, old: &Lock, migration: &Migration) -> R
         bodies.extend(
             subject.try_values(&pools).into_iter().flat_map(|evidence| evidence.samples).map(|sample| sample.bytes),
         );
-        let decode = |body: &Vec<u8>| Datum::decode(&schema, body, 0, check.registry.limits(), None).ok();
-        pools.insert(definition.name.clone(), bodies.iter().filter_map(decode).collect());
+        pools.insert(definition.name.clone(), pool(&check.registry, &schema, &bodies));
     }
     Ok(pools)
 }

@@ -69,6 +69,11 @@ impl Finding {
         Self { kind, type_name: type_name.to_owned(), path: path.to_owned(), message }
     }
 
+    /// `steps` lead from the type to the field whose value has not arrived equal.
+    pub(crate) fn round_trip(type_name: &str, steps: &str, message: String) -> Self {
+        Self::new(FindingKind::RoundTrip, type_name, &format!("{type_name}{steps}"), message)
+    }
+
     /// Its class.
     pub fn kind(&self) -> FindingKind {
         self.kind

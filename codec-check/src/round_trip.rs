@@ -9,7 +9,7 @@ use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, Schema,
 
 use crate::cases::{self, Failure};
 use crate::compare::{normalized, same};
-use crate::generate::{Generator, Pools};
+use crate::generate::{Generator, Pools, pool};
 use crate::opaque::{Evidence, Subject};
 use crate::samples::{self, Held};
 use crate::{Check, Finding, FindingKind, Report, conversions};
@@ -105,11 +105,8 @@ fn opaque_types(check: &Check, held: &Held, survey: &mut Survey, report: &mut Re
             };
             match outcome {
                 Ok(evidence) => {
-                    let decode = |bytes: &[u8]| Datum::decode(schema, bytes, 0, check.registry.limits(), None).ok();
-                    pools.insert(
-                        name.clone(),
-                        evidence.samples.iter().filter_map(|sample| decode(&sample.bytes)).collect(),
-                    );
+                    let bodies = evidence.samples.iter().map(|sample| &sample.bytes);
+                    pools.insert(name.clone(), pool(&check.registry, schema, bodies));
                     report.checked.extend(evidence.reached.iter().chain([name]).cloned());
                     survey.evidence.insert(name.clone(), evidence);
                     failures.remove(name);
@@ -137,7 +134,7 @@ fn opaque_finding(opaque: &Opaque, failure: Failure) -> Finding {
                     "`{codec}` must write and read every carried field whole and in one order; if it refuses some values on purpose, {give}"
                 ),
             };
-            Finding::new(FindingKind::RoundTrip, subject, &format!("{subject}{path}"), format!("{what}; {fix}"))
+            Finding::round_trip(subject, &path, format!("{what}; {fix}"))
         }
         Failure::Unfit => {
             let why = match (way, carries) {
@@ -181,14 +178,7 @@ fn derived_type(registry: &Registry, entry: &Entry, pools: &Pools, report: &mut 
     match outcome {
         Ok(()) => report.checked.append(&mut seen),
         Err(Failure::Unfit) => {}
-        Err(Failure::Wrong { path, what }) => {
-            report.findings.push(Finding::new(
-                FindingKind::RoundTrip,
-                entry.name,
-                &format!("{}{path}", entry.name),
-                what,
-            ));
-        }
+        Err(Failure::Wrong { path, what }) => report.findings.push(Finding::round_trip(entry.name, &path, what)),
     }
 }
 

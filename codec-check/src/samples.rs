@@ -8,7 +8,7 @@ use tuplewire_core::internal::{Bodies, Datum, Entry, Shape};
 
 use crate::cases::{self, Failure};
 use crate::given::Given;
-use crate::{Check, Finding, FindingKind, Report};
+use crate::{Check, Finding, Report};
 
 /// What the samples that arrived equal have held.
 #[derive(Default)]
@@ -36,14 +36,7 @@ pub fn all(check: &Check, report: &mut Report) -> Held {
         match outcome {
             _ if has_own_test => {}
             Ok(()) => _ = report.checked.insert(entry.name.to_owned()),
-            Err(Failure::Wrong { path, what }) => {
-                report.findings.push(Finding::new(
-                    FindingKind::RoundTrip,
-                    entry.name,
-                    &format!("{}{path}", entry.name),
-                    what,
-                ));
-            }
+            Err(Failure::Wrong { path, what }) => report.findings.push(Finding::round_trip(entry.name, &path, what)),
             Err(Failure::Unfit) => {}
         }
     }

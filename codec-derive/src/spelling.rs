@@ -53,6 +53,10 @@ pub fn arguments(path: &Path) -> Vec<&GenericArgument> {
     }
 }
 
+pub fn has_type_argument(ty: &Type) -> bool {
+    path_of(ty).is_some_and(|path| arguments(path).iter().any(|argument| matches!(argument, GenericArgument::Type(_))))
+}
+
 /// The `T` of a `Cow<'a, T>`.
 pub fn cow_content(path: &Path) -> Option<&Type> {
     match arguments(path)[..] {

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use tuplewire::check::{Check, FindingKind, LockMode, Report};
 use tuplewire::via::{As, Text};
-use tuplewire::{Codec, DecodeOwned, Registry};
+use tuplewire::{Codec, CodecFor, DecodeOwned, Reader, Registry, Writer};
 use tuplewire_tests::assert_mentions;
 
 fn run<T: DecodeOwned + Send + 'static>(prepare: impl FnOnce(Check) -> Check) -> Report {
@@ -158,6 +158,47 @@ fn a_forgotten_field_a_cut_number_and_merged_variants_are_found_without_samples(
     }
     converts!(Light => bool, |it| !matches!(it, Light::Off), |is_on| Some(if is_on { Light::Full } else { Light::Off }));
     finding(run::<Vec<Light>>(|check| check), FindingKind::RoundTrip, "Light");
+}
+
+#[test]
+fn a_forgotten_field_is_found_beside_one_that_travels_as_its_twin() {
+    #[derive(Codec, Clone)]
+    #[codec(into = url::Url, try_from = url::Url)]
+    struct Link {
+        to: url::Url,
+        title: compact_str::CompactString,
+    }
+    converts!(Link => url::Url, |it| it.to, |to| Some(Link { to, title: "".into() }));
+    finding(run::<Vec<Link>>(|check| check), FindingKind::RoundTrip, "Link.title");
+}
+
+#[test]
+fn values_are_generated_for_a_conversion_that_holds_a_hand_written_type() {
+    #[derive(Codec, Clone)]
+    #[codec(with = CurrencyCodec)]
+    struct Currency(u8);
+    struct CurrencyCodec;
+    #[tuplewire::codec(carries(0))]
+    impl CodecFor<Currency> for CurrencyCodec {
+        fn encode(currency: &Currency, out: &mut Writer) -> tuplewire::Result<()> {
+            out.put(&currency.0)
+        }
+
+        fn decode(input: &mut Reader) -> tuplewire::Result<Currency> {
+            input.get().map(Currency)
+        }
+    }
+    #[derive(Codec, Clone)]
+    #[codec(into = (u64, Currency), try_from = (u64, Currency))]
+    struct Sound(u64, Currency);
+    converts!(Sound => (u64, Currency), |it| (it.0, it.1), |(cents, currency)| Some(Sound(cents, currency)));
+    #[derive(Codec, Clone)]
+    #[codec(into = u64, try_from = u64)]
+    struct Lossy(u64, Currency);
+    converts!(Lossy => u64, |it| it.0, |cents| Some(Lossy(cents, Currency(0))));
+
+    finding(run::<Vec<Lossy>>(|check| check), FindingKind::RoundTrip, "Lossy.1");
+    assert_passes(run::<Vec<Sound>>(|check| check));
 }
 
 #[test]

@@ -57,6 +57,13 @@ fn an_instance_or_an_excuse_ends_it() {
 }
 
 #[test]
+fn an_instance_in_a_former_type_ends_it() {
+    let migrate = |old: Page<u8>| Ok(Holder(Nested([0; 2]), Id(old.0.len() as u8)));
+    let found = warnings(Registry::builder().linked_from(["generics"]).migration(migrate), &["other.Page"]);
+    assert!(!found.iter().any(|warning| warning.contains("is generic")), "{found:?}");
+}
+
+#[test]
 fn a_crate_that_the_registry_does_not_link_gets_none() {
     assert_eq!(warnings(Registry::builder().register::<Holder>(), &[]), [""; 0]);
     assert_eq!(warnings(Registry::builder().linked_from(["tuplewire_tests"]), &["Blurry"]), [""; 0]);

@@ -38,10 +38,11 @@ use crate::{Result, Value};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no codec",
     label = "tuplewire cannot send this type",
-    note = "there are three ways out:",
+    note = "there are four ways out:",
     note = "1. if the type is yours, put `#[derive(Codec)]` on it",
-    note = "2. write a `CodecFor<{Self}>`, and send the value in a field with `#[codec(with = YourCodec)]`",
-    note = "3. send it in a field with `#[codec(serde)]`, to use the slower serde fallback"
+    note = "2. send it as text or as another type, in a field with `#[codec(via = Text)]` or `via = As<..>`",
+    note = "3. write a `CodecFor<{Self}>`, and send the value in a field with `#[codec(with = YourCodec)]`",
+    note = "4. send it in a field with `#[codec(serde)]`, to use the slower serde fallback"
 )]
 pub trait Codec {
     /// Whether a value takes no bytes, so that the input's length cannot bound how many there are.
@@ -107,7 +108,7 @@ pub trait Codec {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no codec that decodes it",
     label = "tuplewire cannot receive this type",
-    note = "derive `Codec` for it; else a field takes `#[codec(with = YourCodec)]` or `#[codec(serde)]`, and a tuple a `Value`",
+    note = "derive `Codec` for it; else a field takes `#[codec(via = ..)]`, `#[codec(with = ..)]` or `#[codec(serde)]`, and a tuple a `Value`",
     note = "of all references, only `&str` and `&[u8]` can borrow from the input",
     note = "where the derive infers the wrong bounds for a type parameter, state them: `#[codec(bound = \"T: DecodeOwned\")]`"
 )]

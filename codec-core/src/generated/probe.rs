@@ -46,6 +46,11 @@ impl<T: crate::DecodeOwned> Probe<T> {
         describer.of_unless_newcomer::<T>()
     }
 
+    /// The shape of the type's own codec, whichever release gave it that.
+    pub fn own_codec_shape(self, describer: &mut Describer<'_>) -> Option<Shape> {
+        Some(describer.of::<T>())
+    }
+
     /// Reads a value by the type's own codec.
     pub fn get(self, input: &mut Source<'_, '_>) -> Option<Result<T>> {
         Some(T::read(input))
@@ -123,6 +128,10 @@ pub trait Lacking<T>: Sized {
     }
 
     fn shape(self, _: &mut Describer<'_>) -> Option<Shape> {
+        None
+    }
+
+    fn own_codec_shape(self, _: &mut Describer<'_>) -> Option<Shape> {
         None
     }
 

@@ -13,7 +13,7 @@ use crate::attributes::Via;
 use crate::borrowing::reads_without_lending;
 use crate::lints::at;
 use crate::model::{Field, Model};
-use crate::spelling::{Names, decoded_parts, has_static_argument, outside_impl, text};
+use crate::spelling::{Names, decoded_parts, has_static_argument, has_type_argument, outside_impl, text};
 
 /// A condition, and the error if it is false.
 type Demand = (TokenStream, String);
@@ -97,10 +97,18 @@ fn of_own_codec(model: &Model, field: &Field, subject: &str) -> Vec<Demand> {
              4. put `#[codec(serde)]` on the field, to use the slower serde fallback"
         ),
     };
+    let generic = match decoded_parts(ty).into_iter().find(|part| has_type_argument(part)) {
+        Some(part) => format!(
+            "\nif `{}` has the derive already, a type argument lacks what a field needs: a codec, `Display` and \
+             `FromStr` for `via = Text`, or the conversions of another adapter",
+            text(part)
+        ),
+        None => String::new(),
+    };
     let mut demands = vec![
         (
             quote!(<__tuplewire::Own<#ty>>::WRITES),
-            format!("`{name}` has no codec, so {subject} cannot be sent; {ways_out}"),
+            format!("`{name}` has no codec, so {subject} cannot be sent; {ways_out}{generic}"),
         ),
         (
             quote!(<__tuplewire::Own<#ty>>::READS),

@@ -10,7 +10,7 @@ use crate::model::{Body, Field, Model, Variant};
 /// A field's values come from the codec of its type, if that has one.
 pub(super) fn of_field(field: &Field) -> Option<TokenStream> {
     let (ty, probe) = (field.ty, probe(field));
-    let describe = quote!(#probe.shape(__tw_describer));
+    let describe = quote!(#probe.own_codec_shape(__tw_describer));
     let (read, write) = (quote!(#probe.get(__tw_input)?.ok()), quote!(#probe.put(__tw_value, __tw_out)?.ok()));
     field.converts().then(|| statement(&quote!(#ty), &way(field), [describe, read, write]))
 }
@@ -65,7 +65,7 @@ fn probe(field: &Field) -> TokenStream {
 fn describe(fields: &[Field]) -> TokenStream {
     let (names, probes) = (fields.iter().map(|field| &field.name), fields.iter().map(probe));
     quote!(__tuplewire::list([
-        #(__tuplewire::Field::new(#names, #probes.shape(__tw_describer).unwrap_or(__tuplewire::Shape::Unknown))),*
+        #(__tuplewire::Field::new(#names, #probes.own_codec_shape(__tw_describer).unwrap_or(__tuplewire::Shape::Unknown))),*
     ]))
 }
 
