@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::builder::styling::AnsiColor;
 use serde_json::json;
-use tuplewire_core::internal::{Change, Class, Difference, Lock, Topic};
+use tuplewire_core::internal::{Change, Class, Difference, Lock, Missing, Topic};
 
 use crate::{Result, Verdict};
 
@@ -69,12 +69,19 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
     }
     let types = by_type(&new_reads_old, &old_reads_new, &added);
     let overall = types.values().fold(Classes::NONE, |all, classes| all.worst(*classes));
+    let gone = old.missing_from(&new);
+    let restore = format!(
+        "run `tuplewire merge {} {}`, then the check with `TUPLEWIRE_LOCK=update`",
+        arguments.new.display(),
+        arguments.old.display()
+    );
     if as_json {
+        let gone: Vec<_> = gone.iter().map(|record| describe_gone(record, &restore)).collect();
         let describe = |it: &Change| json!({ "type": it.owner, "path": it.path, "class": it.class.to_string(), "what": it.what, "fix": it.fix });
         let list = |changes: &BTreeSet<Change>| changes.iter().map(describe).collect::<Vec<_>>();
         let orders: BTreeMap<_, _> = types.iter().map(|(name, classes)| (name, classes.order().0)).collect();
         let (class, order) = (overall.new_reads_old.to_string(), overall.order().0);
-        let document = json!({ "class": class, "order": order, "orders": orders, "changes": list(&new_reads_old), "old_reads_new": list(&old_reads_new) });
+        let document = json!({ "class": class, "order": order, "orders": orders, "changes": list(&new_reads_old), "old_reads_new": list(&old_reads_new), "gone": gone });
         crate::json::print(out, &document)?;
     } else {
         new_reads_old.iter().try_for_each(|change| print_change(change, out))?;
@@ -92,11 +99,13 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
             writeln!(out)?;
         }
         types.iter().try_for_each(|(name, classes)| writeln!(out, "Deploying {name}: {}.", classes.order().1))?;
-        if types.is_empty() {
+        if !gone.is_empty() {
+            print_gone(&gone, &restore, out)?;
+        } else if types.is_empty() {
             writeln!(out, "No changes.")?;
         }
     }
-    Ok(if overall.new_reads_old == Class::Breaking { Verdict::Finding } else { Verdict::Fine })
+    Ok(if overall.new_reads_old == Class::Breaking || !gone.is_empty() { Verdict::Finding } else { Verdict::Fine })
 }
 
 fn by_type<'a>(
@@ -128,6 +137,22 @@ fn replaced_samples(old: &Lock, new: &Lock) -> Vec<Change> {
         Some(Change::new(&subject, "", Class::Breaking, what).about(Topic::Meaning))
     });
     replaced.collect()
+}
+
+fn describe_gone(record: &Missing<'_>, fix: &str) -> serde_json::Value {
+    let (kind, name) = match record {
+        Missing::Version(name, _) => ("version", (*name).to_owned()),
+        Missing::Composition(shape) => ("composition", shape.to_string()),
+        Missing::Transparent(name, _) => ("transparent", (*name).to_owned()),
+    };
+    json!({ "kind": kind, "type": name, "what": record.to_string(), "fix": fix })
+}
+
+fn print_gone(gone: &[Missing<'_>], fix: &str, out: &mut impl Write) -> std::io::Result<()> {
+    let style = AnsiColor::Red.on_default();
+    writeln!(out, "\nThe new lock file lacks records that stored messages need:")?;
+    gone.iter().try_for_each(|record| writeln!(out, "{style}{:<10}{style:#}  {record}", "gone"))?;
+    writeln!(out, "{:12}fix: {fix}", "")
 }
 
 fn print_change(Change { path, class, what, fix, .. }: &Change, out: &mut impl Write) -> std::io::Result<()> {

@@ -4,6 +4,7 @@ mod diff;
 mod hex;
 mod inspect;
 mod json;
+mod merge;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -37,6 +38,9 @@ enum Command {
     /// List the changes between two lock files, with the safe order of deployment
     #[command(after_help = EXAMPLES)]
     Diff(diff::Arguments),
+    /// Add to a lock file all that others have, by hand or as a git merge driver
+    #[command(after_help = merge::EXAMPLES)]
+    Merge(merge::Arguments),
 }
 
 /// An error is misuse.
@@ -69,6 +73,7 @@ fn main() -> ExitCode {
     let verdict = match command {
         Command::Inspect(arguments) => inspect::run(&arguments, json, &mut out),
         Command::Diff(arguments) => diff::run(&arguments, json, &mut out),
+        Command::Merge(arguments) => merge::run(&arguments, json, &mut out),
     };
     match verdict.and_then(|verdict| Ok(out.flush().map(|()| verdict)?)) {
         Ok(verdict) => ExitCode::from(u8::from(verdict == Verdict::Finding)),

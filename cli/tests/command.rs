@@ -27,6 +27,13 @@ fn locked<T: DecodeOwned + Send + 'static>(path: &Path) -> Registry {
     registry
 }
 
+/// Makes `next` the lock file that follows `old`.
+fn updated<T: DecodeOwned + Send + 'static>(old: &Path, next: &Path) {
+    std::fs::copy(old, next).unwrap();
+    let registry = Registry::builder().register::<T>().build().unwrap();
+    Check::new(&registry).lock_mode("allow:Person".parse().unwrap()).assert(next);
+}
+
 fn parsed(text: &str) -> serde_json::Value {
     serde_json::from_str(text).unwrap()
 }
@@ -122,7 +129,9 @@ fn diff_gives_the_class_and_the_order_and_fails_only_for_a_break() {
     }
     let directory = tempfile::tempdir().unwrap();
     let path = |name: &str| directory.path().join(name);
-    let _ = (locked::<Person>(&path("old")), locked::<Wider>(&path("wider")), locked::<Shorter>(&path("shorter")));
+    locked::<Person>(&path("old"));
+    updated::<Wider>(&path("old"), &path("wider"));
+    updated::<Shorter>(&path("old"), &path("shorter"));
     let cases = [
         ("old old", 0, "compatible", "any"),
         ("old wider", 0, "compatible", "readers-first"),
@@ -156,11 +165,13 @@ fn diff_says_what_old_readers_do_without_the_new_lock_and_sees_compositions() {
     }
     let directory = tempfile::tempdir().unwrap();
     let path = |name: &str| directory.path().join(name);
-    let _ = (locked::<Person>(&path("old")), locked::<Longer>(&path("longer")));
+    locked::<Person>(&path("old"));
+    updated::<Longer>(&path("old"), &path("longer"));
     let shown = run(directory.path(), "diff old longer", b"").1;
     assert!(shown.contains("refuse new messages without the new lock file, and drop data with it"), "{shown}");
 
-    let _ = (locked::<(String, u32)>(&path("narrow")), locked::<(String, u64)>(&path("wide")));
+    locked::<(String, u32)>(&path("narrow"));
+    updated::<(String, u64)>(&path("narrow"), &path("wide"));
     let (status, shown, _) = run(directory.path(), "diff narrow wide", b"");
     assert!(status == 0 && shown.contains("was `(String, u32)`, is `(String, u64)`"), "{shown}");
     assert_eq!(run(directory.path(), "diff wide narrow", b"").0, 1);

@@ -5,7 +5,7 @@ pub use crate::evolve::{
     Change, Class, Difference, History, Migration, Migrations, Topic, body_for_older, changes, evolve_body,
 };
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
-pub use crate::lock::{Format, Lock, Registered, Sample, Succession, Version, Versions};
+pub use crate::lock::{Format, Lock, Missing, Registered, Sample, Succession, Version, Versions};
 pub use crate::names::{head, list_items, nearest, short_type_name};
 pub use crate::registry::{Bodies, Entry, TupleItem};
 pub use crate::runtime::{Runtime, is_worker_process};

@@ -15,6 +15,7 @@ mod fixes;
 mod generics;
 mod histories;
 mod identity;
+mod merges;
 mod migrations;
 mod mutations;
 mod namespaces;

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use tuplewire::check::{Check, FindingKind, Report};
 use tuplewire::{DecodeOwned, Registry, RegistryBuilder, Result};
+use tuplewire_core::internal::Lock;
 
 pub trait Message: DecodeOwned + Debug + Send + 'static {}
 
@@ -33,6 +34,17 @@ pub fn encode<T: Message>(value: &T) -> Vec<u8> {
     of::<T>().build().unwrap().encode(value).unwrap()
 }
 
+/// Also asserts that nothing is lost, and that uniting again changes nothing.
+#[track_caller]
+pub fn united(ours: &str, theirs: &str, base: &str) -> String {
+    let [ours, theirs, base] = [ours, theirs, base].map(|text| text.parse::<Lock>().unwrap());
+    let text = ours.unite_from(&theirs, &base).to_string();
+    let united: Lock = text.parse().unwrap();
+    assert_eq!([&ours, &theirs, &base].map(|side| side.missing_from(&united)), [[], [], []]);
+    assert_eq!(united.unite_from(&theirs, &base).to_string(), text);
+    text
+}
+
 impl Project {
     pub fn new() -> Self {
         Self(tempfile::NamedTempFile::new().unwrap().into_temp_path())
@@ -48,6 +60,20 @@ impl Project {
 
     pub fn lock(&self) -> String {
         std::fs::read_to_string(&self.0).unwrap()
+    }
+
+    pub fn fork(&self) -> Self {
+        let fork = Self::new();
+        std::fs::copy(&self.0, &fork.0).unwrap();
+        fork
+    }
+
+    #[track_caller]
+    pub fn merged(&self, theirs: &Self, base: Option<&Self>) -> Self {
+        let merged = Self::new();
+        let base = base.map(Self::lock).unwrap_or_default();
+        std::fs::write(&merged.0, united(&self.lock(), &theirs.lock(), &base)).unwrap();
+        merged
     }
 
     /// Makes the file what format 1 would have of it, for the few facts that the tests use.

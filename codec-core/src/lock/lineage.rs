@@ -89,8 +89,10 @@ impl Lineage {
     /// A definition with the identities that it gets as the next version, whose messages start with `header`.
     pub fn continued(&self, definition: &Definition, header: Header) -> (Definition, Vec<Returned>) {
         // Nothing tells the messages of one fingerprint apart, so there a name that returns does get the old data.
-        let is_recorded = self.lock.version(&definition.name, header).is_some();
-        self.identify(definition, None, if is_recorded { Returning::Same } else { Returning::New })
+        let recorded = self.lock.version(&definition.name, header);
+        // Where merged branches disagree about a name, it means what it does on the one that has this very version.
+        let sibling = recorded.filter(|own| self.versions(definition).iter().any(|it| self.lock.are_siblings(own, it)));
+        self.identify(definition, sibling, if recorded.is_some() { Returning::Same } else { Returning::New })
     }
 
     /// A reader's schema with the identities that this file gives it, whether or not it records that version.
@@ -125,9 +127,12 @@ impl Lineage {
         returning: Returning,
     ) -> (Definition, Vec<Returned>) {
         let mut past = Past::default();
-        for version in self.versions(definition).into_iter().rev().chain(own) {
-            past.record(&version.definition);
-        }
+        let versions = self.versions(definition);
+        let is_forked = versions.iter().any(|version| version.merged);
+        let (tips, others): (Vec<_>, _) = versions.into_iter().rev().partition(|it| is_forked && self.lock.is_tip(it));
+        others.iter().for_each(|version| past.record(&version.definition));
+        past.record_together(tips.iter().map(|version| &*version.definition));
+        own.iter().for_each(|version| past.record(&version.definition));
         let mut identified = definition.clone();
         let returned = past.identify(&mut identified, returning);
         (identified, returned)

@@ -17,6 +17,8 @@ const TOO_MANY_REFERENCES: &str = "the types refer to one another more than any 
 
 const RESTORE: &str = "the file was edited or badly merged, so restore it from version control";
 
+const UNITE: &str = "if git merged it line by line, unite the two sides with `tuplewire merge` instead";
+
 /// Adds the versions to `lock`, which has all else.
 pub(super) fn lock(drafts: Vec<Draft>, messages: Vec<Message>, mut lock: Lock) -> Result<Lock, String> {
     let at = |draft: &Draft, why: String| format!("line {}: {why}", draft.line);
@@ -44,6 +46,7 @@ pub(super) fn lock(drafts: Vec<Draft>, messages: Vec<Message>, mut lock: Lock) -
             releases: draft.releases.iter().copied().collect(),
             renamed: draft.renamed.clone(),
             migrated: draft.migrated.clone(),
+            merged: draft.merged,
             is_from_format_1: draft.is_from_format_1,
             skipped: draft.skipped.clone(),
         };
@@ -51,7 +54,7 @@ pub(super) fn lock(drafts: Vec<Draft>, messages: Vec<Message>, mut lock: Lock) -
         if !draft.current {
             versions.earlier.push(version);
         } else if versions.current.replace(version).is_some() {
-            return Err(at(draft, format!("`{}` has two current versions; mark the older one `earlier`", draft.name)));
+            return Err(at(draft, format!("`{}` has two current versions; {UNITE}", draft.name)));
         }
     }
     if lock.format == Format::One {

@@ -5,6 +5,8 @@ mod format1;
 mod lineage;
 mod link;
 mod members;
+mod merge;
+mod missing;
 mod namespaces;
 mod next;
 mod parse;
@@ -19,6 +21,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use lineage::Lineage;
+pub use missing::Missing;
 pub(crate) use namespaces::crosses_namespaces;
 pub use next::Registered;
 pub use succession::Succession;
@@ -100,6 +103,8 @@ pub struct Version {
     pub renamed: Option<String>,
     /// If a migration reads it, or a type in it: the paths of what is lost on the way.
     pub migrated: Option<BTreeSet<String>>,
+    /// Whether a merge has put it beside another branch's version. Both count as current until the next update.
+    pub merged: bool,
     /// Whether it was recorded in format 1, which says nothing of discriminants and positions.
     pub is_from_format_1: bool,
     /// Its lines that this release skips, and writes again.
@@ -134,6 +139,10 @@ impl Lock {
         self.types.values().flat_map(Versions::all)
     }
 
+    fn versions_mut(&mut self) -> impl Iterator<Item = &mut Version> {
+        self.types.values_mut().flat_map(|versions| versions.current.iter_mut().chain(&mut versions.earlier))
+    }
+
     /// The current version of a type.
     pub fn current(&self, name: &str) -> Option<&Version> {
         self.types.get(name)?.current.as_ref()
@@ -142,6 +151,20 @@ impl Lock {
     /// The current version of every type.
     pub fn currents(&self) -> impl Iterator<Item = &Version> {
         self.types.values().filter_map(|versions| versions.current.as_ref())
+    }
+
+    /// The versions that are in use: the current ones, and those that a merge has put beside them.
+    pub fn tips(&self) -> impl Iterator<Item = &Version> {
+        self.types.values().flat_map(Versions::tips)
+    }
+
+    /// Whether two versions of one type come from two branches, so that neither is the older.
+    pub fn are_siblings(&self, a: &Version, b: &Version) -> bool {
+        (a.merged || b.merged) && self.is_tip(a) && self.is_tip(b)
+    }
+
+    fn is_tip(&self, version: &Version) -> bool {
+        version.merged || self.current(&version.definition.name).is_some_and(|it| it.header == version.header)
     }
 
     /// The version of a type that has this header.
@@ -173,9 +196,9 @@ impl Lock {
         self.transparent.get(name).filter(|it| !it.current.is_empty())
     }
 
-    /// The schema of a shape, by the current versions of the types in it.
+    /// The schema of a shape, by the newest versions of the types in it. After a merge, one may have no current one.
     pub(crate) fn schema_of(&self, shape: &Shape) -> Option<Schema> {
-        Schema::gather(shape.clone(), |name| Some(self.current(name)?.definition.clone())).ok()
+        Schema::gather(shape.clone(), |name| Some(self.types.get(name)?.all().next()?.definition.clone())).ok()
     }
 }
 
@@ -183,6 +206,11 @@ impl Versions {
     /// The current version, then the earlier ones.
     pub fn all(&self) -> impl Iterator<Item = &Version> {
         self.current.iter().chain(&self.earlier)
+    }
+
+    /// The current version, then the merged ones.
+    pub fn tips(&self) -> impl Iterator<Item = &Version> {
+        self.current.iter().chain(self.earlier.iter().filter(|version| version.merged))
     }
 }
 
@@ -201,6 +229,7 @@ impl Version {
             releases: Vec::new(),
             renamed: None,
             migrated: None,
+            merged: false,
             is_from_format_1: false,
             skipped: Vec::new(),
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Format, Lineage, Lock, Version, Versions};
-use crate::schema::{Definition, Schema, Shape, Transparent};
+use crate::schema::{Definition, Header, Schema, Shape, Transparent};
 
 /// What a registry holds today.
 #[derive(Debug, Default)]
@@ -45,6 +45,7 @@ impl Lock {
         let last_release = next.versions().flat_map(|version| &version.releases).max();
         let release = last_release.map_or(1, |last| last.saturating_add(1));
         for (name, versions) in &mut next.types {
+            versions.settle(headers.get(name), release);
             if let Some(retired) = versions.current.take_if(|was| headers.get(name) != Some(&was.header)) {
                 versions.earlier.insert(0, retired);
             }
@@ -72,6 +73,15 @@ impl Lock {
 }
 
 impl Versions {
+    /// Ends what a merge began. A version that stays current is released anew, since it now follows the merged ones.
+    fn settle(&mut self, today: Option<&Header>, release: u32) {
+        let has_siblings = self.earlier.iter().any(|version| version.merged);
+        if let Some(current) = self.current.as_mut().filter(|it| has_siblings && Some(&it.header) == today) {
+            current.releases.push(release);
+        }
+        self.current.iter_mut().chain(&mut self.earlier).for_each(|version| version.merged = false);
+    }
+
     /// Puts `version` in place of any record with its header, whose release numbers and skipped lines it keeps.
     fn make_current(&mut self, mut version: Version, release: u32) {
         let is_new = self.current.is_none();

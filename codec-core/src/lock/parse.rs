@@ -24,6 +24,7 @@ pub(super) struct Draft {
     pub releases: BTreeSet<u32>,
     pub renamed: Option<String>,
     pub migrated: Option<BTreeSet<String>>,
+    pub merged: bool,
     pub is_from_format_1: bool,
     pub skipped: Vec<String>,
 }
@@ -59,7 +60,8 @@ pub(super) fn lock(text: &str) -> Result<Lock, String> {
         lines().find(|(_, line)| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark)))
     {
         return Err(format!(
-            "line {number} is a merge conflict marker; take the side that was released, then run the check with `TUPLEWIRE_LOCK=update`"
+            "line {number} is a merge conflict marker; save each side as a file, unite them with `tuplewire merge`, then run \
+             the check with `TUPLEWIRE_LOCK=update`; `tuplewire merge --help` gives the commands"
         ));
     }
     let mut parser = Parser::default();
@@ -207,6 +209,7 @@ impl Parser {
             releases: BTreeSet::new(),
             renamed: None,
             migrated: None,
+            merged: false,
             is_from_format_1: self.lock.format == Format::One,
             skipped: Vec::new(),
         });
@@ -268,6 +271,7 @@ impl Parser {
             ("format", _) if format == Format::Two && text == "1" => draft.is_from_format_1 = true,
             ("renamed", _) if format == Format::Two => draft.renamed = Some(type_name(text)?),
             ("migrated", _) if format == Format::Two && text.is_empty() => _ = draft.migrated.get_or_insert_default(),
+            ("merged", _) if format == Format::Two && text.is_empty() => draft.merged = true,
             ("loses", _) if format == Format::Two && !text.is_empty() => {
                 draft.migrated.get_or_insert_default().insert(text.to_owned());
             }

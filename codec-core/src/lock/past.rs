@@ -10,8 +10,12 @@
 //! 5. It is new.
 //!
 //! An alias that names yet another former member adds that member's identity behind its own.
+//!
+//! After a merge, the last versions of both branches together are the last version.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use crate::schema::{Body, Definition, Member};
 
@@ -24,11 +28,13 @@ pub(crate) enum Returning {
     New,
 }
 
-/// A member that has the name of one that was removed.
+/// A member that has the name of a former one, and is not known to be that one.
 pub(crate) struct Returned {
     /// Such as `.age`, `::Circle` or `::Circle.radius`.
     pub step: String,
     pub name: String,
+    /// Whether the former one was not removed: merged branches have two names for it, and another member has the other.
+    pub is_taken: bool,
 }
 
 /// The members that the versions of one type have had.
@@ -38,20 +44,31 @@ pub(crate) struct Past {
     variants: Members,
     /// By the identity of the variant.
     variant_fields: HashMap<String, Members>,
+    /// Counts the versions. Those that are recorded together count as one.
+    generation: usize,
 }
 
 impl Past {
     /// Adds a version that has identities. The oldest comes first.
     pub fn record(&mut self, definition: &Definition) {
-        match definition.body() {
-            Body::Struct(fields) => self.fields.record(fields),
-            Body::Enum(variants) => {
-                self.variants.record(variants);
-                for variant in variants {
-                    self.variant_fields.entry(variant.identity().to_owned()).or_default().record(&variant.fields);
+        self.record_together([definition]);
+    }
+
+    /// Adds versions of which none follows another.
+    pub fn record_together<'d>(&mut self, definitions: impl IntoIterator<Item = &'d Definition>) {
+        self.generation += 1;
+        for definition in definitions {
+            match definition.body() {
+                Body::Struct(fields) => self.fields.record(fields, self.generation),
+                Body::Enum(variants) => {
+                    self.variants.record(variants, self.generation);
+                    for variant in variants {
+                        let past = self.variant_fields.entry(variant.identity().to_owned()).or_default();
+                        past.record(&variant.fields, self.generation);
+                    }
                 }
+                Body::Opaque(_) => {}
             }
-            Body::Opaque(_) => {}
         }
     }
 
@@ -81,42 +98,56 @@ impl Past {
 
 #[derive(Clone, Default)]
 struct Members {
-    /// The identities of the last version's members, by name.
-    last_names: HashMap<String, Vec<String>>,
-    /// The names of the last version's members, by alias.
-    last_aliases: HashMap<String, String>,
+    last_generation: usize,
+    /// The identities of the last version's members, by name. After a merge, a name has those of each branch.
+    last_names: HashMap<String, Vec<Vec<String>>>,
+    /// The identities of the last version's members, by alias.
+    last_aliases: HashMap<String, Arc<Vec<String>>>,
     /// The identities of the newest member of each name.
     newest: HashMap<String, Vec<String>>,
     names_of_identities: HashSet<(String, String)>,
-    identities: HashSet<String>,
+    /// Each with the generation that first had it.
+    identities: HashMap<String, usize>,
 }
 
 impl Members {
-    fn record(&mut self, members: &[impl Member]) {
-        self.last_names = HashMap::new();
-        self.last_aliases = HashMap::new();
+    fn record(&mut self, members: &[impl Member], generation: usize) {
+        if std::mem::replace(&mut self.last_generation, generation) != generation {
+            self.last_names = HashMap::new();
+            self.last_aliases = HashMap::new();
+        }
         for member in members {
             let (name, identities) = (member.name(), member.identities());
-            self.last_names.insert(name.to_owned(), identities.to_vec());
+            self.last_names.entry(name.to_owned()).or_default().push(identities.to_vec());
             self.newest.insert(name.to_owned(), identities.to_vec());
             self.names_of_identities.insert((member.identity().to_owned(), name.to_owned()));
-            self.identities.extend(identities.iter().cloned());
+            for identity in identities {
+                self.identities.entry(identity.clone()).or_insert(generation);
+            }
+            let shared = Arc::new(identities.to_vec());
             for alias in member.aliases() {
-                self.last_aliases.insert(alias.clone(), name.to_owned());
+                self.last_aliases.insert(alias.clone(), shared.clone());
             }
         }
     }
 
     /// The identities of the last version's member that has this alias.
     fn last_with_alias(&self, alias: &str) -> Option<&Vec<String>> {
-        self.last_names.get(self.last_aliases.get(alias)?)
+        self.last_aliases.get(alias).map(Arc::as_ref)
+    }
+
+    /// The identities of the last version's members of this name. A branch that gave it to a new member comes first.
+    fn last_with_name(&self, name: &str) -> Vec<&Vec<String>> {
+        let mut found: Vec<_> = self.last_names.get(name).into_iter().flatten().collect();
+        found.sort_by_key(|it| Reverse((it.first().and_then(|first| self.identities.get(first)), it.len())));
+        found
     }
 
     fn identify<M: Member>(&self, members: &mut [M], prefix: &str, returning: Returning) -> Vec<Returned> {
         let mut taken = Taken::default();
-        let mut found: Vec<_> = members.iter().map(|it| taken.claim(self.last_names.get(it.name()))).collect();
+        let mut found: Vec<_> = members.iter().map(|it| taken.claim(self.last_with_name(it.name()))).collect();
         for (member, found) in members.iter().zip(&mut found).filter(|(_, found)| found.is_empty()) {
-            let renamed = member.aliases().iter().filter_map(|alias| self.last_names.get(alias));
+            let renamed = member.aliases().iter().flat_map(|alias| self.last_with_name(alias));
             *found = taken.claim(renamed.chain(self.last_with_alias(member.name())));
         }
         for (member, found) in members.iter().zip(&mut found) {
@@ -131,8 +162,9 @@ impl Members {
             let name = member.name();
             if found.is_empty() {
                 let former = taken.claim(self.newest.get(name));
-                if !former.is_empty() {
-                    returned.push(Returned { step: format!("{prefix}{name}"), name: name.to_owned() });
+                let is_taken = self.last_names.contains_key(name);
+                if is_taken || !former.is_empty() {
+                    returned.push(Returned { step: format!("{prefix}{name}"), name: name.to_owned(), is_taken });
                 }
                 found =
                     if returning == Returning::Same && !former.is_empty() { former } else { vec![self.unused(name)] };
@@ -153,7 +185,7 @@ impl Members {
     fn unused(&self, name: &str) -> String {
         let numbered = (2..).map(|number| format!("{name}#{number}"));
         let mut candidates = std::iter::once(name.to_owned()).chain(numbered);
-        candidates.find(|identity| !self.identities.contains(identity)).expect("the numbers never end")
+        candidates.find(|identity| !self.identities.contains_key(identity)).expect("the numbers never end")
     }
 }
 

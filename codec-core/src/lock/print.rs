@@ -47,6 +47,12 @@ impl fmt::Display for Lock {
     }
 }
 
+/// The lines of a version, without those that say when it was in use.
+pub(super) fn facts(version: &Version) -> String {
+    let timeless = Version { releases: Vec::new(), merged: false, ..version.clone() };
+    fmt::from_fn(|f| write_version(f, "", &timeless, Format::Two)).to_string()
+}
+
 fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, format: Format) -> fmt::Result {
     write!(f, "  {status} {:010x} id {:08x} ", version.header.fingerprint, version.header.id)?;
     let definition = &version.definition;
@@ -87,6 +93,9 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
         if let Some(losses) = &version.migrated {
             writeln!(f, "    migrated")?;
             losses.iter().try_for_each(|path| writeln!(f, "    loses {path}"))?;
+        }
+        if version.merged {
+            writeln!(f, "    merged")?;
         }
         if version.is_from_format_1 {
             writeln!(f, "    format 1")?;

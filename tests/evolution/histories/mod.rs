@@ -5,6 +5,7 @@
 
 mod codec;
 mod edits;
+mod forks;
 mod model;
 
 use std::collections::BTreeSet;

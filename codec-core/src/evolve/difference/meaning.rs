@@ -25,10 +25,15 @@ impl Comparison<'_> {
 
     pub(super) fn returned_members(&mut self, is: &Version) {
         for member in self.old.continued(&is.definition, is.header).1 {
+            let kind = if member.step.contains('.') { "field" } else { "variant" };
+            if member.is_taken {
+                let what = format!("merged branches have two names for one {kind}, and the other name gets its data");
+                self.both_ways(meaning(is, &member.step, what, "keep one of the two, or give this one a new name"));
+                continue;
+            }
             let versions = self.old.versions(&is.definition);
             let mut fields = versions.iter().flat_map(|version| version.definition.body().fields());
             let former = fields.find(|(variant, field)| field.step(*variant) == member.step);
-            let kind = if member.step.contains('.') { "field" } else { "variant" };
             let shape = former.map(|(_, field)| format!(", and was `{}`", field.shape)).unwrap_or_default();
             let what = format!("a {kind} that was removed had this name{shape}");
             self.both_ways(meaning(is, &member.step, what, &if_it_is_the_same(kind, &member.name)));
@@ -97,7 +102,7 @@ impl Comparison<'_> {
 }
 
 /// The step to each variant and field, with its identity.
-fn identities(definition: &Definition) -> Vec<(String, &str)> {
+pub(super) fn identities(definition: &Definition) -> Vec<(String, &str)> {
     let variants = match definition.body() {
         Body::Enum(variants) => &variants[..],
         Body::Struct(_) => &[],

@@ -40,7 +40,8 @@ type Recode<'a> = &'a dyn Fn(&str, &[u8]) -> Option<Vec<u8>>;
 impl Difference {
     /// Compares what is current in `new` with every version in `old`.
     pub fn between(old: &Lock, new: &Lock) -> Self {
-        Self::of(old, new, &|_, _| None, None)
+        let translated = has_other_identities(old, new).then(|| new.in_terms_of(old));
+        Self::of(old, translated.as_ref().unwrap_or(new), &|_, _| None, None)
     }
 
     /// As [`between`](Self::between), with the new code at hand. `recode` lets it compare defaults that hold an opaque body.
@@ -64,6 +65,17 @@ impl Difference {
     }
 }
 
+/// Whether a merge has renumbered identities of `old`. A version that has come back may have others by an update.
+fn has_other_identities(old: &Lock, new: &Lock) -> bool {
+    let is_current = |lock: &Lock, version: &Version| {
+        lock.current(&version.definition.name).is_some_and(|current| current.header == version.header)
+    };
+    old.versions().filter(|was| is_current(old, was) || !is_current(new, was)).any(|was| {
+        let is = new.version(&was.definition.name, was.header);
+        is.is_some_and(|is| meaning::identities(&was.definition) != meaning::identities(&is.definition))
+    })
+}
+
 /// `new`, with identities that mean what those in `old` mean. They already do if it was made from `old`.
 fn with_identities_of(old: &Lock, new: &Lock) -> Lock {
     let has = |version: &Version| new.version(&version.definition.name, version.header).is_some();
@@ -81,6 +93,11 @@ fn with_identities_of(old: &Lock, new: &Lock) -> Lock {
     for (name, versions) in &mut next.types {
         if let Some((current, original)) = versions.current.as_mut().zip(new.current(name)) {
             current.serde_layout.clone_from(&original.serde_layout);
+        }
+        for earlier in &mut versions.earlier {
+            if let Some(original) = new.version(name, earlier.header) {
+                earlier.migrated.clone_from(&original.migrated);
+            }
         }
     }
     next.format = new.format;

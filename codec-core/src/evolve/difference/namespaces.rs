@@ -20,7 +20,7 @@ impl Comparison<'_> {
     /// Reports a name that has moved into two namespaces at once, since only one of them wrote its messages.
     pub(super) fn rival_namespaces(&mut self) {
         let old = self.old;
-        for was in old.lock.currents().filter(|was| was.definition.standalone) {
+        for was in old.lock.tips().filter(|was| was.definition.standalone) {
             let name = head(&was.definition.name);
             let rivals = self.newcomers(|is| is.definition.has_moved_from(name));
             if rivals.len() > 1 {

@@ -27,7 +27,8 @@ impl<'a> Comparison<'a> {
                 let what = "no longer registered, and nothing new can read its messages";
                 let fix = "register it again, or restore the transparent type that travelled as it";
                 let removed = Change::new(&shape.to_string(), "", Class::Breaking, what).fix(fix);
-                if let Some(heir) = self.replaced(shape, &added, removed) {
+                let candidates: Vec<_> = added.iter().copied().chain(self.rivals(shape)).collect();
+                if let Some(heir) = self.replaced(shape, &candidates, removed) {
                     come.insert(heir);
                     self.difference.succession.replaced.insert(shape.clone(), heir.clone());
                 }
@@ -37,6 +38,14 @@ impl<'a> Comparison<'a> {
             self.difference.added.insert(shape.to_string());
             self.backward(Change::new(&shape.to_string(), "", Class::Compatible, "added"));
         }
+    }
+
+    /// The registered compositions that replaced the same one as `shape`, on the other branch of a merge.
+    fn rivals(&self, shape: &Shape) -> Vec<&'a Shape> {
+        let (old, new) = (&self.old.lock, &self.new.lock);
+        let replaces = |root: &Shape, heir: &Shape| old.replaced.get(root) == Some(heir);
+        let stayed = new.compositions.intersection(&old.compositions);
+        stayed.filter(|other| replaces(shape, other) || replaces(other, shape)).collect()
     }
 
     /// The nearest of `candidates` that reads `was` or, for an older reader, that `was` reads.

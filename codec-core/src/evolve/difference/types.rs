@@ -12,7 +12,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn types(&mut self) {
         let (old, new) = (self.old, self.new);
         let mut continued = BTreeSet::new();
-        for was in old.lock.currents() {
+        for was in old.lock.tips() {
             match self.displaced(was).or_else(|| self.heir(was)) {
                 Some(is) => {
                     continued.insert(&is.definition.name);
@@ -41,7 +41,9 @@ impl<'a> Comparison<'a> {
     fn heir(&self, was: &Version) -> Option<&'a Version> {
         let successors = self.new.successors(&was.definition);
         let is_heir = |is: &&Version| {
-            is.definition.name == was.definition.name || self.old.lock.current(&is.definition.name).is_none()
+            // What the other branch of a merge has added is as new to `was` as what this update adds.
+            let is_new = |recorded: &Version| self.old.lock.are_siblings(was, recorded);
+            is.definition.name == was.definition.name || self.old.lock.current(&is.definition.name).is_none_or(is_new)
         };
         // A type that was already there takes over another's messages only if its alias says so.
         let has_alias =
@@ -74,29 +76,36 @@ impl<'a> Comparison<'a> {
 
     /// A change can spare the last version and still shut out an earlier one, as dropping a `default` does.
     pub(super) fn earlier_versions(&mut self) {
-        let (old, new) = (self.old, self.new);
+        let old = self.old;
         let earlier = old.lock.types.values().flat_map(|versions| &versions.earlier);
-        for stored in earlier.filter(|stored| stored.definition.standalone) {
+        for stored in earlier.filter(|stored| stored.definition.standalone && !stored.merged) {
             let Some(was) = reader(old, stored, stored.renamed.as_ref()) else { continue };
-            let accepted = backward(&stored.schema, &was.schema);
-            let is_read = stored.migrated.is_some() || !accepted.iter().any(Change::refuses_all);
-            let renamed = stored.renamed.as_ref().or(self.difference.succession.renamed.get(&stored.header));
-            let Some(is) = reader(new, stored, renamed) else {
-                if is_read && self.heir(was).is_some() {
-                    self.both_ways(self.removal(stored));
-                }
-                continue;
-            };
-            let mut changes = self.reading(stored, is);
-            if let Some(losses) = &stored.migrated {
-                changes.retain(|it| it.refuses_all() || !losses.contains(&it.path));
-                self.difference.new_reads_old.extend(news(changes, &[]));
-            } else if is_read {
-                self.difference.new_reads_old.extend(news(changes, &accepted));
+            for tip in old.lock.types[&was.definition.name].tips() {
+                self.earlier_version(stored, tip);
             }
-            let accepted = forward(&stored.schema, &was.schema);
-            self.difference.old_reads_new.extend(news(forward(&stored.schema, &is.schema), &accepted));
         }
+    }
+
+    /// Reports what `was` made of `stored` and today's type does not.
+    fn earlier_version(&mut self, stored: &Version, was: &Version) {
+        let accepted = backward(&stored.schema, &was.schema);
+        let is_read = stored.migrated.is_some() || !accepted.iter().any(Change::refuses_all);
+        let renamed = stored.renamed.as_ref().or(self.difference.succession.renamed.get(&stored.header));
+        let Some(is) = reader(self.new, stored, renamed) else {
+            if is_read && self.heir(was).is_some() {
+                self.both_ways(self.removal(stored));
+            }
+            return;
+        };
+        let mut changes = self.reading(stored, is);
+        if let Some(losses) = &stored.migrated {
+            changes.retain(|it| it.refuses_all() || !losses.contains(&it.path));
+            self.difference.new_reads_old.extend(news(changes, &[]));
+        } else if is_read {
+            self.difference.new_reads_old.extend(news(changes, &accepted));
+        }
+        let accepted = forward(&stored.schema, &was.schema);
+        self.difference.old_reads_new.extend(news(forward(&stored.schema, &is.schema), &accepted));
     }
 
     fn removal(&self, was: &Version) -> Change {
