@@ -38,6 +38,12 @@ pub enum ErrorKind {
     Lock,
     /// A setting cannot be read.
     Settings,
+    /// The schema store cannot be reached now. Nothing is wrong with the value or the message, so try it again later.
+    Unavailable,
+    /// A block of a stream fails its checksum, or is missing.
+    Damaged,
+    /// The reader or writer under a stream has failed.
+    Io,
 }
 
 /// An error that names the type, the field path, the byte offset and, where there is one, the fix.
@@ -63,6 +69,7 @@ pub(crate) enum Cause {
     Changed,
     /// A hand-written codec has been named as a suspect.
     CodecReadTooMuch,
+    Io(std::io::ErrorKind),
 }
 
 #[derive(Clone, Copy)]
@@ -154,6 +161,14 @@ impl Error {
         self.at(rest)
     }
 
+    /// Places the error at a byte of a stream.
+    #[doc(hidden)]
+    #[cold]
+    pub fn at_offset(mut self, offset: u64) -> Self {
+        self.0.position = usize::try_from(offset).map_or(Position::Unknown, Position::Offset);
+        self
+    }
+
     /// The memory that an error without a path takes.
     pub(crate) fn size(&self) -> usize {
         size_of::<Details>() + self.0.message.capacity()
@@ -213,8 +228,10 @@ impl Error {
         self.0.cause
     }
 
+    /// Adds a remark to the end of the text.
+    #[doc(hidden)]
     #[cold]
-    pub(crate) fn noting(mut self, note: impl fmt::Display) -> Self {
+    pub fn noting(mut self, note: impl fmt::Display) -> Self {
         let _ = write!(self.0.message, "; {note}");
         self
     }

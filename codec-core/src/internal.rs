@@ -4,10 +4,11 @@ pub use crate::codec::{Comparers, Conversion, Conversions, OwnValues, trial};
 pub use crate::evolve::{
     Change, Class, Difference, History, Migration, Migrations, Topic, body_for_older, changes, evolve_body,
 };
+pub use crate::io_error::io_failure;
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
 pub use crate::lock::{Format, Lock, Missing, Registered, Sample, Succession, Version, Versions};
 pub use crate::names::{head, list_items, nearest, short_type_name};
-pub use crate::registry::{Bodies, Entry, TupleItem};
+pub use crate::registry::{Bodies, Descriptions, Entry, MAX_SCHEMA_TEXT, Outgoing, Texts, TupleItem};
 pub use crate::runtime::{Runtime, is_worker_process};
 pub use crate::schema::{
     Body, Builtin, Datum, DefaultValue, Definition, Field, FindSchema, Handling, Header, Int, KeyHasher, Local, Note,
@@ -19,6 +20,22 @@ use crate::{Error, Reader, Result, Writer};
 /// What is left of the limits, for a codec that tracks them itself.
 pub fn write_budget<'a>(out: &'a mut Writer<'_>) -> &'a mut Budget {
     &mut out.budget
+}
+
+/// Takes a varint of up to 64 bits off the front of `input`.
+///
+/// # Errors
+/// If there is none.
+#[inline(always)]
+pub fn read_varint(input: &mut &[u8]) -> Result<u64> {
+    crate::wire::varint::read::<64>(input)
+}
+
+/// The varint of a number below 2^56, and how many of these bytes it takes.
+#[inline(always)]
+pub fn pack_varint(value: u64) -> ([u8; 8], usize) {
+    let (word, length) = crate::wire::varint::pack(value);
+    (word.to_le_bytes(), length)
 }
 
 /// Writes bytes as they are.

@@ -38,7 +38,7 @@ pub use codec::body::{
 pub use codec::{Codec, CodecFor, Decode, DecodeOwned, Reader};
 pub use error::{Error, ErrorKind, Result};
 pub use limits::Limits;
-pub use registry::{Encoding, Registry, RegistryBuilder, TypeInfo};
+pub use registry::{Encoding, Registry, RegistryBuilder, SchemaStore, TypeInfo};
 pub use value::{Unread, Value};
 #[doc(hidden)]
 pub use warning::{warn, warn_at_start};

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
+use std::sync::Arc;
 
 use crate::Error;
 use crate::names::{interned, short_type_name};
@@ -26,6 +27,8 @@ enum Name {
 pub struct Unread {
     message: Box<[u8]>,
     reason: Error,
+    /// The text of its schema, if a stream or a store had it. It is passed on with the message.
+    pub(crate) schema_text: Option<Arc<str>>,
 }
 
 impl Unread {
@@ -51,8 +54,8 @@ impl Value {
         Self { value, name: Name::Registered(name) }
     }
 
-    pub(crate) fn left_unread(message: &[u8], reason: Error) -> Self {
-        Self::decoded(Box::new(Unread { message: message.into(), reason }), "<unread>")
+    pub(crate) fn left_unread(message: &[u8], reason: Error, schema_text: Option<Arc<str>>) -> Self {
+        Self::decoded(Box::new(Unread { message: message.into(), reason, schema_text }), "<unread>")
     }
 
     #[inline]

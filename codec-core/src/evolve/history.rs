@@ -1,6 +1,6 @@
 //! What some lock files know of the writers of messages.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use super::Migrations;
@@ -9,11 +9,13 @@ use super::roots::{Found, Roots};
 use super::rules::Age;
 use crate::lock::{Lineage, Lock, Version};
 use crate::names::head;
-use crate::schema::{Header, Schema, Shape};
+use crate::schema::{Header, Schema, Shape, Transparent};
 
 /// Every version in some lock files.
 pub struct History {
-    pub(super) lineages: Vec<Lineage>,
+    pub(super) lineages: Vec<Arc<Lineage>>,
+    /// How many of the files were given at the start. Those after them were learned at run time.
+    given: usize,
     versions: HashMap<Header, Arc<Schema>>,
     /// The compositions that the files list.
     compositions: OnceLock<Roots>,
@@ -26,28 +28,59 @@ pub(super) struct Pair {
     pub writer: Schema,
     pub reader: Schema,
     pub age: Age,
+    /// Whether the writer's schema was learned at run time.
+    pub is_learned: bool,
     pub migrations: Migrations,
 }
 
 impl Pair {
     /// Two schemas that no lock file speaks of.
     pub fn bare(writer: &Schema, reader: &Schema, age: Age) -> Self {
-        Self { writer: writer.clone(), reader: reader.clone(), age, migrations: Migrations::default() }
+        Self {
+            writer: writer.clone(),
+            reader: reader.clone(),
+            age,
+            is_learned: false,
+            migrations: Migrations::default(),
+        }
     }
 }
 
 impl History {
     /// Indexes the versions in `locks`.
     pub fn new(locks: Vec<Lock>) -> Self {
-        let versions = locks.iter().flat_map(Lock::versions).map(|it| (it.header, it.schema.clone())).collect();
-        let lineages = locks.into_iter().map(Lineage::new).collect();
-        Self {
-            lineages,
-            versions,
-            compositions: OnceLock::new(),
-            effort: Effort::new(),
-            migrations: Migrations::default(),
+        let given = locks.len();
+        Self::of(locks.into_iter().map(Lineage::new).map(Arc::new).collect(), given, Migrations::default())
+    }
+
+    /// This history, and some texts that were learned at run time.
+    pub(crate) fn with_learned(&self, learned: &[Arc<Lineage>]) -> Self {
+        Self::of([&self.lineages, learned].concat(), self.given, self.migrations.clone())
+    }
+
+    fn of(lineages: Vec<Arc<Lineage>>, given: usize, migrations: Migrations) -> Self {
+        let locks = || lineages.iter().map(|lineage| &lineage.lock);
+        let messages = locks().flat_map(|lock| lock.messages.clone());
+        let versions = messages.chain(locks().flat_map(Lock::versions).map(|it| (it.header, it.schema.clone())));
+        let versions = versions.collect();
+        Self { lineages, given, versions, compositions: OnceLock::new(), effort: Effort::new(), migrations }
+    }
+
+    /// The text that describes `schema` to a reader, with what the files know of its other versions.
+    pub fn text_of(&self, schema: &Schema) -> String {
+        self.describing(schema, BTreeMap::new()).to_string()
+    }
+
+    /// That text before it is written out. `transparent` has the types that the root holds outside any named type.
+    pub(crate) fn describing(&self, schema: &Schema, transparent: BTreeMap<String, Transparent>) -> Lock {
+        let names = transparent.keys().cloned().collect();
+        let excerpts = self.lineages.iter().rev().map(|lineage| lineage.excerpt(schema, &names));
+        let mut text = excerpts.reduce(|all, next| all.unite(&next)).unwrap_or_default().describing(schema);
+        for (name, today) in transparent {
+            let recorded = text.transparent.entry(name).or_default();
+            *recorded = Transparent { earlier: &(&recorded.earlier | &recorded.current) - &today.current, ..today };
         }
+        text
     }
 
     /// The schema that has this header, if it is a version of a type or a composition in the files.
@@ -130,21 +163,42 @@ impl History {
         self.locks().find_map(|lock| Some(lock.types.get(name)?.all().next()?.schema.clone()))
     }
 
+    /// The newest version of a type in the last file that has it.
+    pub(crate) fn last_learned(&self, name: &str) -> Option<Arc<Schema>> {
+        self.lineages.iter().rev().find_map(|it| Some(it.lock.types.get(name)?.all().next()?.schema.clone()))
+    }
+
     /// Identities mean nothing outside their file, so one file decides: the one that knows most of both sides.
     pub(super) fn pair(&self, writer: &Schema, reader: &Schema) -> Pair {
-        let known = |lineage: &Lineage, schema: &Schema| {
-            schema.definitions().filter(|definition| lineage.recorded(definition, schema).is_some()).count()
+        let rank = |(_, lineage): &(usize, &Arc<Lineage>)| (known(lineage, writer), known(lineage, reader));
+        let Some((position, lineage)) = self.lineages.iter().enumerate().max_by_key(rank) else {
+            return Pair::bare(writer, reader, Age::Unknown);
         };
-        match self.lineages.iter().max_by_key(|lineage| (known(lineage, writer), known(lineage, reader))) {
-            Some(lineage) => Pair {
-                writer: lineage.as_writer(writer),
-                reader: lineage.as_reader(reader),
-                age: age(lineage, writer, reader),
-                migrations: self.migrations.identified(lineage),
-            },
-            None => Pair::bare(writer, reader, Age::Unknown),
+        let is_learned = position >= self.given;
+        let united = if is_learned { self.united_with_own(lineage, writer, reader) } else { None };
+        let lineage = united.as_ref().unwrap_or(lineage);
+        Pair {
+            writer: lineage.as_writer(writer),
+            reader: lineage.as_reader(reader),
+            age: age(lineage, writer, reader),
+            is_learned,
+            migrations: self.migrations.identified(lineage),
         }
     }
+
+    /// A writer on another branch, or without a lock file, lacks the reader's version. Only the reader's own file then
+    /// knows of a rename whose alias has gone.
+    fn united_with_own(&self, learned: &Lineage, writer: &Schema, reader: &Schema) -> Option<Lineage> {
+        let own = self.lineages[..self.given].iter().max_by_key(|own| known(own, reader))?;
+        let excerpt = |lineage: &Lineage, schema| lineage.excerpt(schema, &BTreeSet::new());
+        (known(own, reader) > known(learned, reader))
+            .then(|| Lineage::new(excerpt(own, reader).unite(&excerpt(learned, writer))))
+    }
+}
+
+/// How many of the types in `schema` the file has in that version.
+fn known(lineage: &Lineage, schema: &Schema) -> usize {
+    schema.definitions().filter(|definition| lineage.recorded(definition, schema).is_some()).count()
 }
 
 fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {

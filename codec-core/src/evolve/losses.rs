@@ -4,6 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+/// A learned schema can name any number of fields. Those beyond this many share one counter.
+const MAX_COUNTERS: usize = 4096;
+
+const FURTHER_FIELDS: &str = "<further fields>";
+
 /// One counter for each field or variant, shared by all of a registry's plans.
 #[derive(Default)]
 pub(crate) struct Losses {
@@ -24,8 +29,11 @@ impl Losses {
     }
 
     pub fn counter(&self, path: &str) -> Arc<Loss> {
+        let mut counters = self.counters.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_room = counters.len() < MAX_COUNTERS || counters.contains_key(path);
+        let path = if has_room { path } else { FURTHER_FIELDS };
         let new = || Arc::new(Loss { path: path.to_owned(), count: AtomicU64::new(0), is_silent: self.is_silent });
-        self.counters.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_insert_with(new).clone()
+        counters.entry(path.to_owned()).or_insert_with(new).clone()
     }
 
     pub fn counts(&self) -> BTreeMap<String, u64> {

@@ -29,7 +29,7 @@ pub(super) struct Found<'a> {
 }
 
 impl Roots {
-    pub fn new<'a>(roots: impl IntoIterator<Item = &'a Shape>, lineages: &[Lineage], define: Define<'_>) -> Self {
+    pub fn new<'a>(roots: impl IntoIterator<Item = &'a Shape>, lineages: &[Arc<Lineage>], define: Define<'_>) -> Self {
         let mut builder = Builder { lineages, define, versions: HashMap::new(), spelled: 0, roots: Self::default() };
         for root in roots {
             builder.add(root);
@@ -63,7 +63,7 @@ impl Roots {
 type Versions = Vec<Arc<[Candidate]>>;
 
 struct Builder<'a> {
-    lineages: &'a [Lineage],
+    lineages: &'a [Arc<Lineage>],
     define: Define<'a>,
     versions: HashMap<String, Versions>,
     spelled: usize,
@@ -132,7 +132,7 @@ impl Builder<'_> {
     }
 }
 
-fn versions_by_name(lineages: &[Lineage], own: Arc<Schema>) -> Versions {
+fn versions_by_name(lineages: &[Arc<Lineage>], own: Arc<Schema>) -> Versions {
     let Some(definition) = own.root_definition().cloned() else { return Vec::new() };
     let mut by_name = BTreeMap::<_, BTreeMap<Header, Candidate>>::new();
     let mut add = |schema: &Arc<Schema>, header, releases: &mut dyn Iterator<Item = (usize, u32)>| {

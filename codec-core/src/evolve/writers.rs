@@ -34,7 +34,7 @@ pub(crate) struct OtherRoots {
 pub(crate) struct Writers {
     own: Roots,
     /// Only the headers that the history knows get in, so input cannot fill it.
-    plans: Table<Header, Result<Plan, String>>,
+    plans: Table<Header, Result<Arc<Plan>, String>>,
 }
 
 impl Writers {
@@ -62,17 +62,17 @@ impl Writers {
 
     /// The plan for a header that has been met before.
     #[inline]
-    pub fn known_plan(&self, header: Header) -> Option<&Plan> {
+    pub fn known_plan(&self, header: Header) -> Option<&Arc<Plan>> {
         self.plans.get(header)?.as_ref().ok()
     }
 
     /// `None` if the header is not that of a known version of the reader's type.
-    pub fn plan(&self, header: Header, reading: Reading<'_>) -> Option<Result<&Plan>> {
+    pub fn plan(&self, header: Header, reading: Reading<'_>) -> Option<Result<&Arc<Plan>>> {
         let plan = match self.plans.get(header) {
             Some(plan) => plan,
             None => {
                 let plan = self.compile(header, reading)?;
-                self.plans.get_or_insert(header, || plan)
+                self.plans.get_or_insert(header, || plan.map(Arc::new))
             }
         };
         Some(plan.as_ref().map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal)))
@@ -91,8 +91,18 @@ impl Writers {
         let is_own = own.is_some();
         let writer = own.or_else(|| replaced_composition(header, reading))?;
         let pair = reading.history.pair(&writer, reading.schema);
-        let resolution = resolve_with(&pair.writer, &pair.reader, pair.age, reading.losses, &pair.migrations);
-        (is_own || resolution.roots_fit).then(|| accept(resolution, &pair))
+        let resolved = |age| {
+            let resolution = resolve_with(&pair.writer, &pair.reader, age, reading.losses, &pair.migrations);
+            (is_own || resolution.roots_fit).then(|| accept(resolution, &pair, age))
+        };
+        match resolved(pair.age) {
+            Some(Ok(plan)) => Some(Ok(plan)),
+            // A schema that arrives at run time is most often the newer one, though no lock file says so.
+            refusal if pair.is_learned && pair.age != Age::Older => {
+                resolved(Age::Older).filter(Result::is_ok).or(refusal)
+            }
+            refusal => refusal,
+        }
     }
 }
 
@@ -110,7 +120,8 @@ fn replaced_composition(header: Header, reading: Reading<'_>) -> Option<Arc<Sche
 /// A reader that can still be mended refuses a breaking change at once, and not only when a message happens to reach it.
 fn accept(
     Resolution { plan, changes, .. }: Resolution,
-    Pair { writer, reader, age, .. }: &Pair,
+    Pair { writer, reader, .. }: &Pair,
+    age: Age,
 ) -> Result<Plan, String> {
     let is_refused = match age {
         Age::Older => plan.refuses_all(),
@@ -147,6 +158,6 @@ pub fn body_for_older(writer: &Schema, reader: &Schema, body: &[u8], limits: Lim
 
 fn rewritten(pair: &Pair, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
     let resolution = resolve(&pair.writer, &pair.reader, pair.age, &Losses::unreported());
-    let plan = accept(resolution, pair).map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal))?;
+    let plan = accept(resolution, pair, pair.age).map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal))?;
     read_rewritten(&plan, body, &[], Rules::bare(limits), |source| Ok(source.take(source.rest.len())?.to_vec()))
 }

@@ -1,5 +1,7 @@
 //! Which type keeps the messages of a plain name, where several have moved from that name into namespaces.
 
+use std::sync::Arc;
+
 use super::{Lineage, Version};
 use crate::names::head;
 use crate::namespace::is_in_namespace;
@@ -33,7 +35,7 @@ impl Lineage {
 }
 
 /// Whether `writer` holds a type that went on in another namespace than its namesakes in `reader`.
-pub(crate) fn crosses_namespaces(lineages: &[Lineage], writer: &Schema, reader: &Schema) -> bool {
+pub(crate) fn crosses_namespaces(lineages: &[Arc<Lineage>], writer: &Schema, reader: &Schema) -> bool {
     writer.definitions().any(|written| {
         let plain = head(&written.name);
         let namesakes = reader.definitions().filter(|definition| definition.has_moved_from(plain));

@@ -81,10 +81,31 @@ impl<'r> Bodies<'r> {
     /// The header of every type that can be a `Value`, and of every version in the history, in order.
     pub fn headers(self) -> Vec<Header> {
         let mut headers: Vec<_> =
-            self.0.0.by_header.values().map(|entry| entry.header).chain(self.0.0.history.headers()).collect();
+            self.0.0.by_header.values().map(|entry| entry.header).chain(self.0.0.versions.history.headers()).collect();
         headers.sort_unstable();
         headers.dedup();
         headers
+    }
+
+    /// The schema of a header: a type's in this program, or one from the history, from `learn` or from the store.
+    ///
+    /// # Errors
+    /// If it is not known, or the store is down.
+    pub fn schema(self, header: Header) -> Result<Arc<Schema>> {
+        self.0.schema_with(header)
+    }
+
+    /// The schema of a type in this program that has this name, or else the newest that is known of that name.
+    pub fn schema_named(self, name: &str) -> Option<Arc<Schema>> {
+        self.0.schema_named(name)
+    }
+
+    /// Sees to it that the schema store, if there is one, has the schema of a message that is about to be handed out.
+    ///
+    /// # Errors
+    /// If the store is down.
+    pub fn publish(self, schema: &Schema) -> Result<()> {
+        self.0.publish_schema(schema)
     }
 
     /// The schemas of what [`Registry::types`] lists.
@@ -104,7 +125,7 @@ impl<'r> Bodies<'r> {
 
     /// The migrations to the registered types.
     pub fn migrations(self) -> &'r Migrations {
-        &self.0.0.history.migrations
+        &self.0.0.versions.history.migrations
     }
 
     /// The conversions that the registered types reach.
@@ -155,6 +176,8 @@ impl<T: Codec> TupleItem for T {
     }
 }
 
+type Arrived = Box<dyn Any + Send>;
+
 impl Entry {
     /// The Rust type.
     pub fn rust(&self) -> TypeId {
@@ -162,7 +185,7 @@ impl Entry {
     }
 
     /// The body of `value`, and what that decodes to. `None` if the type cannot be a `Value`.
-    pub fn round_trip(&self, registry: &Registry, value: &dyn Any) -> Option<Result<(Vec<u8>, Box<dyn Any + Send>)>> {
+    pub fn round_trip(&self, registry: &Registry, value: &dyn Any) -> Option<Result<(Vec<u8>, Arrived)>> {
         let (bodies, dynamic) = (Bodies(registry), self.dynamic()?);
         Some(bodies.writing(|out| (dynamic.write)(value, out)).and_then(|body| {
             let arrived = Source::rewritten(&body, &[], None, registry.rules()).whole(dynamic.read)?;

@@ -9,7 +9,8 @@ use std::path::Path;
 use super::by_name::{Directory, Found, NotFound};
 use super::linked::{LinkedCodec, LinkedType, crate_of};
 use super::migrations::{Stage, Stages};
-use super::{LinkedGeneric, Registry, assemble};
+use super::store::Store;
+use super::{LinkedGeneric, Registry, SchemaStore, assemble};
 use crate::codec::{Choices, ChosenCodec, Comparers, Root};
 use crate::evolve::History;
 use crate::lock::Lock;
@@ -38,6 +39,7 @@ pub struct RegistryBuilder {
     excused: HashSet<TypeId>,
     limits: Limits,
     history: Vec<Lock>,
+    store: Option<Store>,
     problems: Vec<Error>,
 }
 
@@ -165,6 +167,17 @@ impl RegistryBuilder {
         self.with_history(Lock::read(path.as_ref()))
     }
 
+    /// Shares schemas with other programs through a store.
+    ///
+    /// The registry puts a type's schema there before it hands out the first message of that type, and asks the store
+    /// when it meets a header that it does not know.
+    pub fn schema_store(mut self, store: impl SchemaStore) -> Self {
+        match self.store.replace(Store::new(store)) {
+            Some(_) => self.with_problem("there are two calls of `schema_store`; a registry has one store".to_owned()),
+            None => self,
+        }
+    }
+
     /// Reads the stored versions of `New` that the rules of evolution cannot read whole, and that `Old` can.
     ///
     /// `Old` is an ordinary type with the fields that `New` once had. The function runs wherever such a version is nested,
@@ -217,7 +230,7 @@ impl RegistryBuilder {
         problems.extend(BTreeSet::from_iter(stages.problems).iter().map(|it| Error::new(ErrorKind::Registration, it)));
         problems.append(&mut self.problems);
         match &problems[..] {
-            [] => Ok(Registry::new(policy, choices, catalog, history, self.generics)),
+            [] => Ok(Registry::new(policy, choices, catalog, history, self.store, self.generics)),
             [first, ..] => {
                 let lines: Vec<_> = problems.iter().map(|problem| format!("\n- {problem}")).collect();
                 Err(Error::new(first.kind(), format_args!("the registry cannot be built:{}", lines.concat())))

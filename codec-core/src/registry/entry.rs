@@ -2,11 +2,10 @@
 
 use std::any::TypeId;
 use std::fmt;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use crate::codec::Describe;
-use crate::evolve::Writers;
 use crate::names::interned;
 use crate::schema::{Dynamic, Handling, Header, Schema, Way};
 
@@ -29,8 +28,13 @@ pub struct Entry {
     pub(super) is_vetted: AtomicBool,
     /// Whether it reaches a hand-written or fallback body. If not, no override can apply inside it.
     pub(super) has_opaque: bool,
+    /// Whether a body can hold a `Value`, and so a message of any other schema. A hand-written one always can.
+    pub(super) may_hold_values: bool,
     pub(super) header_bytes: [u8; Header::LENGTH],
-    pub(super) writers: OnceLock<Writers>,
+    /// Whether its messages may be handed out: the schema store has its text, or there is no store.
+    pub(super) is_published: AtomicBool,
+    pub(super) schema_text: OnceLock<Arc<str>>,
+    pub(super) shared_schema: OnceLock<Arc<Schema>>,
 }
 
 impl Entry {
@@ -47,6 +51,7 @@ impl Entry {
             name,
             is_vetted: schema.root_definition().is_none_or(|definition| definition.opaque().is_none()).into(),
             has_opaque,
+            may_hold_values: has_opaque || schema.definitions().any(|definition| definition.is_value()),
             schema,
             header,
             handling,
@@ -54,7 +59,9 @@ impl Entry {
             rust,
             describe,
             header_bytes: header.to_bytes(),
-            writers: OnceLock::new(),
+            is_published: false.into(),
+            schema_text: OnceLock::new(),
+            shared_schema: OnceLock::new(),
         }
     }
 

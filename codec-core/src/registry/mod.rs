@@ -4,28 +4,42 @@ mod assemble;
 mod bodies;
 mod builder;
 mod by_name;
+mod described;
 mod entry;
 mod generics;
+mod learning;
 mod linked;
 mod lookup;
 mod markers;
 mod migrations;
 mod other_versions;
+mod pacing;
+mod publishing;
+mod search;
+mod store;
+mod streams;
 mod strict;
 mod value_field;
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Weak};
 
 pub use bodies::{Bodies, TupleItem};
 pub use builder::RegistryBuilder;
+pub use described::MAX_SCHEMA_TEXT;
 pub use entry::{Encoding, Entry, TypeInfo};
 pub use generics::LinkedGeneric;
 pub use linked::{LinkedCodec, LinkedType, Selectable};
+pub use store::SchemaStore;
+pub use streams::{Descriptions, Outgoing, Texts};
 
 use self::assemble::{Catalog, Definitions};
+use self::learning::Learned;
+use self::search::Versions;
+use self::store::Store;
 use crate::codec::body::{read_body, read_body_into, write_body};
 use crate::codec::{Choices, Conversions};
 use crate::evolve::{History, Losses};
@@ -53,9 +67,10 @@ struct Shared {
     by_rust: Table<TypeId, Arc<Entry>>,
     /// What `decode_any` makes.
     by_header: Table<Header, Arc<Entry>>,
-    /// What `decode_any` makes of other versions, as far as they have been met.
-    by_other_header: Table<Header, Arc<Entry>>,
-    history: History,
+    /// What the lock files say that it was built with.
+    versions: Versions,
+    learned: Learned,
+    store: Option<Store>,
     losses: Losses,
 }
 
@@ -70,6 +85,7 @@ impl Registry {
         choices: Choices,
         catalog: Catalog,
         history: History,
+        store: Option<Store>,
         generics: Vec<&'static LinkedGeneric>,
     ) -> Self {
         let Catalog { definitions, entries, transparent, chosen_builtins, conversions } = catalog;
@@ -80,7 +96,6 @@ impl Registry {
             }
             by_rust.get_or_insert(entry.rust, || entry);
         }
-        let (losses, by_other_header) = (Losses::default(), Table::new(0));
         Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
             policy.registry = shared.clone();
             Shared {
@@ -93,9 +108,10 @@ impl Registry {
                 generics,
                 by_rust,
                 by_header,
-                by_other_header,
-                history,
-                losses,
+                versions: Versions::new(history),
+                learned: Learned::default(),
+                store,
+                losses: Losses::default(),
             }
         }))
     }
@@ -116,7 +132,8 @@ impl Registry {
     ///
     /// # Errors
     /// If the type is not registered, or the value passes a limit, has no encoding, or is refused
-    /// by its codec.
+    /// by its codec. [`Unavailable`](crate::ErrorKind::Unavailable) if this is the type's first message, and the
+    /// [schema store](RegistryBuilder::schema_store) is down.
     pub fn encode<T: Codec + ?Sized>(&self, value: &T) -> Result<Vec<u8>> {
         let mut message = Vec::with_capacity(FIRST_CAPACITY);
         self.encode_into(value, &mut message)?;
@@ -133,7 +150,7 @@ impl Registry {
             return self.encode_any_into(value, buffer);
         }
         let entry = self.entry::<T>()?;
-        after_header(entry, buffer, |buffer| write_body(value, buffer, self.rules_for(entry)))
+        self.after_header(entry, buffer, |buffer| write_body(value, buffer, self.rules_for(entry)))
     }
 
     /// Encodes a value of any registered type. One that is [unread](Value::unread) gives the message that it came as.
@@ -153,14 +170,28 @@ impl Registry {
     #[inline]
     pub fn encode_any_into(&self, value: &Value, buffer: &mut Vec<u8>) -> Result<()> {
         let Some((entry, dynamic)) = self.find_entry_of(value) else { return self.pass_on(value, buffer) };
-        after_header(entry, buffer, |buffer| self.write_dynamic(entry, dynamic, value, buffer))
+        self.after_header(entry, buffer, |buffer| self.write_dynamic(entry, dynamic, value, buffer))
+    }
+
+    #[inline(always)]
+    fn after_header(
+        &self,
+        entry: &Entry,
+        buffer: &mut Vec<u8>,
+        write: impl FnOnce(&mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        self.publish(entry)?;
+        let start = buffer.len();
+        buffer.extend_from_slice(&entry.header_bytes);
+        write(buffer).inspect_err(|_| buffer.truncate(start))
     }
 
     /// Decodes a message as a `T`, which may borrow from it.
     ///
     /// # Errors
-    /// If the message is damaged, holds another type, or has another version of `T` that the
-    /// [history](RegistryBuilder::history) lacks or that cannot be read as this one.
+    /// If the message is damaged, holds another type, or has another version of `T` that is not known or cannot be read
+    /// as this one. A version is known from the [history](RegistryBuilder::history), from [`learn`](Self::learn) or from
+    /// the [schema store](RegistryBuilder::schema_store). [`Unavailable`](crate::ErrorKind::Unavailable) if that is down.
     #[inline]
     pub fn decode<'de, T: Decode<'de>>(&self, message: &'de [u8]) -> Result<T> {
         let entry = self.entry::<T>()?;
@@ -198,7 +229,7 @@ impl Registry {
         let (header, body) = Header::split(message)?;
         match self.0.by_header.get(header) {
             Some(entry) => self.read_dynamic(entry, message, body),
-            None => self.decode_any_other_version(header, message),
+            None => self.read_any_other_version(header, message, body),
         }
     }
 
@@ -234,12 +265,10 @@ impl Registry {
 /// Enough for a small message to be written without growing.
 const FIRST_CAPACITY: usize = 128;
 
-#[inline(always)]
-fn after_header(entry: &Entry, buffer: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
-    let start = buffer.len();
-    buffer.extend_from_slice(&entry.header_bytes);
-    write(buffer).inspect_err(|_| buffer.truncate(start))
-}
+// A panic in a codec or a store leaves the caches whole.
+impl UnwindSafe for Registry {}
+
+impl RefUnwindSafe for Registry {}
 
 impl fmt::Debug for Registry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,6 +1,7 @@
 //! A `Value` as a field: a whole message inside another, which shares what is left of that one's limits.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use super::lookup::without_entry;
 use super::{Entry, Registry};
@@ -24,7 +25,10 @@ impl Codec for Value {
         ensure_stack(0)?;
         out.budget.charge(1, size_of_val(self.as_any()))?;
         match (self.unread(), Registry::behind(out.rules)) {
-            (Some(unread), _) => out.blob(unread.message()),
+            (Some(unread), Some(registry)) => {
+                registry.announce_unread(unread).and_then(|()| out.blob(unread.message()))
+            }
+            (Some(unread), None) => out.blob(unread.message()),
             (None, Some(registry)) => registry.write_inner(self, out),
             (None, None) => Err(no_registry("write it with `Registry::encode`")),
         }?;
@@ -67,6 +71,7 @@ impl Registry {
 
     fn write_inner(&self, value: &Value, out: &mut Writer<'_>) -> Result<()> {
         let (entry, dynamic) = self.entry_of(value)?;
+        self.announce(entry)?;
         // The outer type's schema does not show whether an override can apply in here.
         let outer = std::mem::replace(&mut out.rules.overridden, self.rules_for(entry).overridden);
         let outcome = out.frame(|out| {
@@ -80,9 +85,10 @@ impl Registry {
     /// Appends the message of a value that has no entry, if it has one because it is unread.
     #[cold]
     pub(super) fn pass_on(&self, value: &Value, buffer: &mut Vec<u8>) -> Result<()> {
-        let message = value.unread().ok_or_else(|| without_entry(value))?.message();
-        self.limits().check_size(message.len() - Header::LENGTH)?;
-        buffer.extend_from_slice(message);
+        let unread = value.unread().ok_or_else(|| without_entry(value))?;
+        self.limits().check_size(unread.message().len() - Header::LENGTH)?;
+        self.announce_unread(unread)?;
+        buffer.extend_from_slice(unread.message());
         Ok(())
     }
 }
@@ -101,7 +107,7 @@ impl Inner<'_> {
         let (header, body) = Header::split(self.message).map_err(|error| error.moved_to(self.message))?;
         let value = match Registry::behind(self.rules) {
             Some(registry) => self.by_header(&registry, header, body),
-            None => self.leave_unread(no_registry("read its message with `Registry::decode_any`")),
+            None => self.leave_unread(no_registry("read its message with `Registry::decode_any`"), None),
         }?;
         self.budget.leave();
         Ok(value)
@@ -110,16 +116,18 @@ impl Inner<'_> {
     fn by_header(&mut self, registry: &Registry, header: Header, body: &[u8]) -> Result<Value> {
         let (entry, plan) = match registry.0.by_header.get(header) {
             Some(entry) => (&**entry, None),
-            None => match registry.reader_of_other_version(header) {
+            None => match registry.conversion(header, None) {
                 Ok((entry, plan)) => (entry, Some(plan)),
-                Err(refusal) if refusal.kind() == ErrorKind::Incompatible => return Err(refusal),
-                Err(unknown) => return self.leave_unread(unknown),
+                Err(refusal) if !is_unknown(&refusal) => return Err(refusal),
+                Err(unknown) => {
+                    return self.leave_unread(unknown, registry.described(header).map(|it| it.text.clone()));
+                }
             },
         };
         self.rules.overridden = registry.rules_for(entry).overridden;
         let value = match plan {
             None => self.own_version(entry, body),
-            Some(plan) => self.other_version(entry, plan, body),
+            Some(plan) => self.other_version(entry, &plan, body),
         };
         Ok(Value::decoded(value.map_err(|error| within(error, entry))?, entry.name))
     }
@@ -151,10 +159,14 @@ impl Inner<'_> {
     }
 
     #[cold]
-    fn leave_unread(&mut self, reason: Error) -> Result<Value> {
+    fn leave_unread(&mut self, reason: Error, schema_text: Option<Arc<str>>) -> Result<Value> {
         self.budget.charge(1, size_of::<Unread>() + self.message.len() + reason.size())?;
-        Ok(Value::left_unread(self.message, reason))
+        Ok(Value::left_unread(self.message, reason, schema_text))
     }
+}
+
+fn is_unknown(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::UnknownType | ErrorKind::UnknownSchema | ErrorKind::TypeMismatch)
 }
 
 #[cold]

@@ -1,7 +1,8 @@
 //! Random edits of some types, release after release, with messages stored at each.
 //!
 //! Every release reads every message, older and newer. It must get what the model says the message means, and may fail
-//! only if the value has no such meaning, or the check has reported a break in between.
+//! only if the value has no such meaning, or the check has reported a break in between. An older release gets to know the newer
+//! schemas in each of the ways in [`Knowledge`].
 
 mod codec;
 mod edits;
@@ -27,6 +28,7 @@ struct Message {
     release: usize,
     root: Root,
     bytes: Vec<u8>,
+    schema_text: String,
     parts: Vec<Value>,
     filled: Filled,
 }
@@ -58,6 +60,15 @@ impl Root {
         }
     }
 
+    fn schema_text(self, registry: &Registry) -> tuplewire::Result<String> {
+        match self {
+            Self::Type => registry.schema_text::<Named<0>>(),
+            Self::Pair => registry.schema_text::<(Named<1>, Named<2>)>(),
+            Self::Set => registry.schema_text::<BTreeSet<Named<2>>>(),
+            Self::Outcome => registry.schema_text::<Outcome>(),
+        }
+    }
+
     fn decode(self, registry: &Registry, bytes: &[u8]) -> tuplewire::Result<Vec<Value>> {
         Ok(match self {
             Self::Type => vec![registry.decode::<Named<0>>(bytes)?.0],
@@ -68,6 +79,15 @@ impl Root {
             Self::Outcome => vec![registry.decode::<Outcome>(bytes)?.unwrap().0],
         })
     }
+}
+
+/// What a reader has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Knowledge {
+    NewestLock,
+    /// The lock file of its own release, and the schema text of each message.
+    OwnLockAndTexts,
+    Texts,
 }
 
 type Outcome = Result<Named<1>, u8>;
@@ -98,6 +118,8 @@ struct Project {
     editor: Editor,
     lock: tempfile::TempPath,
     models: Vec<Model>,
+    /// The lock file after each release.
+    locks: Vec<String>,
     messages: Vec<Message>,
     /// The last release that was accepted with a break.
     last_break: usize,
@@ -115,6 +137,7 @@ impl Project {
             editor: Editor::new(seed),
             lock: tempfile::NamedTempFile::new().unwrap().into_temp_path(),
             models: Vec::new(),
+            locks: Vec::new(),
             messages: Vec::new(),
             last_break: 0,
             last_new_meaning: 0,
@@ -157,19 +180,33 @@ impl Project {
     }
 
     fn store(&mut self, model: &Model) {
-        let registry = builder().build().unwrap();
+        self.locks.push(std::fs::read_to_string(&self.lock).unwrap());
+        let registry = builder().history(&self.locks[self.models.len()]).build().unwrap();
         for root in [Root::Type, Root::Type, Root::Pair, Root::Pair, Root::Set, Root::Outcome] {
             let parts: Vec<_> = root.kinds().iter().map(|kind| model.generate(kind, &mut self.editor.random)).collect();
             let bytes = root.encode(&registry, &parts).unwrap();
-            self.messages.push(Message { release: self.models.len(), root, bytes, parts, filled: Filled::new() });
+            let schema_text = root.schema_text(&registry).unwrap();
+            self.messages.push(Message {
+                release: self.models.len(),
+                root,
+                bytes,
+                schema_text,
+                parts,
+                filled: Filled::new(),
+            });
         }
     }
 
-    /// The binary of one release, with the newest lock file, reads the messages of these releases.
-    fn read(&mut self, reader: usize, writers: std::ops::Range<usize>, tally: &mut Tally) {
-        let (model, lock) = (&self.models[reader], std::fs::read_to_string(&self.lock).unwrap());
+    /// The binary of one release reads the messages of these releases.
+    fn read(&mut self, reader: usize, knowledge: Knowledge, writers: std::ops::Range<usize>, tally: &mut Tally) {
+        let lock = match knowledge {
+            Knowledge::NewestLock => self.locks.last().unwrap(),
+            Knowledge::OwnLockAndTexts => &self.locks[reader],
+            Knowledge::Texts => "",
+        };
+        let model = &self.models[reader];
         run_as(model);
-        let registry = builder().history(&lock).build().unwrap();
+        let registry = builder().history(lock).build().unwrap();
         for message in self.messages.iter_mut().filter(|message| writers.contains(&message.release)) {
             let is_newer = message.release > reader;
             let since = reader.min(message.release);
@@ -181,16 +218,19 @@ impl Project {
             let truth: Option<Vec<_>> = parts.map(|(part, kind)| model.represent(part, &kind, filled)).collect();
             let is_promised_forward = self.compatibility == Compatibility::Both && reader >= self.last_new_default;
             let is_promised = since >= self.last_break && (!is_newer || is_promised_forward);
+            if knowledge != Knowledge::NewestLock {
+                registry.learn(&message.schema_text).unwrap();
+            }
             let outcome = message.root.decode(&registry, &message.bytes);
             let is_right = match &outcome {
                 Ok(value) => Some(value) == truth.as_ref(),
                 Err(_) if since < self.last_break => true,
                 Err(error) => !is_promised && truth.is_none() && error.kind() == ErrorKind::Incompatible,
             };
-            let Message { release, root, parts, .. } = message;
+            let Message { release, root, parts, schema_text, .. } = message;
             assert!(
                 is_right,
-                "seed {}: release {reader} reads a {root:?} of release {release}\nsent {parts:?}\ngot  {outcome:?}\ntrue {truth:?}\n{lock}",
+                "seed {}: release {reader} with {knowledge:?} reads a {root:?} of release {release}\nsent {parts:?}\ngot  {outcome:?}\ntrue {truth:?}\n{lock}\n{schema_text}",
                 self.seed
             );
             match outcome {
@@ -212,12 +252,14 @@ fn every_message_reads_as_its_history_says_unless_the_check_said_otherwise() {
         let mut project = Project::new(seed);
         for release in 0..RELEASES {
             project.release();
-            project.read(release, 0..release, &mut tally);
+            project.read(release, Knowledge::NewestLock, 0..release, &mut tally);
         }
         for reader in 0..RELEASES {
-            project.read(reader, reader + 1..RELEASES, &mut tally);
+            project.read(reader, Knowledge::NewestLock, reader + 1..RELEASES, &mut tally);
+            let by_texts = [Knowledge::OwnLockAndTexts, Knowledge::Texts][(seed as usize + reader) % 2];
+            project.read(reader, by_texts, reader + 1..RELEASES, &mut tally);
         }
     }
     let least = histories as usize;
-    assert!(tally.older > 80 * least && tally.newer > 60 * least && tally.refused > least, "{tally:?}");
+    assert!(tally.older > 80 * least && tally.newer > 120 * least && tally.refused > least, "{tally:?}");
 }
