@@ -27,6 +27,8 @@
 //! |---|---|---|
 //! | `fallback` | yes | `#[codec(serde)]` and `fallback!` |
 //! | `topology` | yes | The `topology` module: spouts, bolts and worker processes. Unix only |
+//! | `stream` | yes | The `stream` module: files and sockets that describe their own schemas, and a schema store in a directory |
+//! | `tokio`, `zstd` | no | For streams: a codec for `tokio_util`, and Zstandard compression |
 //! | `config` | with `topology` | `Settings`, from YAML, the environment or flags |
 //! | `check` | no | The `check` module: the one test that guards every type |
 //! | `kafka-serializers` | no | Java's serializers and partitioner in the `kafka` module, in pure Rust |
@@ -39,8 +41,8 @@
 pub use tuplewire_config::Settings;
 pub use tuplewire_core::{
     Codec, CodecFor, Decode, DecodeOwned, Encoding, Error, ErrorKind, Limits, Reader, Registry, RegistryBuilder,
-    Result, TypeInfo, Unread, Value, Writer, encode_into, encode_into_with_limits, from_slice, from_slice_into,
-    from_slice_into_with_limits, from_slice_with_limits, to_vec,
+    Result, SchemaStore, TypeInfo, Unread, Value, Writer, encode_into, encode_into_with_limits, from_slice,
+    from_slice_into, from_slice_into_with_limits, from_slice_with_limits, to_vec,
 };
 #[cfg(feature = "bytes")]
 pub use tuplewire_core::{encode_into_bytes, encode_into_bytes_with_limits};
@@ -189,6 +191,33 @@ pub mod check {
     #[doc(no_inline)]
     pub use tuplewire_check::proptest;
     pub use tuplewire_check::{Check, Compatibility, Finding, FindingKind, LockMode, Report, assert_registry, fuzz};
+}
+
+/// Many values in a file or on a socket, with the schemas that it takes to read them.
+///
+/// ```
+/// use tuplewire::stream::{StreamReader, StreamWriter};
+///
+/// #[derive(tuplewire::Codec, Debug, PartialEq)]
+/// struct Order {
+///     id: u64,
+/// }
+///
+/// let registry = tuplewire::Registry::builder().register::<Order>().build()?;
+/// let mut out = StreamWriter::new(Vec::new(), &registry);
+/// out.write(&Order { id: 7 })?;
+/// let file = out.finish()?;
+///
+/// let mut input = StreamReader::new(&file[..], &registry);
+/// assert_eq!(input.read::<Order>()?, Some(Order { id: 7 }));
+/// assert_eq!(input.read::<Order>()?, None);
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
+#[cfg(feature = "stream")]
+pub mod stream {
+    #[cfg(feature = "tokio")]
+    pub use tuplewire_stream::StreamCodec;
+    pub use tuplewire_stream::{Compression, DirectoryStore, Record, StreamReader, StreamWriter};
 }
 
 /// Spouts and bolts, joined by groupings and run in worker processes.

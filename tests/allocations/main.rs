@@ -1,5 +1,7 @@
 //! What a counting allocator can show.
 
+mod schemas;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, LinkedList};
