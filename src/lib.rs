@@ -31,6 +31,7 @@
 //! | `tokio`, `zstd` | no | For streams: a codec for `tokio_util`, and Zstandard compression |
 //! | `config` | with `topology` | `Settings`, from YAML, the environment or flags |
 //! | `check` | no | The `check` module: the one test that guards every type |
+//! | `json` | no | The `json` module: any value, message or record as JSON, and back |
 //! | `kafka-serializers` | no | Java's serializers and partitioner in the `kafka` module, in pure Rust |
 //! | `kafka` | no | Those, and a producer and a consumer on librdkafka; with `topology`, a spout and a bolt |
 //! | `arrayvec`, `chrono`, `compact_str`, `hashbrown`, `indexmap`, `ipnet`, `jiff`, `ordered-float`, `rust_decimal`, `serde_json`, `smallvec`, `smol_str`, `time`, `url`, `uuid` | no | Codecs for that crate's types |
@@ -251,6 +252,35 @@ pub mod topology {
         Held, Next, Report, Result, Row, Running, Spout, SpoutBuilder, SpoutCollector, SpoutEmit, StreamRef, Task,
         TaskId, Topology, TopologyBuilder, Traffic, Tuple, Values, is_worker,
     };
+}
+
+/// Values, messages and records as JSON, and back, by their schemas. Nothing is lost either way.
+///
+/// ```
+/// use std::net::IpAddr;
+/// use tuplewire::json;
+///
+/// #[derive(tuplewire::Codec, Debug, PartialEq)]
+/// struct Visit {
+///     from: IpAddr,
+///     user: Option<u64>,
+/// }
+///
+/// let registry = tuplewire::Registry::builder().register::<Visit>().build()?;
+/// let visit = Visit { from: [192, 0, 2, 1].into(), user: None };
+/// assert_eq!(json::to_string(&registry, &visit)?, r#"{"from":"192.0.2.1","user":null}"#);
+/// assert_eq!(json::from_str::<Visit>(&registry, r#"{"from": "192.0.2.1"}"#)?, visit);
+///
+/// // These need the type's schema, and not the type.
+/// let message = json::to_message(&registry, "Visit", r#"{"from": "::1", "user": 7}"#)?;
+/// let printed = json::from_message(&registry, &message)?;
+/// assert_eq!((printed.type_name(), printed.value()), ("Visit", r#"{"from":"::1","user":7}"#));
+/// assert_eq!(json::envelope_to_message(&registry, &printed.to_string())?, message);
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
+#[cfg(feature = "json")]
+pub mod json {
+    pub use tuplewire_json::{Json, envelope_to_message, from_message, from_str, to_message, to_string};
 }
 
 /// Kafka's serializers, byte for byte as Java's, and with the feature `kafka` its clients.

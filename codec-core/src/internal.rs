@@ -1,5 +1,7 @@
 //! What tuplewire's other crates share. Not public API.
 
+pub mod by_schema;
+
 pub use crate::codec::{Comparers, Conversion, Conversions, OwnValues, trial};
 pub use crate::evolve::{
     Change, Class, Difference, History, Migration, Migrations, Topic, body_for_older, changes, evolve_body,

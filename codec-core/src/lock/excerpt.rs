@@ -85,9 +85,3 @@ fn with_aliases(mut version: Version, today: &Definition) -> Version {
     Arc::make_mut(&mut version.definition).aliases = aliases.into_iter().collect();
     version
 }
-impl Lock {
-    /** TEMP */
-    pub fn unite(&self, theirs: &Lock) -> Lock {
-        theirs.clone()
-    }
-}

@@ -2,6 +2,8 @@
 
 mod batch;
 mod buffer;
+#[cfg(feature = "json")]
+mod json;
 mod record;
 mod tuple;
 mod values;

@@ -150,7 +150,7 @@ impl<'a> Tuple<'a> {
     }
 
     #[inline(always)]
-    fn body(&self, field: &impl FieldRef) -> Result<(usize, &'a [u8]), Error> {
+    pub(super) fn body(&self, field: &impl FieldRef) -> Result<(usize, &'a [u8]), Error> {
         if let Some(position) = field.position_in(self.fields())
             && let Some(body) = field_body(self.record, position)
         {
@@ -171,7 +171,7 @@ impl<'a> Tuple<'a> {
     }
 
     #[cold]
-    fn unreadable(&self, position: usize, why: &tuplewire_core::Error) -> Error {
+    pub(super) fn unreadable(&self, position: usize, why: &tuplewire_core::Error) -> Error {
         let (field, stream) = (&self.fields()[position], &self.stream().id);
         Error::new(ErrorKind::Field, format_args!("the field `{field}` of `{stream}` cannot be read: {why}"))
     }

@@ -1,0 +1,32 @@
+//! Values of tuplewire to and from JSON, by their schemas.
+//!
+//! Depend on the `tuplewire` crate instead, which re-exports what is meant for users.
+
+mod builtins;
+mod envelope;
+mod forms;
+mod keys;
+mod messages;
+mod meter;
+mod numbers;
+mod print;
+mod read;
+mod schemas;
+mod strings;
+mod syntax;
+mod values;
+
+pub use messages::{Json, envelope_to_message, from_message, to_message};
+pub use values::{from_str, to_string};
+
+/// The mapping for a schema and a body, with no Rust type and no registry. Not public API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::envelope::{Opened, open_envelope};
+    pub use crate::meter::longest_text;
+    pub use crate::print::print_body;
+    pub use crate::read::read_body;
+    pub use crate::schemas::Schemas;
+    pub use crate::strings::{excerpt, nearest_to, print_string};
+    pub use crate::syntax::{Document, Kind, Node};
+}
