@@ -280,6 +280,8 @@ pub mod topology {
 /// ```
 #[cfg(feature = "json")]
 pub mod json {
+    #[cfg(feature = "stream")]
+    pub use tuplewire_json::from_record;
     pub use tuplewire_json::{Json, envelope_to_message, from_message, from_str, to_message, to_string};
 }
 

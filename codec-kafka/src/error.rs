@@ -13,7 +13,7 @@ pub enum ErrorKind {
     Config,
     /// A value has no bytes, or bytes are not a value.
     Serialization,
-    /// No broker answered in time, or the topic is not there yet. The client keeps trying.
+    /// No broker answered in time, the topic is not there yet, or the registry's schema store is down. It may pass.
     Unavailable,
     /// The producer's queue stayed full for `max.block.ms`.
     QueueFull,
@@ -63,7 +63,8 @@ impl Error {
 
 impl From<tuplewire_core::Error> for Error {
     fn from(error: tuplewire_core::Error) -> Self {
-        Self::custom(error)
+        let may_pass = error.kind() == tuplewire_core::ErrorKind::Unavailable;
+        Self::new(if may_pass { ErrorKind::Unavailable } else { ErrorKind::Serialization }, error)
     }
 }
 

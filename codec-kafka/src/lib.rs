@@ -9,7 +9,9 @@ mod serdes;
 mod stream;
 
 #[cfg(feature = "client")]
-pub use client::{Consumer, ConsumerRecord, Delivery, MockCluster, Producer, ProducerRecord, RecordMetadata};
+pub use client::{
+    Consumer, ConsumerRecord, Delivery, MockCluster, Producer, ProducerRecord, RecordMetadata, TopicStore,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use properties::Properties;
 pub use serdes::{

@@ -8,7 +8,7 @@ use tuplewire::kafka::{BytesSerde, Consumer, ConsumerRecord, ErrorKind, Producer
 use tuplewire::topology::Result;
 
 pub const PARTITIONS: u32 = 13;
-const PATIENCE: Duration = Duration::from_secs(180);
+pub const PATIENCE: Duration = Duration::from_secs(180);
 
 pub type Record = ConsumerRecord<Vec<u8>, Vec<u8>>;
 
@@ -52,9 +52,13 @@ impl Broker {
         java
     }
 
+    pub fn kill(&mut self) {
+        self.process = None;
+    }
+
     /// Kills the broker if it runs, and starts it on the same data.
     pub fn restart(&mut self) -> Result<()> {
-        self.process = None;
+        self.kill();
         let (mut process, start) = (Owned(self.java("kafka.Kafka").arg("server.properties").spawn()?), Instant::now());
         while TcpStream::connect(&self.address).is_err() {
             assert!(process.0.try_wait()?.is_none() && start.elapsed() < PATIENCE, "the broker does not start");

@@ -4,6 +4,7 @@ mod broker;
 mod cases;
 mod exchange;
 mod pipeline;
+mod schemas;
 
 use std::process::Command;
 
@@ -21,5 +22,6 @@ fn main() -> Result<()> {
     exchange::with_java(&broker)?;
     let example = Command::new(std::env::current_exe()?.with_file_name("kafka")).arg(&broker.address).status()?;
     assert!(example.success(), "the example fails on a real broker");
+    schemas::reach_an_old_consumer(&mut broker)?;
     pipeline::loses_nothing(&mut broker)
 }

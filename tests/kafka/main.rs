@@ -4,6 +4,7 @@ mod clients;
 mod committed;
 mod fixes;
 mod serdes;
+mod store;
 mod streams;
 
 use std::time::Duration;

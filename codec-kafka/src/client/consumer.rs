@@ -14,6 +14,9 @@ use crate::{Deserializer, Error, ErrorKind, Properties, Result, Role, Serdes};
 
 type Raw = ConsumerRecord<Vec<u8>, Vec<u8>>;
 
+/// How often a poll tries a record whose schema it waits for. The registry spares the store by itself.
+const RETRY_INTERVAL: Duration = Duration::from_millis(20);
+
 /// Receives records with keys of type `K` and values of type `V`, as a member of its `group.id`.
 ///
 /// A record counts as done at the next `poll` or at `commit`, and only what is done gets committed.
@@ -24,7 +27,8 @@ pub struct Consumer<K, V> {
     value: Box<dyn Deserializer<V>>,
     /// The record that the caller has now.
     handed: Option<RecordMetadata>,
-    undecodable: Option<Raw>,
+    /// The record that the last poll could not decode, and the kind of that error.
+    held: Option<(Raw, ErrorKind)>,
     ignored: Vec<String>,
 }
 
@@ -71,7 +75,7 @@ impl<K, V> Consumer<K, V> {
         // Librdkafka would store an offset when it hands the record over, before anything was done with it.
         let client =
             config.set("enable.auto.offset.store", "false").create_with_context(Context::default()).map_err(failure)?;
-        Ok(Self { client, key, value, handed: None, undecodable: None, ignored })
+        Ok(Self { client, key, value, handed: None, held: None, ignored })
     }
 
     /// Replaces the topics that it reads.
@@ -90,22 +94,34 @@ impl<K, V> Consumer<K, V> {
     /// The next record, or `None` if none comes in time.
     ///
     /// # Errors
-    /// If the brokers are [unavailable](ErrorKind::Unavailable), which may pass, or refuse. A record
-    /// that cannot be decoded fails every poll until [`skip`](Self::skip) is called.
+    /// If the brokers or the registry's schema store are [unavailable](ErrorKind::Unavailable), which may pass, or the
+    /// brokers refuse. A record that cannot be decoded fails every poll until [`skip`](Self::skip) is called.
     pub fn poll(&mut self, timeout: Duration) -> Result<Option<ConsumerRecord<K, V>>> {
+        let start = Instant::now();
         self.store_handed();
         self.take_revoked();
-        let Some(raw) = self.undecodable.take().map_or_else(|| self.poll_raw(timeout), |raw| Ok(Some(raw)))? else {
+        let Some(raw) = self.held.take().map_or_else(|| self.poll_raw(timeout), |(raw, _)| Ok(Some(raw)))? else {
             return Ok(None);
         };
-        let record = self.decode(&raw).inspect_err(|_| self.undecodable = Some(raw))?;
+        let record = loop {
+            match self.decode(&raw) {
+                Err(error) if error.kind() == ErrorKind::Unavailable && start.elapsed() < timeout => {
+                    std::thread::sleep(RETRY_INTERVAL.min(timeout.saturating_sub(start.elapsed())));
+                }
+                outcome => break outcome.inspect_err(|error| self.held = Some((raw, error.kind())))?,
+            }
+        };
         self.handed = Some(record.metadata.clone());
         Ok(Some(record))
     }
 
     /// Moves past a record that cannot be decoded, and returns its bytes.
+    ///
+    /// It does nothing if the record only waits for a schema store that is down.
     pub fn skip(&mut self) -> Option<ConsumerRecord<Vec<u8>, Vec<u8>>> {
-        self.undecodable.take().inspect(|raw| self.handed = Some(raw.metadata.clone()))
+        let (raw, _) = self.held.take_if(|(_, kind)| *kind != ErrorKind::Unavailable)?;
+        self.handed = Some(raw.metadata.clone());
+        Some(raw)
     }
 
     /// Commits every record that has been polled, and waits for the broker's answer.

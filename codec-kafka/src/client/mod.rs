@@ -8,6 +8,7 @@ mod mock;
 mod native;
 mod producer;
 mod record;
+mod store;
 
 pub use consumer::Consumer;
 #[cfg(feature = "topology")]
@@ -16,3 +17,4 @@ pub use delivery::Delivery;
 pub use mock::MockCluster;
 pub use producer::Producer;
 pub use record::{ConsumerRecord, ProducerRecord, RecordMetadata};
+pub use store::TopicStore;

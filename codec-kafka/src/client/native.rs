@@ -22,8 +22,17 @@ pub(super) const CONSUMER_DEFAULTS: &[(&str, &str)] = &[
     ("allow.auto.create.topics", "true"),
 ];
 
-/// The config, and the keys that nothing has a use for.
+/// The config, and the keys that nothing has a use for, which a warning names.
 pub(super) fn config(properties: &Properties, defaults: &[(&str, &str)]) -> Result<(ClientConfig, Vec<String>)> {
+    let (config, ignored) = quiet_config(properties, defaults)?;
+    if !ignored.is_empty() {
+        tuplewire_core::warn(format_args!("these Kafka properties mean nothing here: {ignored:?}"));
+    }
+    Ok((config, ignored))
+}
+
+/// As [`config`], for properties that are mainly another client's.
+pub(super) fn quiet_config(properties: &Properties, defaults: &[(&str, &str)]) -> Result<(ClientConfig, Vec<String>)> {
     if properties.get("bootstrap.servers").or(properties.get("metadata.broker.list")).is_none_or(str::is_empty) {
         return Err(Error::new(ErrorKind::Config, "the property `bootstrap.servers` is missing"));
     }
@@ -38,9 +47,6 @@ pub(super) fn config(properties: &Properties, defaults: &[(&str, &str)]) -> Resu
             }
             Err(why) => return Err(failure(why).within(format_args!("the property `{key}`"))),
         }
-    }
-    if !ignored.is_empty() {
-        tuplewire_core::warn(format_args!("these Kafka properties mean nothing here: {ignored:?}"));
     }
     Ok((config, ignored))
 }

@@ -1,5 +1,6 @@
 //! The spout that reads from Kafka.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(5);
 /// Records that wait for a replay are not pending tuples, so the runtime's cap does not bound them.
 const MAX_OPEN: usize = 100_000;
 
-/// What a [`KafkaSpout`] does with a record that cannot be decoded.
+/// What a [`KafkaSpout`] does with a record that cannot be decoded. For a schema store that is down, it always waits.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Undecodable {
@@ -41,6 +42,8 @@ pub struct KafkaSpout<K, V> {
     translate: Translate<K, V>,
     undecodable: Undecodable,
     ledger: Ledger<ConsumerRecord<Vec<u8>, Vec<u8>>>,
+    /// The records to emit next. The first may be waiting for its schema, and then holds up the others.
+    queue: VecDeque<u64>,
     polled: Instant,
     committed: Instant,
     warned: Option<Instant>,
@@ -62,6 +65,7 @@ impl<K, V> KafkaSpout<K, V> {
             translate,
             undecodable: Undecodable::Stop,
             ledger: Ledger::new(),
+            queue: VecDeque::new(),
             polled: Instant::now(),
             committed: Instant::now(),
             warned: None,
@@ -89,12 +93,17 @@ impl<K, V> KafkaSpout<K, V> {
         Ok(Some(id))
     }
 
-    fn emit(&mut self, id: u64, out: &mut SpoutCollector) -> Result<()> {
-        let Some(raw) = self.ledger.record(id) else { return Ok(()) };
+    /// It is false if the record must be tried again.
+    fn emit(&mut self, id: u64, out: &mut SpoutCollector) -> Result<bool> {
+        let Some(raw) = self.ledger.record(id) else { return Ok(true) };
         let RecordMetadata { topic, partition, offset, .. } = &raw.metadata;
         let is_emitted = match (self.consumer.decode(raw), &self.undecodable) {
             (Ok(record), _) => (self.translate)(record, id, out)
                 .map_err(|why| crate::Error::custom(why).at(topic, *partition, *offset))?,
+            (Err(error), _) if error.kind() == ErrorKind::Unavailable => {
+                self.warn_of_wait(&error);
+                return Ok(false);
+            }
             (Err(error), Undecodable::Stop) => return Err(error.into()),
             (Err(error), Undecodable::Skip) => {
                 tuplewire_core::warn(format_args!("skipping a record: {error}"));
@@ -109,7 +118,7 @@ impl<K, V> KafkaSpout<K, V> {
         if !is_emitted {
             self.ledger.ack(id);
         }
-        Ok(())
+        Ok(true)
     }
 
     fn commit(&mut self, wait: bool) -> Result<()> {
@@ -126,13 +135,17 @@ impl<K, V> KafkaSpout<K, V> {
     fn outlast<T>(&mut self, outcome: crate::Result<T>) -> Result<Option<T>> {
         match outcome {
             Err(error) if error.kind() == ErrorKind::Unavailable => {
-                if self.warned.is_none_or(|warned| warned.elapsed() > WARNING_INTERVAL) {
-                    self.warned = Some(Instant::now());
-                    tuplewire_core::warn(format_args!("waiting for Kafka: {error}"));
-                }
+                self.warn_of_wait(&error);
                 Ok(None)
             }
             outcome => Ok(Some(outcome?)),
+        }
+    }
+
+    fn warn_of_wait(&mut self, error: &crate::Error) {
+        if self.warned.is_none_or(|warned| warned.elapsed() > WARNING_INTERVAL) {
+            self.warned = Some(Instant::now());
+            tuplewire_core::warn(format_args!("waiting for Kafka: {error}"));
         }
     }
 }
@@ -142,14 +155,20 @@ impl<K, V> Spout for KafkaSpout<K, V> {
         self.commit_if_due()?;
         let now = Instant::now();
         let must_poll = now - self.polled > POLL_INTERVAL;
-        let id = match if must_poll { None } else { self.ledger.due_replay(now) } {
-            None if must_poll || self.ledger.len() < MAX_OPEN => {
-                self.polled = now;
-                self.read()?
-            }
-            replay => replay,
-        };
-        id.map_or(Ok(Next::Idle), |id| self.emit(id, out).map(|()| Next::More))
+        if self.queue.is_empty() && !must_poll {
+            self.queue.extend(self.ledger.due_replay(now));
+        }
+        if must_poll || (self.queue.is_empty() && self.ledger.len() < MAX_OPEN) {
+            self.polled = now;
+            let read = self.read()?;
+            self.queue.extend(read);
+        }
+        let Some(&id) = self.queue.front() else { return Ok(Next::Idle) };
+        if !self.emit(id, out)? {
+            return Ok(Next::Idle);
+        }
+        self.queue.pop_front();
+        Ok(Next::More)
     }
 
     fn ack(&mut self, id: u64) -> Result<()> {
