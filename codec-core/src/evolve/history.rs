@@ -215,6 +215,9 @@ fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
         if let Some((ours, theirs)) = ours.zip(theirs)
             && !written.contains(&own.header)
         {
+            if lineage.lock.are_siblings(own, newest_first[theirs]) {
+                return Age::Unknown;
+            }
             let orders = if took_turns(own, newest_first[theirs]) { &mut latest_orders } else { &mut orders };
             orders.insert(ours > theirs);
         }

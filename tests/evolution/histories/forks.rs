@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tuplewire::check::{Compatibility, FindingKind, LockMode};
 
 use super::model::{Identity, Label, Model, Record};
-use super::{Project, Tally, check};
+use super::{Knowledge, Project, Tally, check};
 use crate::project::united;
 
 /// The models of one branch, and its lock file.
@@ -130,7 +130,7 @@ fn merge(seed: u64, tally: &mut Tally) -> bool {
     }
     let release = project.models.len();
     project.models.push(model);
-    project.read(release, 0..release, tally);
+    project.read(release, Knowledge::NewestLock, 0..release, tally);
     true
 }
 

@@ -52,7 +52,7 @@ impl<'s> Resolver<'s> {
     /// Whether `new` names the writer's `newtype`, or is being migrated to it. Then that is not being taken off.
     fn reader_has(&self, new: &Shape, newtype: &Shape) -> bool {
         let Shape::Named(name) = newtype else { return false };
-        let named = new.names().into_iter().map(|it| self.reader.definition(it));
+        let named = new.names().into_iter().map(|it| &**self.reader.definition(it));
         let targets = self.migrating.iter().map(|open| open.target);
         named.chain(targets).any(|it| is_same_type(self.writer.definition(name), it))
     }
