@@ -17,9 +17,9 @@ const BYTES_PER_LINE: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The lock file with the message's schema
+    /// A lock file with the message's schema; may be repeated
     #[arg(long, value_name = "FILE", default_value = "codec.lock")]
-    lock: PathBuf,
+    lock: Vec<PathBuf>,
     /// The message's bytes [default: standard input]
     file: Option<PathBuf>,
     /// The message as hex digits, or `-` to read those from standard input
@@ -53,12 +53,13 @@ struct Document<'a> {
 }
 
 pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result<Verdict> {
-    let (lock, message) = (Lock::read(&arguments.lock)?, read_message(arguments)?);
+    let locks = arguments.lock.iter().map(|path| Lock::read(path)).collect::<std::result::Result<_, _>>()?;
+    let message = read_message(arguments)?;
     let composition: Option<Shape> =
         arguments.composition.as_deref().map(str::parse).transpose().map_err(|why| format!("`--type`: {why}"))?;
     let header = Header::split(&message).map(|(header, _)| header).map_err(|error| error.to_string());
     let built_in = Registry::builder().build()?;
-    let (built_in, history) = (Bodies(&built_in).entries(), History::new(vec![lock]));
+    let (built_in, history) = (Bodies(&built_in).entries(), History::new(locks));
     let find = |header| find_schema(header, &history, &built_in, composition.as_ref());
     let schema = header.clone().and_then(|header| find(header).ok_or_else(|| not_found(header, &history)));
     let limits = Limits::new().max_size(arguments.max_size);

@@ -1,25 +1,33 @@
-//! The `tuplewire` command. It needs lock files, and none of the user's code.
+//! The `tuplewire` command. It needs stream files or lock files, and none of the user's code.
 
+mod cat;
 mod diff;
+mod encode;
 mod hex;
+mod input;
 mod inspect;
 mod json;
+mod limits;
 mod merge;
+mod replacement;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
+  tuplewire cat people.tw
+  tuplewire encode --type Person people.jsonl -o people.tw
   tuplewire inspect --lock codec.lock message.bin
   tuplewire inspect --lock codec.lock --explain < message.bin
   git show main:codec.lock > old.lock && tuplewire diff old.lock codec.lock
 
-Exit status: 0 if all is well, 1 for a damaged or unknown message or a change that breaks new code on old messages, 2 for misuse.";
+Exit status: 0 if all is well, 2 for misuse, and 1 for a finding: a tear, damage, an unknown message, a line that cannot
+be encoded, a change that breaks new code on old messages, or a version that has gone.";
 
-/// Shows what is in a tuplewire message, and what changed between two lock files.
+/// Reads and writes tuplewire's messages and streams, and compares and unites lock files.
 #[derive(Parser)]
 #[command(name = "tuplewire", version, after_help = EXAMPLES)]
 struct Arguments {
@@ -32,6 +40,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print stream files as JSON lines
+    #[command(after_help = EXAMPLES)]
+    Cat(cat::Arguments),
+    /// Make a stream file or messages from JSON lines
+    #[command(after_help = EXAMPLES)]
+    Encode(encode::Arguments),
     /// Show a message as JSON, or as annotated bytes
     #[command(after_help = EXAMPLES)]
     Inspect(inspect::Arguments),
@@ -41,6 +55,8 @@ enum Command {
     /// Add to a lock file all that others have, by hand or as a git merge driver
     #[command(after_help = merge::EXAMPLES)]
     Merge(merge::Arguments),
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// An error is misuse.
@@ -67,15 +83,27 @@ impl<W: Write> Write for UntilClosed<W> {
     }
 }
 
+/// Runs a command that prints a report, in colour if that goes to a terminal.
+fn reporting(run: impl FnOnce(&mut dyn Write) -> Result<Verdict>) -> Result<Verdict> {
+    let mut out = BufWriter::new(UntilClosed(anstream::stdout().lock()));
+    let verdict = run(&mut out)?;
+    Ok(out.flush().map(|()| verdict)?)
+}
+
 fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
-    let mut out = BufWriter::new(UntilClosed(anstream::stdout().lock()));
     let verdict = match command {
-        Command::Inspect(arguments) => inspect::run(&arguments, json, &mut out),
-        Command::Diff(arguments) => diff::run(&arguments, json, &mut out),
-        Command::Merge(arguments) => merge::run(&arguments, json, &mut out),
+        Command::Cat(arguments) => cat::run(&arguments),
+        Command::Encode(arguments) => encode::run(&arguments),
+        Command::Inspect(arguments) => reporting(|mut out| inspect::run(&arguments, json, &mut out)),
+        Command::Diff(arguments) => reporting(|mut out| diff::run(&arguments, json, &mut out)),
+        Command::Merge(arguments) => reporting(|mut out| merge::run(&arguments, json, &mut out)),
+        Command::Completions { shell } => reporting(|out| {
+            clap_complete::generate(shell, &mut Arguments::command(), "tuplewire", out);
+            Ok(Verdict::Fine)
+        }),
     };
-    match verdict.and_then(|verdict| Ok(out.flush().map(|()| verdict)?)) {
+    match verdict {
         Ok(verdict) => ExitCode::from(u8::from(verdict == Verdict::Finding)),
         Err(misuse) => {
             eprintln!("tuplewire: {misuse}");

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use tuplewire_core::internal::Lock;
 
+use crate::replacement::Replacement;
 use crate::{Result, Verdict};
 
 pub const EXAMPLES: &str = "\
@@ -73,12 +74,8 @@ fn merge(arguments: &Arguments) -> Result<(Lock, Lock)> {
     Ok((ours, united))
 }
 
-/// In one step, since a half-written file would lose the history.
 fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize()?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(path.metadata()?.permissions())?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    let replacement = Replacement::of(path)?;
+    replacement.file().write_all(text.as_bytes())?;
+    replacement.commit()
 }

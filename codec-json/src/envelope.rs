@@ -39,8 +39,12 @@ pub struct Opened<'d> {
 impl<'d> Opened<'d> {
     /// Whether `node` has the keys of a printed envelope, so that it is hardly meant as anything else.
     pub fn is_like(node: Node<'_>) -> bool {
-        let is_member = |name| node.members().any(|(key, _)| key.spelling() == name);
-        node.kind() == Kind::Object && ["\"type\"", "\"fingerprint\"", "\"value\""].into_iter().all(is_member)
+        Self::names_type(node) && has_member(node, "\"fingerprint\"")
+    }
+
+    /// Whether `node` has the keys that every envelope needs.
+    pub fn names_type(node: Node<'_>) -> bool {
+        has_member(node, "\"type\"") && has_member(node, "\"value\"")
     }
 
     /// # Errors
@@ -57,6 +61,10 @@ impl<'d> Opened<'d> {
         let (header, schema) = find(schemas, &type_name(name)?, id, fingerprint).map_err(|error| name.place(error))?;
         Ok(Self { header, schema, value })
     }
+}
+
+fn has_member(node: Node<'_>, spelling: &str) -> bool {
+    node.kind() == Kind::Object && node.members().any(|(key, _)| key.spelling() == spelling)
 }
 
 fn type_name(node: Node<'_>) -> Result<Cow<'_, str>> {

@@ -11,12 +11,16 @@ mod meter;
 mod numbers;
 mod print;
 mod read;
+#[cfg(feature = "stream")]
+mod records;
 mod schemas;
 mod strings;
 mod syntax;
 mod values;
 
 pub use messages::{Json, envelope_to_message, from_message, to_message};
+#[cfg(feature = "stream")]
+pub use records::from_record;
 pub use values::{from_str, to_string};
 
 /// The mapping for a schema and a body, with no Rust type and no registry. Not public API.

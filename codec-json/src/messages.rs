@@ -122,6 +122,10 @@ impl Schemas for Maker<'_> {
         self.registry.by_name(name).inspect(|(header, schema)| self.note(*header, schema))
     }
 
+    fn version_of(&self, name: &str, header: Header) -> Result<Arc<Schema>> {
+        self.registry.version_of(name, header).inspect(|schema| self.note(header, schema))
+    }
+
     fn default_of(&self, field: &Field) -> Result<Option<Vec<u8>>> {
         self.registry.default_of(field)
     }

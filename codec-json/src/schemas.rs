@@ -74,6 +74,12 @@ impl Schemas for Registry {
         Bodies(self).schema_named(name).map(|schema| (schema.header(), schema)).ok_or_else(unknown)
     }
 
+    /// A lock file lists a composition only if it is registered, so its name may be needed to find it.
+    fn version_of(&self, name: &str, header: Header) -> Result<Arc<Schema>> {
+        let as_composition = || Bodies(self).schema_as(&name.parse().ok()?, header);
+        self.by_header(header).or_else(|error| as_composition().ok_or(error))
+    }
+
     fn default_of(&self, field: &Field) -> Result<Option<Vec<u8>>> {
         match field.fill {
             Some(fill) => Bodies(self).writing(fill).map(Some),

@@ -45,6 +45,10 @@ impl Decoder {
         }
     }
 
+    pub fn descriptions(&self) -> &Descriptions {
+        &self.descriptions
+    }
+
     /// The offset of the first byte that has not been taken from the input.
     pub fn offset(&self) -> u64 {
         self.scanner.offset()

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::Read;
 
-use tuplewire_core::internal::io_failure;
+use tuplewire_core::internal::{Texts, io_failure};
 use tuplewire_core::{Decode, Registry, Result};
 
 use crate::Record;
@@ -63,6 +63,12 @@ impl<R: Read> StreamReader<R> {
     /// The source. The reader may have taken more from it than it has handed out.
     pub fn get_ref(&self) -> &R {
         &self.input.source
+    }
+
+    /// The schemas that the stream has described so far.
+    #[doc(hidden)]
+    pub fn texts(&self) -> Texts {
+        self.decoder.descriptions().texts()
     }
 
     #[inline(always)]

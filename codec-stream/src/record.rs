@@ -45,7 +45,7 @@ impl<'a> Record<'a> {
 
     /// The stream's text for its schema, which another registry can [`learn`](Registry::learn) to read that message.
     pub fn schema_text(&self) -> Option<&'a str> {
-        self.text(self.header)
+        self.descriptions.text(self.header).map(|text| &**text)
     }
 
     #[doc(hidden)]
@@ -72,12 +72,6 @@ impl<'a> Record<'a> {
     #[doc(hidden)]
     pub fn schema(&self, header: Header) -> Result<Arc<Schema>> {
         self.descriptions.schema(header).map_err(|error| in_block(error, self.block_offset))
-    }
-
-    /// As [`schema`](Self::schema), as the stream's text.
-    #[doc(hidden)]
-    pub fn text(&self, header: Header) -> Option<&'a str> {
-        self.descriptions.text(header).map(|text| &**text)
     }
 }
 

@@ -100,6 +100,16 @@ impl<'r> Bodies<'r> {
         self.0.schema_named(name)
     }
 
+    /// The known version of a composition that has this header.
+    pub fn schema_as(self, root: &Shape, header: Header) -> Option<Arc<Schema>> {
+        self.0.schema_as(root, header)
+    }
+
+    /// The text that describes a schema to a reader.
+    pub fn text_of(self, schema: &Schema) -> Arc<str> {
+        self.0.text_of_schema(schema)
+    }
+
     /// Sees to it that the schema store, if there is one, has the schema of a message that is about to be handed out.
     ///
     /// # Errors

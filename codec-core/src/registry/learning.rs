@@ -154,6 +154,11 @@ impl Registry {
         known.map_or_else(|| Ok(self.fetch(header, unknown)?.schema.clone()), Ok)
     }
 
+    pub(super) fn schema_as(&self, root: &Shape, header: Header) -> Option<Arc<Schema>> {
+        let learned = self.learned_versions();
+        learned.as_deref().unwrap_or(&self.0.versions).history.schema_as(root, header, |name| self.schema_named(name))
+    }
+
     pub(super) fn schema_named(&self, name: &str) -> Option<Arc<Schema>> {
         if let Some(entry) = self.0.by_rust.values().find(|entry| entry.name == name) {
             return self.own_schema(entry.header);

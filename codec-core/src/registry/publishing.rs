@@ -70,8 +70,13 @@ impl Registry {
     pub(super) fn publish_schema(&self, schema: &Schema) -> Result<()> {
         let header = schema.header();
         let Some(store) = self.0.store.as_ref().filter(|store| !store.has_published(header)) else { return Ok(()) };
-        let learned = self.learned_versions();
-        store.publish(header, &learned.as_deref().unwrap_or(&self.0.versions).history.text_of(schema))
+        store.publish(header, &self.text_of_schema(schema))
+    }
+
+    /// The text that came with a schema, or else one that is made of all that the registry knows.
+    pub(super) fn text_of_schema(&self, schema: &Schema) -> Arc<str> {
+        let made = || self.learned_versions().as_deref().unwrap_or(&self.0.versions).history.text_of(schema).into();
+        self.described(schema.header()).map_or_else(made, |described| described.text.clone())
     }
 
     /// Comes before a message goes into a `Value` field. Its text goes where the outer message's goes.

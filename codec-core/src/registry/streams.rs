@@ -80,6 +80,11 @@ impl Descriptions {
         self.by_header.get(&header).map(|described| &described.text)
     }
 
+    /// Every text that the stream has had so far.
+    pub fn texts(&self) -> Texts {
+        self.by_header.iter().map(|(header, described)| (*header, described.text.clone())).collect()
+    }
+
     /// Decodes a body of any version of `T`.
     ///
     /// # Errors

@@ -1,0 +1,84 @@
+//! The lines of a text file, as editors and shells save one.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+pub enum Fault {
+    Io(io::Error),
+    Text(String),
+}
+
+pub struct Lines<R> {
+    source: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+    longest: usize,
+    line: Vec<u8>,
+    number: u64,
+    /// An LF that follows it ends no further line.
+    has_ended_in_cr: bool,
+}
+
+impl<R: Read> Lines<R> {
+    pub fn new(source: R, longest: usize) -> Self {
+        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        Self {
+            source: BufReader::with_capacity(64 << 10, source),
+            longest,
+            line: Vec::new(),
+            number: 0,
+            has_ended_in_cr: false,
+        }
+    }
+
+    /// That of the last line, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The next line that is not blank.
+    pub fn next(&mut self) -> Result<Option<&str>, Fault> {
+        while self.read_line()? {
+            // Files that were joined have a byte order mark where each began.
+            let start = if self.line.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+            if !self.line[start..].trim_ascii().is_empty() {
+                let not_text = |_| Fault::Text("it is not UTF-8; save the file as UTF-8".to_owned());
+                return str::from_utf8(&self.line[start..]).map(Some).map_err(not_text);
+            }
+        }
+        Ok(None)
+    }
+
+    /// It is false at the end.
+    fn read_line(&mut self) -> Result<bool, Fault> {
+        self.line.clear();
+        self.number += 1;
+        if self.has_ended_in_cr && self.source.fill_buf().map_err(Fault::Io)?.starts_with(b"\n") {
+            self.source.consume(1);
+        }
+        loop {
+            let available = self.source.fill_buf().map_err(Fault::Io)?;
+            if available.is_empty() {
+                return Ok(!self.line.is_empty());
+            }
+            let end = available.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
+            let (length, ending) = (end.unwrap_or(available.len()), end.map(|end| available[end]));
+            if self.line.len() + length > self.longest {
+                return Err(Fault::Text(
+                    "it is longer than any value within the limits; raise `--max-size`".to_owned(),
+                ));
+            }
+            self.line.extend_from_slice(&available[..length]);
+            self.source.consume(length + usize::from(ending.is_some()));
+            self.has_ended_in_cr = ending == Some(b'\r');
+            match ending {
+                Some(0) => {
+                    return Err(Fault::Text(
+                        "it has a zero byte, so it is not JSON in UTF-8; save the file as UTF-8".to_owned(),
+                    ));
+                }
+                Some(_) => return Ok(true),
+                None => {}
+            }
+        }
+    }
+}
