@@ -24,14 +24,23 @@ struct Fallback;
 #[doc = include_str!("../../docs/from-storm.md")]
 struct FromStorm;
 
+#[doc = include_str!("../../docs/json.md")]
+struct Json;
+
 #[doc = include_str!("../../docs/kafka.md")]
 struct Kafka;
 
 #[doc = include_str!("../../docs/migrations.md")]
 struct Migrations;
 
+#[doc = include_str!("../../docs/schema-stores.md")]
+struct SchemaStores;
+
 #[doc = include_str!("../../docs/stand-ins.md")]
 struct StandIns;
+
+#[doc = include_str!("../../docs/streams.md")]
+struct Streams;
 
 #[doc = include_str!("../../docs/topologies.md")]
 struct Topologies;
