@@ -87,6 +87,22 @@ fn source_that_covers_both_branches_still_needs_an_update() {
 }
 
 #[test]
+fn the_version_of_the_other_branch_is_neither_older_nor_newer() {
+    versions! {
+        base { pub enum State { Open } }
+        paid { pub enum State { Open, Paid } }
+        sent { pub enum State { Open, Sent } }
+    }
+    let start = started::<base::State>();
+    let ((ours, paid), (theirs, sent)) = (branch(&start, &paid::State::Paid), branch(&start, &sent::State::Sent));
+    for merged in merges(&ours, &theirs) {
+        for outcome in [merged.read::<paid::State>(&sent), merged.read::<sent::State>(&paid)] {
+            assert_mentions(outcome.unwrap_err(), ["the reader lacks this variant"]);
+        }
+    }
+}
+
+#[test]
 fn a_change_on_one_side_gives_that_sides_file() {
     let start = started::<base::Order>();
     let ahead = start.fork();

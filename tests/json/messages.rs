@@ -48,6 +48,23 @@ fn a_learned_type_is_read_and_written() {
 }
 
 #[test]
+fn a_record_prints_by_the_schemas_of_its_stream() {
+    #[derive(Codec, Debug)]
+    struct Letter {
+        words: u8,
+    }
+    let writer = Registry::builder().register::<Parcel>().register::<Letter>().build().unwrap();
+    let mut out = tuplewire::stream::StreamWriter::new(Vec::new(), &writer);
+    out.write(&Parcel { content: Value::new(Letter { words: 7 }) }).unwrap();
+    let stream = out.finish().unwrap();
+
+    let mut input = tuplewire::stream::StreamReader::new(&stream[..], &registry_of::<()>());
+    let printed = json::from_record(&input.read_record().unwrap().unwrap()).unwrap();
+    assert_eq!(printed.type_name(), "Parcel");
+    assert_mentions(printed.value(), [r#"{"content":{"type":"Letter","#, r#""value":{"words":7}}}"#]);
+}
+
+#[test]
 fn the_schemas_of_a_message_from_json_are_published() {
     let directory = tempfile::tempdir().unwrap();
     let with_store = || Registry::builder().schema_store(tuplewire::stream::DirectoryStore::new(directory.path()));
