@@ -96,6 +96,9 @@ fn a_stream_may_describe_only_so_much() {
     let mut input = StreamReader::new(&stream[..], &registry);
     let memory = kept(|| assert_eq!(input.read::<Order>().err().unwrap().kind(), ErrorKind::Limit));
     assert!(memory < 64 << 20, "{memory}");
+
+    let raised = builder().limits(tuplewire::Limits::new().max_size(256 << 20)).build().unwrap();
+    assert!(StreamReader::new(&stream[..], &raised).read_record().unwrap().is_none());
 }
 
 #[test]

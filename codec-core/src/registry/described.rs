@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind, Result};
 /// The most bytes in the text of one schema, in a stream or a store.
 pub const MAX_SCHEMA_TEXT: usize = 4 << 20;
 
-/// The most memory for the schemas of one stream, and for those that a registry keeps of its store's.
+/// The most memory for what a registry keeps of its store's schemas, and by default for those of one stream.
 pub(super) const MAX_MEMORY: usize = 64 << 20;
 
 /// The type that reads the header and its plan, or the kind and text of the refusal.

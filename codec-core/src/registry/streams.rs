@@ -58,8 +58,13 @@ impl Descriptions {
         }
         let described = Described::verified(header, text)?;
         let memory = self.memory.saturating_add(described.memory());
-        if memory > MAX_MEMORY {
-            let message = format_args!("the stream's schemas would take more than {} MiB", MAX_MEMORY >> 20);
+        // No writer knows what others have appended, so a reader needs a way to open a file that has outgrown this.
+        let limit = MAX_MEMORY.max(self.registry.limits().size());
+        if memory > limit {
+            let message = format_args!(
+                "the stream's schemas would take more than {} MiB; if you trust it, raise `max_size` above that",
+                limit >> 20
+            );
             return Err(Error::new(ErrorKind::Limit, message));
         }
         self.memory = memory;
