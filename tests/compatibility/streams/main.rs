@@ -107,16 +107,3 @@ fn the_example_of_a_stream_in_the_specification_is_what_is_written() {
     });
     assert_eq!(hex::encode(Vec::from_iter(bytes)), hex::encode(stream));
 }
-
-#[test]
-fn temp_generate() {
-    let put = |name: &str, bytes: &[u8]| std::fs::write(format!("compatibility/streams/{name}.tw"), bytes).unwrap();
-    let plain = written(Compression::None);
-    put("plain", &plain);
-    put("lz4", &written(Compression::Lz4));
-    put("zstd", &written(Compression::Zstd));
-    put("torn", &[&plain[..plain.len() - 5], &written(Compression::Lz4)].concat());
-    let mut out = StreamWriter::new(Vec::new(), &Registry::builder().build().unwrap());
-    out.write(&7u8).and_then(|()| out.write(&8u8)).unwrap();
-    std::fs::write("/tmp/example.tw", out.finish().unwrap()).unwrap();
-}
