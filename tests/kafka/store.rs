@@ -14,16 +14,15 @@ use tuplewire_tests::{assert_mentions, eventually};
 use crate::{cluster, member, next};
 
 #[derive(Codec, Debug, PartialEq)]
-struct Order {
+struct Purchase {
     id: u32,
 }
 
-mod new {
-    #[derive(tuplewire::Codec)]
-    pub struct Order {
-        pub id: u32,
-        pub note: Option<String>,
-    }
+/// The next version of `Purchase`.
+#[derive(Codec)]
+struct NotedPurchase {
+    id: u32,
+    note: Option<String>,
 }
 
 fn store(cluster: &MockCluster) -> TopicStore {
@@ -31,14 +30,15 @@ fn store(cluster: &MockCluster) -> TopicStore {
 }
 
 fn old_serde(store: impl SchemaStore) -> RegistrySerde {
-    RegistrySerde::new(&Registry::builder().register::<Order>().schema_store(store).build().unwrap())
+    RegistrySerde::new(&Registry::builder().register::<Purchase>().schema_store(store).build().unwrap())
 }
 
 fn produce(cluster: &MockCluster, ids: impl IntoIterator<Item = u32>) {
-    let registry = Registry::builder().register::<new::Order>().schema_store(store(cluster)).build().unwrap();
+    let registry =
+        Registry::builder().register_as::<NotedPurchase>("Purchase").schema_store(store(cluster)).build().unwrap();
     let producer = Producer::new(&cluster.properties(), VoidSerde, RegistrySerde::new(&registry)).unwrap();
     for id in ids {
-        producer.send(&ProducerRecord::to("in").value(new::Order { id, note: None })).unwrap();
+        producer.send(&ProducerRecord::to("in").value(NotedPurchase { id, note: None })).unwrap();
     }
     producer.flush().unwrap();
 }
@@ -115,7 +115,7 @@ fn a_name_that_kafka_would_refuse_is_refused_at_once() {
 fn a_consumer_cannot_skip_a_record_that_waits_for_the_store() {
     let cluster = cluster(1);
     let store = Switched::off(&cluster);
-    let mut consumer = Consumer::<(), Order>::new(&member(&cluster), VoidSerde, old_serde(store.clone())).unwrap();
+    let mut consumer = Consumer::<(), Purchase>::new(&member(&cluster), VoidSerde, old_serde(store.clone())).unwrap();
     consumer.subscribe(["in"]).unwrap();
     produce(&cluster, [1, 2]);
     let error = eventually("the record", || consumer.poll(Duration::from_millis(100)).err());
@@ -133,7 +133,7 @@ fn a_spout_waits_for_the_store_and_keeps_the_order_even_if_it_may_skip() {
     let (store, properties) = (Switched::off(&cluster), member(&cluster));
     let (serde, mut topology) = (old_serde(store.clone()), Topology::builder("kafka"));
     let spout = topology.spout("in", 1, move |_| {
-        let consumer = Consumer::<(), Order>::new(&properties, VoidSerde, serde.clone())?;
+        let consumer = Consumer::<(), Purchase>::new(&properties, VoidSerde, serde.clone())?;
         consumer.subscribe(["in"])?;
         Ok(KafkaSpout::new(consumer, |record| Ok(record.value.map(|order| (order.id,))))
             .on_undecodable(Undecodable::Skip))
