@@ -3,6 +3,7 @@
 use tuplewire_core::{Limits, Registry};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Arguments {
     /// The largest body of a record
     #[arg(long, value_name = "BYTES", default_value_t = Limits::new().size())]

@@ -70,7 +70,7 @@ fn messages_come_as_bytes_or_as_hex() {
     let printed = directory.run("encode --type Person --format hex", lines([1, 2])).text();
     assert_eq!(printed, format!("{}\n{}\n", hex::encode(message(1)), hex::encode(message(2))));
     for input in [lines([]), lines([1, 2])] {
-        assert_eq!(directory.run("encode --type Person --format message", input).fails(1, &["one value"]), []);
+        assert_eq!(directory.run("encode --type Person --format message", input).fails(1, &["one value"]), b"");
     }
 }
 

@@ -143,7 +143,7 @@ fn bash_completes_commands_and_flags() {
     directory.write("script", &directory.run("completions bash", "").bytes());
     for (words, completed) in [("enc", "encode"), ("cat --sk", "--skip-damaged")] {
         let script = format!(
-            "source script; COMP_WORDS=(tuplewire {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+            "source ./script; COMP_WORDS=(tuplewire {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
              _tuplewire tuplewire ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"
         );
         let output = Command::new("bash").args(["-c", &script]).current_dir(&directory.0).output().unwrap();
