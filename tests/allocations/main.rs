@@ -104,16 +104,16 @@ fn a_decoded_value_holds_no_more_memory_than_the_allocation_limit() {
 #[test]
 fn a_lock_file_of_many_compositions_takes_memory_in_proportion() {
     #[derive(Codec)]
-    struct Order(u8);
+    struct Piece(u8);
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("lock");
-    let writer = Registry::builder().register::<Order>().build().unwrap();
+    let writer = Registry::builder().register::<Piece>().build().unwrap();
     tuplewire::check::Check::new(&writer).lock_mode(tuplewire::check::LockMode::Update).assert(&path);
     let mut text = std::fs::read_to_string(path).unwrap();
-    text.extend((0..1000).map(|length| format!("composition (Order, Order, [Order; {length}])\n")));
+    text.extend((0..1000).map(|length| format!("composition (Piece, Piece, [Piece; {length}])\n")));
     let unknown = Registry::builder().build().unwrap().encode(&(1u8, 2u8)).unwrap();
     let cost = bytes_allocated(|| {
-        let registry = Registry::builder().register::<Order>().history(&text).build().unwrap();
+        let registry = Registry::builder().register::<Piece>().history(&text).build().unwrap();
         assert_eq!(registry.decode_any(&unknown).unwrap_err().kind(), ErrorKind::UnknownType);
     });
     assert!(cost < 200 * text.len(), "{cost} bytes for {}", text.len());

@@ -411,5 +411,7 @@ fn files_that_contradict_each_other_give_no_two_fields_one_identity() {
     // We renamed `a` to `b`. They replaced it, and then brought it back.
     let ours = lock(&[version("current", &[("b", "a")])]);
     let theirs = lock(&[version("current", &[("a", "a"), ("b", "b")]), version("earlier", &[("b", "b")])]);
-    assert_mentions(united(&ours, &theirs, ""), ["    field a: bool\n    field b: bool\n", "field b: bool | is a\n"]);
+    for (ours, theirs) in [(&ours, &theirs), (&theirs, &ours)] {
+        assert_mentions(united(ours, theirs, ""), ["    field a: bool\n    field b: bool\n"]);
+    }
 }

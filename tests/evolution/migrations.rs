@@ -313,6 +313,7 @@ fn a_migration_that_can_never_run_is_reported() {
     }
     let doubled = |old: OrderV1| Ok(OrderV2 { euros: old.euros.saturating_mul(2), buyer: old.buyer, note: old.note });
     let chain = Registry::builder().migration(doubled).migration(to_cents);
+    let (project, _) = Project::storing(&Second { buyer: "xi".into(), euros: 3, note: None });
     assert_mentions(project.refusal(check(chain), "Order"), ["`OrderV1` never runs", "new name"]);
 
     let report = Project::new().run(check(Registry::builder().migration(to_cents)), "update");

@@ -24,9 +24,9 @@ fn a_type_that_only_the_history_has_is_read_and_written() {
     assert_eq!(printed.to_string(), FIRST_AS_JSON);
     assert_eq!(json::envelope_to_message(&registry, FIRST_AS_JSON).unwrap(), message);
 
-    let newest = json::to_message(&registry, "Person", r#"{"full_name": "xi", "age": 7}"#).unwrap();
+    let newest = json::to_message(&registry, "Person", r#"{"full_name": "xi", "age": 7, "tags": []}"#).unwrap();
     assert_ne!(newest[..10], message[..10]);
-    let unversioned = r#"{"value": {"full_name": "xi", "age": 7}, "type": "Person"}"#;
+    let unversioned = r#"{"value": {"full_name": "xi", "age": 7, "tags": []}, "type": "Person"}"#;
     assert_eq!(json::envelope_to_message(&registry, unversioned).unwrap(), newest);
 }
 

@@ -127,7 +127,8 @@ fn main() {
     let lengths = &*Vec::from_iter(clicks.iter().map(|click| tuplewire::to_vec(click).unwrap().len() as u8)).leak();
     let place = |name| (name, directory.path());
 
-    let bare = enter(&mut race, place("bodies"), |sink| write_bodies(clicks, sink), |source| read_bodies(lengths, source));
+    let bare =
+        enter(&mut race, place("bodies"), |sink| write_bodies(clicks, sink), |source| read_bodies(lengths, source));
     let mut sizes = vec![("bodies", bare)];
     for (name, compression) in [("stream", Compression::None), ("lz4", Compression::Lz4), ("zstd", Compression::Zstd)] {
         let write = move |sink: &mut dyn Write| write_stream(clicks, sink, registry, compression);

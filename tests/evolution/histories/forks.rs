@@ -19,6 +19,7 @@ impl Project {
         if let Some(from) = from {
             std::fs::write(&self.lock, &from.lock).unwrap();
             self.models.push(from.tip().clone());
+            self.locks.push(from.lock.clone());
         }
         let start = self.models.len();
         for _ in 0..self.editor.random.usize(1..3) {
@@ -130,6 +131,7 @@ fn merge(seed: u64, tally: &mut Tally) -> bool {
     }
     let release = project.models.len();
     project.models.push(model);
+    project.locks.push(std::fs::read_to_string(&project.lock).unwrap());
     project.read(release, Knowledge::NewestLock, 0..release, tally);
     true
 }
