@@ -17,7 +17,8 @@ impl StreamWriter<File> {
     /// Opens or creates a file, and writes after what it holds. Any version of the program may have written that.
     ///
     /// If the last writer was stopped inside a block, that block is removed with a warning, so that the file reads
-    /// to its end again. No whole block is ever removed, be it damaged. The file is locked until it is closed.
+    /// to its end again. So are the zeros that a power cut can leave at the end. No whole block is ever removed, be it
+    /// damaged. The file is locked until it is closed.
     ///
     /// # Errors
     /// If the file cannot be opened, is not a stream, or is being appended to by another writer.
@@ -26,11 +27,16 @@ impl StreamWriter<File> {
         let open = || {
             let mut file = File::options().read(true).append(true).create(true).open(path)?;
             lock(&file)?;
-            remove_tear(&mut file, registry.limits()).map(|tear| (file, tear))
+            remove_tear(&mut file, registry.limits()).map(|faults| (file, faults))
         };
-        let (file, tear) = open().map_err(|error| io_failure(format_args!("append to {}", path.display()), &error))?;
+        let (file, Faults { tear, damage }) =
+            open().map_err(|error| io_failure(format_args!("append to {}", path.display()), &error))?;
         if let Some(offset) = tear {
             warn(format_args!("{} was torn at byte {offset}, so its last records are lost", path.display()));
+        }
+        if let Some(offset) = damage {
+            let path = path.display();
+            warn(format_args!("{path} is damaged at byte {offset}; a reader must skip that to get the new records"));
         }
         let mut writer = Self::new(file, registry);
         writer.removed_tear = tear;
@@ -55,11 +61,19 @@ fn lock(file: &File) -> io::Result<()> {
     Err(io::Error::new(io::ErrorKind::ResourceBusy, "another writer has it open; give each writer a file of its own"))
 }
 
-fn remove_tear(file: &mut File, limits: Limits) -> io::Result<Option<u64>> {
-    let start = last_block(file)?;
+/// The offsets of what is wrong from the last block on. The blocks before that are not read.
+struct Faults {
+    tear: Option<u64>,
+    damage: Option<u64>,
+}
+
+fn remove_tear(file: &mut File, limits: Limits) -> io::Result<Faults> {
+    let size = file.metadata()?.len();
+    let end = start_of_last_zeros(file, size)?;
+    let start = last_block(file, end)?;
     file.seek(SeekFrom::Start(start))?;
-    let (mut input, mut scanner) = (Input::new(&*file), Scanner::new(limits).starting_at(start));
-    let (mut has_ended, mut tear, mut last_head) = (false, None, None);
+    let (mut input, mut scanner) = (Input::new((&*file).take(end - start)), Scanner::new(limits).starting_at(start));
+    let (mut has_ended, mut tear, mut damage, mut last_head) = (false, None, None, None);
     loop {
         let wanting = input.taking(|input| {
             loop {
@@ -69,26 +83,43 @@ fn remove_tear(file: &mut File, limits: Limits) -> io::Result<Option<u64>> {
                     // Of several tears in a row, the first is where the whole blocks end.
                     Found::Tear(offset) => tear = tear.or(Some(offset)),
                     Found::Block { head, .. } => (tear, last_head) = (None, Some(head)),
-                    Found::Damage(_) => (tear, last_head) = (None, None),
+                    Found::Damage(it) => (tear, damage, last_head) = (None, damage.or(Some(it.offset)), None),
                 }
             }
         });
         let Some(length) = wanting else { break };
         has_ended = input.fill(length)?;
     }
-    let Some(offset) = tear else { return Ok(None) };
+    let Some(offset) = tear.or((end < size).then_some(end)) else { return Ok(Faults { tear: None, damage }) };
     file.set_len(offset)?;
     if let Some(open) = last_head.filter(|head| head.more_follows()) {
         let mut ending = Vec::new();
         Head::new(kind::RECORDS, next_number(open.number), false).write(&[], &mut ending);
         file.write_all(&ending)?;
     }
-    Ok(Some(offset))
+    Ok(Faults { tear: Some(offset), damage })
 }
 
-/// The offset of the last block that can be reached from head to head, without reading the payloads.
-fn last_block(file: &File) -> io::Result<u64> {
-    let (size, mut file) = (file.metadata()?.len(), BufReader::new(file));
+/// No block ends in a zero byte.
+fn start_of_last_zeros(mut file: &File, size: u64) -> io::Result<u64> {
+    let (mut end, mut buffer) = (size, [0; 4096]);
+    while end > 0 {
+        let start = end.saturating_sub(buffer.len() as u64);
+        let piece = &mut buffer[..(end - start) as usize];
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(piece)?;
+        if let Some(last) = piece.iter().rposition(|byte| *byte != 0) {
+            return Ok(start + last as u64 + 1);
+        }
+        end = start;
+    }
+    Ok(0)
+}
+
+/// The offset of the last block before `end`. It goes from head to head, without reading the payloads.
+fn last_block(file: &File, end: u64) -> io::Result<u64> {
+    let mut file = BufReader::new(file);
+    file.rewind()?;
     let (mut last, mut offset, mut bytes) = (0, 0, Vec::new());
     loop {
         bytes.clear();
@@ -99,7 +130,7 @@ fn last_block(file: &File) -> io::Result<u64> {
                 "it is not a tuplewire stream; choose another file",
             ));
         }
-        let Some(head) = Head::parse(&bytes).filter(|head| offset + head.block_length() <= size) else {
+        let Some(head) = Head::parse(&bytes).filter(|head| offset + head.block_length() <= end) else {
             return Ok(last);
         };
         file.seek_relative(head.block_length() as i64 - Head::LENGTH as i64)?;

@@ -51,6 +51,21 @@ fn append_removes_a_tear_and_says_where_it_was() {
     }
 }
 
+/// A power cut can leave a file that has its new length, and not yet its new bytes.
+#[test]
+fn append_takes_zeros_at_the_end_for_a_tear() {
+    let (registry, path) = (registry::<Order>(), tempfile::NamedTempFile::new().unwrap().into_temp_path());
+    for (torn, mut ids, _) in cuts(Compression::None).filter(|(torn, ..)| torn.len() >= 4) {
+        fs::write(&path, [&torn[..], &[0; 10_000]].concat()).unwrap();
+        let mut out = StreamWriter::append(&path, &registry).unwrap();
+        assert!(out.removed_tear().is_some_and(|offset| offset <= torn.len() as u64), "{}", torn.len());
+        out.write(&order(50)).unwrap();
+        out.finish().unwrap();
+        ids.push(50);
+        assert_eq!(salvage(File::open(&path).unwrap(), &registry), (ids, vec![]), "{}", torn.len());
+    }
+}
+
 #[test]
 fn append_keeps_every_whole_block_behind_an_older_tear_or_damage() {
     let registry = registry::<Order>();
