@@ -9,6 +9,7 @@ use tuplewire_json::internal::{open_envelope, print_body};
 use tuplewire_stream::{Record, StreamReader};
 
 use crate::input::{Input, Inputs};
+use crate::limits::naming_flags;
 use crate::{Result, Verdict};
 
 #[derive(clap::Args)]
@@ -56,13 +57,13 @@ impl Cat<'_> {
         let (name, mut line) = (input.name.clone(), String::new());
         let mut reader = StreamReader::new(AfterFlush { source: input, out: self.out }, &self.registry);
         loop {
-            let outcome = reader.read_record();
+            let outcome = reader.read_record().map_err(naming_flags);
             if self.out.borrow().failure.is_some() {
                 return Ok(false);
             }
             match outcome {
                 Ok(None) => return Ok(true),
-                Ok(Some(record)) => match self.spell(&record, &mut line) {
+                Ok(Some(record)) => match self.spell(&record, &mut line).map_err(naming_flags) {
                     Ok(()) => self.out.borrow_mut().write(&line),
                     Err(why) => {
                         self.report(format_args!("{name}, in the block at byte {}: {why}", record.block_offset()));

@@ -1,6 +1,6 @@
 //! The flags for data whose writer has raised its limits.
 
-use tuplewire_core::{Limits, Registry};
+use tuplewire_core::{Error, ErrorKind, Limits, Registry};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -22,5 +22,13 @@ impl Arguments {
         let limits =
             Limits::new().max_size(self.max_size).max_depth(self.max_depth).max_allocation(self.max_allocation);
         Registry::builder().limits(limits).build()
+    }
+}
+
+/// The library's errors speak of its methods.
+pub fn naming_flags(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::Limit => error.noting("here the limits are `--max-size`, `--max-depth` and `--max-allocation`"),
+        _ => error,
     }
 }

@@ -15,7 +15,8 @@ pub struct Replacement {
 impl Replacement {
     pub fn of(path: &Path) -> io::Result<Self> {
         // A symbolic link must stay one.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let not_yet_there = |_| std::path::absolute(path.read_link().map_or(path.into(), |to| path.with_file_name(to)));
+        let path = path.canonicalize().or_else(not_yet_there)?;
         // `NamedTempFile::new_in` would make a file that other users cannot read.
         let content = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |it| {
             File::options().read(true).write(true).create_new(true).open(it)

@@ -166,7 +166,10 @@ impl Scanner {
     fn why_unreadable(&self, bytes: &[u8]) -> String {
         match bytes.first() {
             _ if self.offset > 0 || bytes.starts_with(&MARKER) => format!("a block is damaged; {SKIP}"),
-            Some(0xa1) => "this is one message and not a stream; read it with `Registry::decode`".to_owned(),
+            Some(0xa1) => {
+                "this is one message and not a stream; read it with `Registry::decode` or `tuplewire inspect`"
+                    .to_owned()
+            }
             _ => "this is not a tuplewire stream, or its start is damaged".to_owned(),
         }
     }

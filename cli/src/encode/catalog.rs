@@ -6,7 +6,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tuplewire_core::internal::{Header, Lock, Schema};
+use tuplewire_core::internal::{Header, Lock, Schema, Shape};
 use tuplewire_core::{Error, ErrorKind, Registry};
 use tuplewire_json::internal::{Schemas, excerpt, nearest_to};
 use tuplewire_stream::StreamReader;
@@ -22,6 +22,8 @@ pub struct Catalog {
     pub registry: Registry,
     /// The types in all the files.
     names: Vec<String>,
+    /// What each transparent type travels as.
+    transparent: HashMap<String, Shape>,
     /// By a type's name and, unless the current version is meant, its header.
     found: RefCell<HashMap<(String, Option<Header>), Found>>,
     used: RefCell<BTreeMap<Header, Arc<Schema>>>,
@@ -30,7 +32,7 @@ pub struct Catalog {
 impl Catalog {
     pub fn read(registry: &Registry, locks: &[PathBuf], streams: &[PathBuf]) -> Result<Self> {
         let default = [PathBuf::from("codec.lock")];
-        let locks = if locks.is_empty() && streams.is_empty() { &default } else { locks };
+        let locks = if locks.is_empty() && streams.is_empty() && default[0].exists() { &default } else { locks };
         let mut texts: Vec<(&Path, Arc<str>)> = Vec::new();
         for path in locks {
             let lock =
@@ -44,19 +46,43 @@ impl Catalog {
         // What a registry has learned last decides a type's current version, and it ignores a text that comes again.
         let mut seen = std::collections::HashSet::new();
         texts.retain(|(_, text)| seen.insert(text.clone()));
-        let mut names = Vec::new();
+        let (mut names, mut transparent) = (Vec::new(), HashMap::new());
         for (path, text) in texts.iter().rev() {
             registry.learn(text).map_err(|why| format!("{}: {why}", path.display()))?;
-            names.extend(text.parse::<Lock>()?.types.into_keys());
+            let lock: Lock = text.parse()?;
+            names.extend(lock.types.into_keys());
+            transparent.extend(
+                lock.transparent.into_iter().filter_map(|(name, it)| Some((name, it.current.into_iter().next()?))),
+            );
         }
         names.sort();
         names.dedup();
-        Ok(Self { registry: registry.clone(), names, found: RefCell::default(), used: RefCell::default() })
+        Ok(Self { registry: registry.clone(), names, transparent, found: RefCell::default(), used: RefCell::default() })
     }
 
     /// The schemas that have been asked for since the last call.
     pub fn take_used(&self) -> BTreeMap<Header, Arc<Schema>> {
         self.used.take()
+    }
+
+    /// The registry's own errors speak of its methods.
+    fn unknown_type(&self, name: &str) -> Error {
+        let mut words = name.split(|c: char| "<>()[],; ".contains(c)).filter(|word| !word.is_empty());
+        let is_unknown = |word: &&str| {
+            let is_type_with = |arguments: &&str| self.registry.by_name(&format!("{word}{arguments}")).is_ok();
+            word.parse::<usize>().is_err() && !["", "<u8>", "<u8, u8>"].iter().any(is_type_with)
+        };
+        let message = match words.find(is_unknown) {
+            Some(word) if let Some(shape) = self.transparent.get(word) => {
+                format!("{} is transparent, so its messages are those of `{shape}`; name that type", excerpt(word))
+            }
+            Some(word) => {
+                let nearest = nearest_to(word, self.names.iter().map(String::as_str));
+                format!("no type is named {} (the nearest: {nearest}); correct it, or give its `--lock`", excerpt(word))
+            }
+            None => format!("{} is no type; write one as in Rust, such as `Vec<(String, u32)>`", excerpt(name)),
+        };
+        Error::new(ErrorKind::UnknownType, message)
     }
 
     fn remembered(
@@ -102,7 +128,6 @@ fn newest_first(path: &Path, registry: &Registry) -> Result<Vec<Arc<str>>> {
     Ok(texts.into_iter().map(|(_, text)| text).collect())
 }
 
-/// The registry's own errors speak of its methods.
 fn unknown_version(header: Header) -> Error {
     let message =
         format_args!("no schema has this version ({header}); give its `--lock`, or its file to `--schemas-from`");
@@ -115,17 +140,18 @@ impl Schemas for Catalog {
     }
 
     fn by_name(&self, name: &str) -> tuplewire_core::Result<Found> {
-        let unknown = |_| {
-            let (name, nearest) = (excerpt(name), nearest_to(name, self.names.iter().map(String::as_str)));
-            let message =
-                format_args!("no type is named {name} (the nearest: {nearest}); correct it, or give its `--lock`");
-            Error::new(ErrorKind::UnknownType, message)
-        };
-        self.remembered(name, None, || self.registry.by_name(name).map_err(unknown))
+        self.remembered(name, None, || self.registry.by_name(name).map_err(|_| self.unknown_type(name)))
     }
 
     fn version_of(&self, name: &str, header: Header) -> tuplewire_core::Result<Arc<Schema>> {
-        let find = || Ok((header, self.registry.version_of(name, header).map_err(|_| unknown_version(header))?));
+        let unknown = |_| match name {
+            "" => unknown_version(header),
+            _ if self.names.iter().any(|it| it == name) || self.registry.by_name(name).is_ok() => {
+                unknown_version(header)
+            }
+            _ => self.unknown_type(name),
+        };
+        let find = || Ok((header, self.registry.version_of(name, header).map_err(unknown)?));
         Ok(self.remembered(name, Some(header), find)?.1)
     }
 }

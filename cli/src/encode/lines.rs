@@ -10,7 +10,9 @@ pub enum Fault {
 }
 
 pub struct Lines<R> {
-    source: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+    source: BufReader<DecodeReaderBytes<BufReader<R>, Vec<u8>>>,
+    /// Its decoder puts U+FFFD in place of a broken character, and does not say so.
+    is_utf16: bool,
     longest: usize,
     line: Vec<u8>,
     number: u64,
@@ -19,15 +21,18 @@ pub struct Lines<R> {
 }
 
 impl<R: Read> Lines<R> {
-    pub fn new(source: R, longest: usize) -> Self {
+    pub fn new(source: R, longest: usize) -> io::Result<Self> {
+        let mut source = BufReader::new(source);
+        let is_utf16 = matches!(source.fill_buf()?, [0xfe | 0xff, ..]);
         let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        Self {
+        Ok(Self {
             source: BufReader::with_capacity(64 << 10, source),
+            is_utf16,
             longest,
             line: Vec::new(),
             number: 0,
             has_ended_in_cr: false,
-        }
+        })
     }
 
     /// That of the last line, from 1.
@@ -42,7 +47,12 @@ impl<R: Read> Lines<R> {
             let start = if self.line.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
             if !self.line[start..].trim_ascii().is_empty() {
                 let not_text = |_| Fault::Text("it is not UTF-8; save the file as UTF-8".to_owned());
-                return str::from_utf8(&self.line[start..]).map(Some).map_err(not_text);
+                let line = str::from_utf8(&self.line[start..]).map_err(not_text)?;
+                if self.is_utf16 && line.contains(char::REPLACEMENT_CHARACTER) {
+                    let why = "it has a broken UTF-16 character; mend that, or write `\\ufffd` if you mean U+FFFD";
+                    return Err(Fault::Text(why.to_owned()));
+                }
+                return Ok(Some(line));
             }
         }
         Ok(None)

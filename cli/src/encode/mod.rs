@@ -9,13 +9,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tuplewire_core::internal::{Header, Schema};
-use tuplewire_core::{Error, ErrorKind};
+use tuplewire_core::{Error, ErrorKind, Registry};
 use tuplewire_json::internal::{Document, Opened, Schemas, longest_text, read_body};
 
 use self::catalog::Catalog;
 use self::lines::{Fault, Lines};
 use self::output::{Destination, Format, Output};
 use crate::input::Inputs;
+use crate::limits::naming_flags;
 use crate::{Result, Verdict};
 
 #[derive(clap::Args)]
@@ -39,14 +40,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let registry = arguments.limits.registry()?;
-    let catalog = Catalog::read(&registry, &arguments.lock, &arguments.schemas_from)?;
-    let named = arguments.type_name.as_deref().map(|name| catalog.by_name(name.trim())).transpose();
-    let named = named.map_err(|why| format!("`--type`: {why}"))?;
     let inputs = Inputs::new(&arguments.files, arguments.output.path.is_none() && io::stdout().is_terminal())?;
-    let destination = Destination::open(&arguments.output)?;
+    let destination = Destination::open(&arguments.output, arguments.files.iter().chain(&arguments.lock))?;
     let mut output = Output::new(&arguments.output, destination.writer(), &registry);
-    let encoder = Encoder { catalog, named, format: arguments.output.format };
-    match encoder.encode_all(&inputs, &mut output) {
+    match Encoder::new(arguments, &registry).and_then(|encoder| encoder.encode_all(&inputs, &mut output)) {
         Ok(Verdict::Fine) => {
             output.finish()?;
             destination.commit(&registry).map(|()| Verdict::Fine)
@@ -66,20 +63,29 @@ struct Encoder {
 }
 
 impl Encoder {
+    fn new(arguments: &Arguments, registry: &Registry) -> Result<Self> {
+        let catalog = Catalog::read(registry, &arguments.lock, &arguments.schemas_from)?;
+        let named = arguments.type_name.as_deref().map(|name| catalog.by_name(name.trim())).transpose();
+        let named = named.map_err(|why| format!("`--type`: {why}"))?;
+        Ok(Self { catalog, named, format: arguments.output.format })
+    }
+
     fn encode_all(&self, inputs: &Inputs, output: &mut Output<'_>) -> Result<Verdict> {
         let (limits, mut body, mut values) = (self.catalog.registry.limits(), Vec::new(), 0u64);
         for input in inputs.iter() {
             let input = input?;
-            let (name, mut lines) = (input.name.clone(), Lines::new(input, longest_text(limits.size(), limits)));
+            let name = input.name.clone();
+            let unreadable = |why| format!("cannot read {name}: {why}");
+            let mut lines = Lines::new(input, longest_text(limits.size(), limits)).map_err(unreadable)?;
             loop {
                 let encoded = match lines.next() {
                     Ok(None) => break,
                     Ok(Some(_)) if self.format == Format::Message && values > 0 => {
                         Err("a message holds one value; use `--format stream` or `--format hex` for more".to_owned())
                     }
-                    Ok(Some(line)) => self.encode(line, &mut body).map_err(|why| why.to_string()),
+                    Ok(Some(line)) => self.encode(line, &mut body).map_err(|why| naming_flags(why).to_string()),
                     Err(Fault::Text(why)) => Err(why),
-                    Err(Fault::Io(why)) => return Err(format!("cannot read {name}: {why}").into()),
+                    Err(Fault::Io(why)) => return Err(unreadable(why).into()),
                 };
                 match encoded {
                     Ok(header) => output.write(header, &body, &self.catalog)?,

@@ -1,7 +1,7 @@
 //! Where the values go, and in which form.
 
 use std::collections::HashSet;
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -50,26 +50,35 @@ pub enum Destination<'a> {
     StandardOutput,
     /// A pipe or a device.
     Direct(File),
-    Replacing(Replacement, &'a Path),
+    /// The old file stays locked meanwhile, since what a program appended to it would be lost.
+    Replacing {
+        content: Replacement,
+        path: &'a Path,
+        _old: Option<File>,
+    },
     /// The new records wait in a file of their own until all have been encoded.
     Appending(Replacement, &'a Path),
 }
 
 impl<'a> Destination<'a> {
-    pub fn open(arguments: &'a Arguments) -> Result<Self> {
+    pub fn open<'i>(arguments: &'a Arguments, mut inputs: impl Iterator<Item = &'i PathBuf>) -> Result<Self> {
         if arguments.format != Format::Stream && (arguments.append || arguments.compression.is_some()) {
             return Err("`--append` and `--compression` need `--format stream`".into());
         }
-        let Some(path) = arguments.path.as_deref().filter(|path| *path != "-") else {
+        let Some(path) = arguments.path.as_deref().filter(|path| *path != "-" && *path != "/dev/stdout") else {
             if arguments.format != Format::Hex && io::stdout().is_terminal() {
                 return Err("the output is not text; name a file with `-o`, or use `--format hex`".into());
             }
             return Ok(Self::StandardOutput);
         };
+        let mut is_input = |own: PathBuf| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == own));
         let opened = match path.metadata() {
             Ok(metadata) if !metadata.is_file() => File::create(path).map(Self::Direct),
+            _ if !arguments.append && path.canonicalize().is_ok_and(&mut is_input) => {
+                Err(io::Error::other("it is an input; choose another file"))
+            }
             _ if arguments.append => Replacement::of(path).map(|it| Self::Appending(it, path)),
-            _ => Replacement::of(path).map(|it| Self::Replacing(it, path)),
+            _ => locked(path).and_then(|_old| Ok(Self::Replacing { content: Replacement::of(path)?, path, _old })),
         };
         Ok(opened.map_err(|why| unwritable(path, &why))?)
     }
@@ -78,21 +87,43 @@ impl<'a> Destination<'a> {
         match self {
             Self::StandardOutput => Box::new(io::stdout().lock()),
             Self::Direct(file) => Box::new(file),
-            Self::Replacing(content, _) | Self::Appending(content, _) => Box::new(content.file()),
+            Self::Replacing { content, .. } | Self::Appending(content, _) => Box::new(content.file()),
         }
     }
 
     pub fn commit(self, registry: &Registry) -> Result<()> {
         match self {
             Self::StandardOutput | Self::Direct(_) => Ok(()),
-            Self::Replacing(content, path) => Ok(content.commit().map_err(|why| unwritable(path, &why))?),
+            Self::Replacing { content, path, _old } => Ok(content.commit().map_err(|why| unwritable(path, &why))?),
             Self::Appending(content, path) => {
-                let (mut file, mut content) = (StreamWriter::append(path, registry)?.finish()?, content.file());
-                let copied = content.rewind().and_then(|()| io::copy(&mut content, &mut file));
-                Ok(copied.and_then(|_| file.sync_all()).map_err(|why| unwritable(path, &why))?)
+                let writer = StreamWriter::append(path, registry)?;
+                Ok(append(writer, content.file()).map_err(|why| unwritable(path, &why))?)
             }
         }
     }
+}
+
+/// The file, if there is one, with the lock that `StreamWriter::append` takes.
+fn locked(path: &Path) -> io::Result<Option<File>> {
+    let Ok(file) = File::open(path) else { return Ok(None) };
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(io::Error::other("another writer has it open; choose another file")),
+        // Where files cannot be locked, no program can append to one.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(Some(file)),
+    }
+}
+
+/// Adds all of `content` to the writer's file, or nothing.
+fn append(writer: StreamWriter<File>, mut content: &File) -> io::Result<()> {
+    let mut file = writer.get_ref().try_clone()?;
+    let length = file.metadata()?.len();
+    let copy = || {
+        writer.finish()?;
+        content.rewind()?;
+        io::copy(&mut content, &mut file)?;
+        file.sync_all()
+    };
+    copy().or_else(|why| file.set_len(length).and(Err(why)))
 }
 
 fn unwritable(path: &Path, why: &io::Error) -> String {

@@ -45,7 +45,10 @@ fn it_says_what_is_wrong_with_a_file() {
     directory.run("cat missing.tw", "").fails(2, &["missing.tw"]);
     directory.run("cat .", "").fails(2, &["directory"]);
     directory.run("cat", lines(0..9)).fails(1, &["standard input", "not a tuplewire stream"]);
-    directory.run("cat --max-size 2", people([1])).fails(1, &["limit"]);
+    directory.run("cat --max-size 2", people([1])).fails(1, &["limit", "--max-size"]);
+    directory.run("cat", crate::registry().encode(&7u8).unwrap()).fails(1, &["tuplewire inspect"]);
+    directory.write("codec.lock", b"tuplewire-lock 2\n");
+    directory.run("inspect", people([1])).fails(1, &["tuplewire cat"]);
 }
 
 #[test]

@@ -89,11 +89,15 @@ fn text_reads_the_same_however_it_was_saved() {
 fn an_error_has_the_line_the_field_and_the_fix() {
     let directory = Directory::with_lock();
     let envelope = directory.run("cat", people([1])).bytes();
-    let cases: [(_, &[u8], &[_]); 8] = [
+    let cases: [(_, &[u8], &[_]); 12] = [
         ("--type Person", b"\r\n\r\n{\"name\":\"\",\"age\":-1}", &["line 3", "Person.age", "from 0 to 4294967295"]),
         ("--type Person", b"{\n\"name\":\"\",\"age\":1}", &["line 1", "on one line"]),
         ("--type Person", b"{\"name\":\"\xe9\",\"age\":1}", &["line 1", "not UTF-8"]),
         ("--type Person", b"{\0\"\0", &["line 1", "zero byte"]),
+        ("--type String", b"\xff\xfe\"\0\x3d\xd8\"\0", &["line 1", "UTF-16"]),
+        ("--type Person --max-size 2", &lines([1]), &["--max-size"]),
+        ("-", br#"{"type":"person","fingerprint":"0000000000","value":1}"#, &["the nearest", "Person"]),
+        ("-", br#"{"type":"Vec<Persn>","value":1}"#, &["the nearest", "Person"]),
         ("--type Person", &envelope, &["leave out `--type`"]),
         ("-", &lines([1]), &["name their type with `--type`"]),
         ("-", br#"{"type":"Persn","value":1}"#, &["the nearest", "Person"]),
@@ -105,7 +109,8 @@ fn an_error_has_the_line_the_field_and_the_fix() {
     directory.run("encode --type person", "").fails(2, &["`--type`", "Person"]);
     directory.run("encode --schemas-from codec.lock", "").fails(2, &["not a tuplewire stream"]);
     directory.run("encode --format hex --compression lz4", "").fails(2, &["--format stream"]);
-    Directory::new().run("encode", "").fails(2, &["codec.lock", "--schemas-from"]);
+    Directory::new().run("encode --type Person", "").fails(2, &["--lock"]);
+    Directory::new().run("encode --type u8", "7").bytes();
 }
 
 #[test]
@@ -116,6 +121,8 @@ fn a_failed_run_leaves_a_file_as_it_was_and_a_pipe_torn() {
         directory.run(&format!("encode --type Person {flags}"), &input).fails(1, &["line 2"]);
         assert_eq!((directory.read("people.tw"), directory.0.path().read_dir().unwrap().count()), (people([1]), 2));
     }
+    let piped = directory.run("encode --type Persn", "").fails(2, &[]);
+    directory.run("cat", piped).fails(1, &["torn"]);
     for (input, before) in [(&input[..], Some(person(2))), (b"oops", None)] {
         let piped = directory.run("encode --type Person", input).fails(1, &[]);
         let mut reader = StreamReader::new(&piped[..], &registry());
@@ -143,4 +150,59 @@ fn appending_removes_a_tear_and_refuses_another_kind_of_file() {
     directory.run("encode --type Person -o people.tw --append", lines([3])).fails(0, &["torn"]);
     assert_eq!(directory.run("cat --values people.tw", "").bytes(), lines([1, 3]));
     directory.run("encode --type Person -o codec.lock --append", lines([3])).fails(2, &["not a tuplewire stream"]);
+}
+
+#[test]
+fn appending_warns_of_damage_at_the_end() {
+    let directory = Directory::with_lock();
+    directory.write("people.tw", &[people([1]), b"junk".into()].concat());
+    directory.run("encode --type Person -o people.tw --append", lines([3])).fails(0, &["damaged"]);
+}
+
+#[test]
+fn appending_adds_nothing_if_there_is_no_room_for_all() {
+    let (directory, before) = (Directory::with_lock(), people(0..100));
+    directory.write("people.tw", &before);
+    directory.write("more.jsonl", &lines(0..400));
+    // The new records fit the limit alone, and not together with the old. Its unit is 1 KiB.
+    let (limit, command) = (before.len() / 1024 + 1, env!("CARGO_BIN_EXE_tuplewire"));
+    let script =
+        format!("trap '' XFSZ; ulimit -f {limit}; \"$0\" encode --type Person more.jsonl --append -o people.tw");
+    let mut bash = std::process::Command::new("bash");
+    let output = bash.args(["-c", &script, command]).current_dir(&directory.0).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("cannot write people.tw"));
+    assert!(directory.read("people.tw") == before);
+}
+
+#[test]
+fn neither_an_input_nor_a_file_in_use_is_replaced() {
+    let directory = Directory::with_lock();
+    directory.write("people.jsonl", &lines([1]));
+    directory.run("encode --type Person people.jsonl -o ./people.jsonl", "").fails(2, &["an input"]);
+    assert_eq!(directory.read("people.jsonl"), lines([1]));
+    let _writer = tuplewire::stream::StreamWriter::append(directory.0.path().join("people.tw"), &registry()).unwrap();
+    directory.run("encode --type Person people.jsonl -o people.tw", "").fails(2, &["another writer"]);
+}
+
+#[test]
+fn a_link_to_no_file_and_a_path_to_standard_output_are_written_through() {
+    let directory = Directory::with_lock();
+    directory.write("people.jsonl", &lines([2]));
+    std::os::unix::fs::symlink("people.tw", directory.0.path().join("link.tw")).unwrap();
+    directory.run("encode --type Person -o link.tw", lines([1])).bytes();
+    let file = std::fs::File::options().append(true).open(directory.0.path().join("people.tw")).unwrap();
+    assert!(
+        directory.command("encode --type Person people.jsonl -o /dev/stdout").stdout(file).status().unwrap().success()
+    );
+    assert_eq!(directory.run("cat --values people.tw", "").bytes(), lines([1, 2]));
+}
+
+#[test]
+fn a_transparent_type_is_written_as_what_it_holds() {
+    #[derive(tuplewire::Codec)]
+    #[codec(transparent)]
+    struct Id(u64);
+    let directory = Directory::new();
+    directory.lock("codec.lock", &tuplewire::Registry::builder().register::<Id>().build().unwrap());
+    directory.run("encode --type Id", "7").fails(2, &["transparent", "`u64`"]);
 }

@@ -56,6 +56,9 @@ fn not_a_header(message: &[u8]) -> Error {
             let message = format!("the message has format version {}, and this is version 1; upgrade tuplewire", first & 15);
             Error::new(ErrorKind::Invalid, message)
         }
+        Some(_) if message.starts_with(b"\xb1TWS") => {
+            Error::new(ErrorKind::Invalid, "this is a stream and not one message; read it with `StreamReader` or `tuplewire cat`")
+        }
         Some(first) => {
             let message = format!(
                 "not a tuplewire message: it starts with {first:#04x}, not {MARKER:#04x}; read a bare body with `from_slice`"
