@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use tuplewire_core::internal::{Descriptions, Header};
+use tuplewire_core::internal::{Descriptions, Header, RecentType};
 use tuplewire_core::{Decode, Error, ErrorKind, Registry, Result};
 
 use crate::Record;
 use crate::block::{self, Head, kind};
 use crate::compression::decompress;
+use crate::record::in_block;
 use crate::records::{Cursor, Malformed};
 use crate::scanner::{Damage, Found, Scanner};
 
@@ -18,6 +19,7 @@ pub struct Decoder {
     content: Vec<u8>,
     offset: u64,
     cursor: Cursor,
+    recent: RecentType,
     /// It is the answer to everything until it is skipped.
     damage: Option<Damage>,
 }
@@ -41,6 +43,7 @@ impl Decoder {
             content: Vec::new(),
             offset: 0,
             cursor: Cursor::default(),
+            recent: RecentType::default(),
             damage: None,
         }
     }
@@ -127,9 +130,27 @@ impl Decoder {
         Record { descriptions: &self.descriptions, header, body: &self.content[body], block_offset: self.offset }
     }
 
+    /// Where the next body is, if the current block has one in the current version of `T`, which was decoded last.
+    #[inline(always)]
+    pub fn next_of_recent<T>(&mut self) -> Option<Range<usize>> {
+        if self.recent.is::<T>() { self.cursor.next_with(self.recent.header(), &self.content) } else { None }
+    }
+
+    /// Decodes what [`next_of_recent`](Self::next_of_recent) has found.
+    #[inline(always)]
+    pub fn decode_recent<'a, T: Decode<'a>>(&'a self, body: Range<usize>) -> Result<Option<T>> {
+        match RecentType::read(self.descriptions.registry(), &self.content[body]) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) => Err(in_block(error, self.offset)),
+        }
+    }
+
     /// Decodes the record that was found last. It stays the next one if the schema store is down.
     #[inline(always)]
     pub fn decode<'a, T: Decode<'a>>(&'a mut self, (header, body): Place) -> Result<T> {
+        if !self.recent.is::<T>() && T::FROM_DYNAMIC_VALUE.is_none() {
+            self.recent = RecentType::of::<T>(self.descriptions.registry());
+        }
         let Self { descriptions, content, offset, cursor, .. } = self;
         Record { descriptions, header, body: &content[body], block_offset: *offset }.decode().inspect_err(|error| {
             if error.kind() == ErrorKind::Unavailable {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tuplewire_core::internal::{Header, Outgoing, Texts};
+use tuplewire_core::internal::{Header, Outgoing, RecentType, Texts};
 use tuplewire_core::{Codec, Registry, Result};
 
 use crate::Compression;
@@ -12,6 +12,8 @@ use crate::records::Packer;
 pub struct Encoder {
     registry: Registry,
     records: Packer,
+    /// If it matches a type, `records` has selected the header of that.
+    recent: RecentType,
     pub blocks: Blocks,
 }
 
@@ -29,7 +31,12 @@ pub struct Blocks {
 
 impl Encoder {
     pub fn new(registry: &Registry) -> Self {
-        Self { registry: registry.clone(), records: Packer::default(), blocks: Blocks::default() }
+        Self {
+            registry: registry.clone(),
+            records: Packer::default(),
+            recent: RecentType::default(),
+            blocks: Blocks::default(),
+        }
     }
 
     pub fn registry(&self) -> &Registry {
@@ -39,6 +46,18 @@ impl Encoder {
     /// Adds a record to the block that is being filled, or nothing if it fails.
     #[inline(always)]
     pub fn push<T: Codec + ?Sized>(&mut self, value: &T) -> Result<()> {
+        if !self.recent.is::<T>() {
+            return self.push_another_type(value);
+        }
+        self.records.push(
+            #[inline(always)]
+            |body| RecentType::write(&self.registry, value, body),
+        )
+    }
+
+    #[inline(never)]
+    fn push_another_type<T: Codec + ?Sized>(&mut self, value: &T) -> Result<()> {
+        self.recent = RecentType::default();
         let outgoing = Outgoing::new(&self.registry, value)?;
         let header = outgoing.header();
         if !self.records.select(header) {
@@ -47,17 +66,16 @@ impl Encoder {
             }
             self.records.list(header);
         }
-        if let Some(texts) = self.records.push(
-            #[inline(always)]
-            |body| outgoing.write(body),
-        )? {
-            self.blocks.describe_all(texts);
+        match self.records.push(|body| outgoing.write(body))? {
+            Some(texts) => self.blocks.describe_all(texts),
+            None => self.recent = RecentType::of::<T>(&self.registry),
         }
         Ok(())
     }
 
     /// As [`push`](Self::push), for a body whose schemas the caller has described.
     pub fn push_body(&mut self, header: Header, body: &[u8]) -> Result<()> {
+        self.recent = RecentType::default();
         if !self.records.select(header) {
             self.records.list(header);
         }
@@ -78,6 +96,7 @@ impl Encoder {
         if !self.records.content().is_empty() || is_first || self.blocks.is_open != more_follows {
             self.blocks.add(kind::RECORDS, self.records.content(), more_follows);
             self.records.clear();
+            self.recent = RecentType::default();
         }
     }
 }

@@ -39,6 +39,14 @@ impl<R: Read> StreamReader<R> {
     /// Those in the table above.
     #[inline]
     pub fn read<'a, T: Decode<'a>>(&'a mut self) -> Result<Option<T>> {
+        match self.decoder.next_of_recent::<T>() {
+            Some(body) => self.decoder.decode_recent(body),
+            None => self.read_any_version(),
+        }
+    }
+
+    #[inline(never)]
+    fn read_any_version<'a, T: Decode<'a>>(&'a mut self) -> Result<Option<T>> {
         match self.next()? {
             Some(place) => self.decoder.decode(place).map(Some),
             None => Ok(None),

@@ -76,7 +76,7 @@ impl<'a> Record<'a> {
 }
 
 #[cold]
-fn in_block(error: Error, offset: u64) -> Error {
+pub fn in_block(error: Error, offset: u64) -> Error {
     error.noting(format_args!("the record is in the stream's block at byte {offset}"))
 }
 

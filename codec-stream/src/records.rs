@@ -43,7 +43,8 @@ pub struct Packer {
     end: usize,
     headers: Headers,
     /// The header of the next record, and its position.
-    selected: Option<(Header, u64)>,
+    selected: Option<Header>,
+    position: u64,
     /// The width of the last record's varint, which the next one most likely has too.
     width: usize,
 }
@@ -61,17 +62,17 @@ impl Packer {
     pub fn clear(&mut self) {
         crate::block::clear(&mut self.content);
         self.headers.list.clear();
-        (self.end, self.selected, self.width) = (0, None, 0);
+        (self.end, self.selected) = (0, None);
     }
 
     /// Makes `header` that of the next record, if the block has listed it.
     #[inline(always)]
     pub fn select(&mut self, header: Header) -> bool {
-        if self.selected.is_some_and(|(selected, _)| selected == header) {
-            return true;
+        if self.selected != Some(header) {
+            let Some(position) = self.headers.list.iter().position(|listed| *listed == header) else { return false };
+            (self.selected, self.position) = (Some(header), position as u64);
         }
-        self.selected = self.headers.list.iter().position(|listed| *listed == header).map(|at| (header, at as u64));
-        self.selected.is_some()
+        true
     }
 
     /// Lists `header`, and makes it that of the next record.
@@ -80,28 +81,36 @@ impl Packer {
         self.content.push(NEW_HEADER);
         self.content.extend_from_slice(&header.to_bytes());
         self.end = self.content.len();
-        self.selected = Some((header, self.headers.list.len() as u64));
+        (self.selected, self.position) = (Some(header), self.headers.list.len() as u64);
         self.headers.push(header);
     }
 
     /// Adds a record with the selected header, and with the body that `write` appends.
     #[inline(always)]
     pub fn push<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<R>) -> Result<R> {
-        let (start, body) = (self.end, self.end + self.width);
-        self.content.truncate(start);
-        self.content.extend_from_slice(&[0; 8]);
-        self.content.truncate(body);
+        if self.content.len() != self.end || self.width != 1 {
+            self.leave_room();
+        } else {
+            self.content.push(0);
+        }
         let outcome = write(&mut self.content)?;
-        let position = self.selected.map_or(0, |(_, position)| position);
-        let length = self.content.len() - body;
-        let varint = ((length as u64) << self.headers.bits | position) + 1;
-        match (varint, &mut self.content[start..body]) {
-            (..0x80, [only]) => *only = varint as u8,
-            (0x80..0x4000, [low, high]) => (*low, *high) = (varint as u8 | 0x80, (varint >> 7) as u8),
+        let length = self.content.len() - self.end - self.width;
+        let varint = ((length as u64) << self.headers.bits | self.position) + 1;
+        match (varint, self.width, &mut self.content[self.end..]) {
+            (..0x80, 1, [only, ..]) => *only = varint as u8,
+            (0x80..0x4000, 2, [low, high, ..]) => (*low, *high) = (varint as u8 | 0x80, (varint >> 7) as u8),
             _ => self.place(varint, length)?,
         }
         self.end = self.content.len();
         Ok(outcome)
+    }
+
+    /// Drops what a failure has left, and leaves room for a varint.
+    #[inline(never)]
+    fn leave_room(&mut self) {
+        self.content.truncate(self.end);
+        self.content.extend_from_slice(&[0; 8]);
+        self.content.truncate(self.end + self.width);
     }
 
     /// Puts `varint` before the last body, which moves if it was left another width.
@@ -139,27 +148,41 @@ impl Cursor {
         self.position = 0;
     }
 
-    /// Goes back to before the last record.
+    /// Goes back to before the last record that [`next`](Self::next) gave.
     pub fn step_back(&mut self) {
         self.position = self.last;
     }
 
     /// The header of the next record, and where its body is.
-    #[inline(always)]
+    #[inline]
     pub fn next(&mut self, content: &[u8]) -> Result<Option<(Header, Range<usize>)>, Malformed> {
-        loop {
-            let Some(mut rest @ [_, ..]) = content.get(self.position..) else { return Ok(None) };
-            let Some(packed) = read_varint(&mut rest).map_err(|_| Malformed)?.checked_sub(1) else {
-                self.take_header(content, rest)?;
-                continue;
-            };
-            let (length, position) = (packed >> self.headers.bits, packed & ((1 << self.headers.bits) - 1));
-            let header = self.headers.list.get(position as usize).filter(|_| length <= rest.len() as u64);
-            let start = content.len() - rest.len();
-            let (header, end) = (*header.ok_or(Malformed)?, start + length as usize);
-            (self.last, self.position) = (self.position, end);
-            return Ok(Some((header, start..end)));
+        while let Some([NEW_HEADER, rest @ ..]) = content.get(self.position..) {
+            self.take_header(content, rest)?;
         }
+        if self.position >= content.len() {
+            return Ok(None);
+        }
+        let (header, body) = self.peek(content).ok_or(Malformed)?;
+        (self.last, self.position) = (self.position, body.end);
+        Ok(Some((header, body)))
+    }
+
+    /// Where the next body is, if the very next entry is a record with this header.
+    #[inline(always)]
+    pub fn next_with(&mut self, wanted: Header, content: &[u8]) -> Option<Range<usize>> {
+        let (_, body) = self.peek(content).filter(|(header, _)| *header == wanted)?;
+        self.position = body.end;
+        Some(body)
+    }
+
+    #[inline(always)]
+    fn peek(&self, content: &[u8]) -> Option<(Header, Range<usize>)> {
+        let mut rest = content.get(self.position..).filter(|rest| !rest.is_empty())?;
+        let packed = read_varint(&mut rest).ok()?.checked_sub(1)?;
+        let (length, position) = (packed >> self.headers.bits, packed & ((1 << self.headers.bits) - 1));
+        let header = self.headers.list.get(position as usize).filter(|_| length <= rest.len() as u64)?;
+        let start = content.len() - rest.len();
+        Some((*header, start..start + length as usize))
     }
 
     #[cold]

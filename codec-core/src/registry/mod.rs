@@ -15,6 +15,7 @@ mod migrations;
 mod other_versions;
 mod pacing;
 mod publishing;
+mod recent;
 mod search;
 mod store;
 mod streams;
@@ -33,6 +34,7 @@ pub use described::MAX_SCHEMA_TEXT;
 pub use entry::{Encoding, Entry, TypeInfo};
 pub use generics::LinkedGeneric;
 pub use linked::{LinkedCodec, LinkedType, Selectable};
+pub use recent::RecentType;
 pub use store::SchemaStore;
 pub use streams::{Descriptions, Outgoing, Texts};
 
