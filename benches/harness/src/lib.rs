@@ -52,9 +52,14 @@ impl Race {
         });
     }
 
-    pub fn run(mut self) -> Times {
+    pub fn run(self) -> Times {
+        self.run_with(PASSES)
+    }
+
+    /// With another number of passes in each run, for passes that are long.
+    pub fn run_with(mut self, passes: usize) -> Times {
         let mut random = Rng::with_seed(0);
-        for _ in 0..RUNS * PASSES {
+        for _ in 0..RUNS * passes {
             random.shuffle(&mut self.0);
             for Timed { items, pass, times, .. } in &mut self.0 {
                 times.push(pass().as_nanos() as f64 / *items as f64);
@@ -62,7 +67,7 @@ impl Race {
         }
         let mut times = BTreeMap::new();
         for timed in self.0 {
-            let runs: [f64; RUNS] = std::array::from_fn(|run| median(timed.times[run * PASSES..][..PASSES].to_vec()));
+            let runs: [f64; RUNS] = std::array::from_fn(|run| median(timed.times[run * passes..][..passes].to_vec()));
             let fastest = times.entry(timed.entrant).or_insert(runs);
             if median(runs) < median(*fastest) {
                 *fastest = runs;

@@ -23,6 +23,15 @@ struct Click {
     is_new: bool,
 }
 
+#[derive(Codec)]
+#[codec(name = "Click")]
+struct BorrowedClick<'a> {
+    time: i64,
+    user: i32,
+    page: &'a str,
+    is_new: bool,
+}
+
 const AVRO_SCHEMA: &str = r#"{"type": "record", "name": "Click", "fields": [
     {"name": "time", "type": "long"}, {"name": "user", "type": "int"},
     {"name": "page", "type": "string"}, {"name": "is_new", "type": "boolean"}]}"#;
@@ -82,6 +91,15 @@ fn read_stream(source: impl Read, registry: &Registry) {
     assert_eq!(count, RECORDS);
 }
 
+fn read_stream_borrowing(source: impl Read, registry: &Registry) {
+    let (mut input, mut count) = (StreamReader::new(source, registry), 0);
+    while let Some(click) = input.read::<BorrowedClick>().unwrap() {
+        black_box(&click);
+        count += 1;
+    }
+    assert_eq!(count, RECORDS);
+}
+
 fn write_avro(clicks: &[Click], sink: impl Write) {
     let schema = apache_avro::Schema::parse_str(AVRO_SCHEMA).unwrap();
     let sink = BufWriter::with_capacity(BUFFER, sink);
@@ -98,26 +116,24 @@ fn read_avro(source: impl Read) {
     assert_eq!(count, RECORDS);
 }
 
-/// Times a format with a file, and with no I/O at all. Returns the size of the file.
+/// Times a format with a file, which stays in the page cache. Returns the size of the file.
 fn enter(
     race: &mut Race,
     (name, directory): (&'static str, &Path),
-    write: impl Fn(&mut dyn Write) + Copy + 'static,
-    read: impl Fn(&mut dyn Read) + Copy + 'static,
+    write: impl Fn(&mut dyn Write) + 'static,
+    read: impl Fn(&mut dyn Read) + 'static,
 ) -> usize {
     let mut bytes = Vec::new();
     write(&mut bytes);
-    let (bytes, stored, fresh) = (&*bytes.leak(), directory.join(name), directory.join("fresh"));
-    std::fs::write(&stored, bytes).unwrap();
-    race.add(("write a file", name), RECORDS, move || {
+    let (stored, fresh) = (directory.join(name), directory.join("fresh"));
+    std::fs::write(&stored, &bytes).unwrap();
+    race.add(("write", name), RECORDS, move || {
         let mut file = File::create_new(&fresh).unwrap();
         let time = timed(|| write(&mut file));
         std::fs::remove_file(&fresh).unwrap();
         time
     });
-    race.add(("read a file", name), RECORDS, move || timed(|| read(&mut File::open(&stored).unwrap())));
-    race.add(("write to nothing", name), RECORDS, move || timed(|| write(&mut std::io::sink())));
-    race.add(("read from memory", name), RECORDS, move || timed(|| read(&mut &*bytes)));
+    race.add(("read", name), RECORDS, move || timed(|| read(&mut File::open(&stored).unwrap())));
     bytes.len()
 }
 
@@ -136,15 +152,21 @@ fn main() {
     }
     sizes.push(("avro", enter(&mut race, place("avro"), |sink| write_avro(clicks, sink), |source| read_avro(source))));
 
-    let times = race.run();
-    let operations = ["write a file", "read a file", "write to nothing", "read from memory"];
-    println!("| ns a record | Bytes | {} |\n|---|--:|--:|--:|--:|--:|", operations.join(" | "));
+    let stored = directory.path().join("stream");
+    race.add(("borrow", "stream"), RECORDS, move || {
+        timed(|| read_stream_borrowing(File::open(&stored).unwrap(), registry))
+    });
+
+    let times = race.run_with(5);
+    println!("| A record | Bytes | Write, ns | Read, ns |\n|---|--:|--:|--:|");
     for (name, size) in sizes {
-        let cells = operations.map(|operation| format!("{:.1}", times.of((operation, name))));
-        println!("| {name} | {:.3} | {} |", size as f64 / RECORDS as f64, cells.join(" | "));
+        let [write, read] = ["write", "read"].map(|operation| times.of((operation, name)));
+        println!("| {name} | {:.2} | {write:.0} | {read:.0} |", size as f64 / RECORDS as f64);
     }
+    println!("| stream, borrowed | | | {:.0} |", times.of(("borrow", "stream")));
     for peer in ["bodies", "avro"] {
-        let cells = operations.map(|operation| format!("{:.2}", times.ratio((operation, peer), (operation, "stream"))));
-        println!("| The stream's speed over that of {peer} | | {} |", cells.join(" | "));
+        let [write, read] = ["write", "read"].map(|operation| times.ratio((operation, peer), (operation, "stream")));
+        println!("| The stream's speed over that of {peer} | | {write:.2} | {read:.2} |");
     }
+    println!("| The same, borrowed | | | {:.2} |", times.ratio(("read", "avro"), ("borrow", "stream")));
 }
