@@ -102,6 +102,19 @@ fn each_version_reads_the_other_with_no_lock_file_and_the_registry_learns_nothin
 }
 
 #[test]
+fn a_run_of_one_type_ends_at_a_record_of_another_with_the_same_bytes() {
+    let registry = registry::<Order>();
+    let mut out = StreamWriter::new(Vec::new(), &registry);
+    for _ in 0..2 {
+        (0..3u8).try_for_each(|number| out.write(&number)).and_then(|()| out.write(&true)).unwrap();
+    }
+    let stream = out.finish().unwrap();
+    let mut input = StreamReader::new(&stream[..], &registry);
+    let numbers = [(); 8].map(|()| input.read::<u8>().ok().flatten());
+    assert_eq!(numbers[..], [Some(0), Some(1), Some(2), None].repeat(2));
+}
+
+#[test]
 fn a_view_borrows_from_another_version() {
     #[derive(Codec)]
     #[codec(name = "Order")]
