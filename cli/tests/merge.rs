@@ -334,10 +334,10 @@ fn diff_names_each_kind_of_record_that_has_gone() {
         wide { #[codec(transparent)] pub struct Id(u64); }
     }
     let repository = Repository::new();
-    repository.commit(|| of::<(base::Order, narrow::Id)>(), "update");
-    repository.commit(|| of::<(noted::Order, wide::Id)>(), "update");
+    repository.commit(of::<(base::Order, narrow::Id)>, "update");
+    repository.commit(of::<(noted::Order, wide::Id)>, "update");
     repository.sh("mv codec.lock old");
-    repository.commit(|| of::<(noted::Order, wide::Id)>(), "update");
+    repository.commit(of::<(noted::Order, wide::Id)>, "update");
     let (status, output) = repository.try_sh("tuplewire diff old codec.lock");
     assert!(status == 1 && !output.contains("No changes"), "{output}");
     assert_has(&output, &["of `Order`", "composition `(Order, u32)`", "shape `u32` of the transparent type `Id`"]);

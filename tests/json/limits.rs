@@ -29,7 +29,9 @@ fn holds_like_the_codec<T: DecodeOwned + Send + 'static>(value: T, enough: Limit
 }
 
 #[derive(Codec)]
-struct Chain(Option<Box<Result<Vec<(u8, Chain)>, std::time::Duration>>>);
+struct Chain(Option<Box<Links>>);
+
+type Links = Result<Vec<(u8, Chain)>, std::time::Duration>;
 
 #[derive(Codec)]
 struct Holder(Value);

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::error::Cause;
 use crate::wire::{Source, Writer};
 
-/// The bodies of some stand-ins, by [the key](key_of) of their conversion.
+/// The bodies of some stand-ins, by the key of their conversion.
 pub type StandIns = BTreeMap<TypeId, BTreeSet<Vec<u8>>>;
 
 #[derive(Default)]

@@ -44,7 +44,7 @@ impl Printer<'_> {
             self.item(index, shape)?;
             self.meter.item(before - self.rest.len())?;
             if is_set {
-                keys.push(self.out[start..].as_bytes());
+                keys.push(&self.out.as_bytes()[start..]);
             }
         }
         self.out.push(']');
@@ -72,7 +72,7 @@ impl Printer<'_> {
             self.out.push_str(if as_object { "" } else { "[" });
             let (start, before) = (self.out.len(), self.rest.len());
             self.item(index, key)?;
-            keys.push(self.out[start..].as_bytes());
+            keys.push(&self.out.as_bytes()[start..]);
             if as_object && !self.quote_from(start) {
                 return Ok(false);
             }
