@@ -14,7 +14,6 @@ struct Order {
 }
 
 #[derive(Codec)]
-#[codec(name = "Order")]
 struct NewOrder {
     note: Option<String>,
     id: u32,
@@ -25,7 +24,7 @@ fn store(broker: &Broker, topic: &str) -> Result<TopicStore> {
 }
 
 fn registry<T: DecodeOwned + Send + 'static>(store: TopicStore) -> Result<Registry> {
-    Ok(Registry::builder().register::<T>().schema_store(store).build()?)
+    Ok(Registry::builder().register_as::<T>("Order").schema_store(store).build()?)
 }
 
 fn produce<T: DecodeOwned + Send + 'static>(broker: &Broker, order: T) -> Result<Vec<u8>> {
