@@ -144,12 +144,9 @@ impl Schemas for Catalog {
     }
 
     fn version_of(&self, name: &str, header: Header) -> tuplewire_core::Result<Arc<Schema>> {
-        let unknown = |_| match name {
-            "" => unknown_version(header),
-            _ if self.names.iter().any(|it| it == name) || self.registry.by_name(name).is_ok() => {
-                unknown_version(header)
-            }
-            _ => self.unknown_type(name),
+        let unknown = |_| {
+            let is_known = self.names.iter().any(|it| it == name) || self.registry.by_name(name).is_ok();
+            if name.is_empty() || is_known { unknown_version(header) } else { self.unknown_type(name) }
         };
         let find = || Ok((header, self.registry.version_of(name, header).map_err(unknown)?));
         Ok(self.remembered(name, Some(header), find)?.1)

@@ -74,10 +74,10 @@ impl<'a> Destination<'a> {
         let mut is_input = |own: PathBuf| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == own));
         let opened = match path.metadata() {
             Ok(metadata) if !metadata.is_file() => File::create(path).map(Self::Direct),
-            _ if !arguments.append && path.canonicalize().is_ok_and(&mut is_input) => {
+            _ if arguments.append => Replacement::of(path).map(|it| Self::Appending(it, path)),
+            _ if path.canonicalize().is_ok_and(&mut is_input) => {
                 Err(io::Error::other("it is an input; choose another file"))
             }
-            _ if arguments.append => Replacement::of(path).map(|it| Self::Appending(it, path)),
             _ => locked(path).and_then(|_old| Ok(Self::Replacing { content: Replacement::of(path)?, path, _old })),
         };
         Ok(opened.map_err(|why| unwritable(path, &why))?)
