@@ -414,4 +414,6 @@ fn files_that_contradict_each_other_give_no_two_fields_one_identity() {
     for (ours, theirs) in [(&ours, &theirs), (&theirs, &ours)] {
         assert_mentions(united(ours, theirs, ""), ["    field a: bool\n    field b: bool\n"]);
     }
+    // They have gone on from the version that has only `b`, so their record of it holds.
+    assert_mentions(united(&ours, &theirs, ""), ["struct\n    field b: bool\n"]);
 }
