@@ -10,7 +10,10 @@ pub use crate::io_error::io_failure;
 pub use crate::limits::{Budget, EMPTY_ITEM_COST};
 pub use crate::lock::{Format, Lock, Missing, Registered, Sample, Succession, Version, Versions};
 pub use crate::names::{head, list_items, nearest, short_type_name};
-pub use crate::registry::{Bodies, Descriptions, Entry, MAX_SCHEMA_TEXT, Outgoing, RecentType, Texts, TupleItem};
+pub use crate::registry::{
+    Bodies, Converted, Descriptions, Entry, MAX_SCHEMA_TEXT, Outgoing, RecentType, Texts, TupleItem, Untyped,
+    UntypedReading,
+};
 pub use crate::runtime::{Runtime, is_worker_process};
 pub use crate::schema::{
     Body, Builtin, Datum, DefaultValue, Definition, Field, FindSchema, Handling, Header, Int, KeyHasher, Local, Note,

@@ -11,14 +11,17 @@ pub(crate) const SOME: &str = "Some";
 const MOST_NEWTYPES: usize = 16;
 
 /// How the fields of a struct or a variant are written.
-pub(crate) enum Layout<'s> {
+pub enum Layout<'s> {
     /// As the one field itself.
     Newtype(&'s Field),
+    /// As a list.
     Array,
+    /// By their names.
     Object,
 }
 
-pub(crate) fn layout(fields: &[Field]) -> Layout<'_> {
+/// The layout of these fields.
+pub fn layout(fields: &[Field]) -> Layout<'_> {
     match fields {
         [only] if only.is_positional() => Layout::Newtype(only),
         [_, ..] if fields.iter().all(Field::is_positional) => Layout::Array,
@@ -27,7 +30,7 @@ pub(crate) fn layout(fields: &[Field]) -> Layout<'_> {
 }
 
 /// Whether the depth limit counts it, as the codecs do. They leave out the built-in types that cannot hold themselves.
-pub(crate) fn is_a_level(definition: &Definition, builtin: Option<Builtin>) -> bool {
+pub fn is_a_level(definition: &Definition, builtin: Option<Builtin>) -> bool {
     definition.standalone
         || definition.opaque().is_some()
         || matches!(builtin, Some(Builtin::JsonValue | Builtin::Message))

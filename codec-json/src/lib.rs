@@ -26,7 +26,9 @@ pub use values::{from_str, to_string};
 /// The mapping for a schema and a body, with no Rust type and no registry. Not public API.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::builtins::{Builtin, TextForm, recognize};
     pub use crate::envelope::{Opened, open_envelope};
+    pub use crate::forms::{Layout, is_a_level, layout};
     pub use crate::meter::longest_text;
     pub use crate::print::print_body;
     pub use crate::read::read_body;

@@ -64,6 +64,11 @@ impl<'a> Record<'a> {
     }
 
     #[doc(hidden)]
+    pub fn descriptions(&self) -> &'a Descriptions {
+        self.descriptions
+    }
+
+    #[doc(hidden)]
     pub fn registry(&self) -> &'a Registry {
         self.descriptions.registry()
     }

@@ -144,6 +144,22 @@ impl History {
         theirs.or(ours).filter(|name| theirs != ours && !has_returned(name))
     }
 
+    /// Whether one of the given files says that a migration reads this schema, or a part of it.
+    pub(super) fn is_migrated(&self, schema: &Schema) -> bool {
+        let (mut open, mut seen) = (schema.root.names(), BTreeSet::new());
+        while let Some(name) = open.pop() {
+            let header = schema.part(&Shape::Named(name.to_owned())).header();
+            let definition = schema.definition(name);
+            match self.locks().take(self.given).find_map(|lock| lock.version(name, header)) {
+                Some(version) if version.migrated.is_some() => return true,
+                // Its mark would cover its parts.
+                Some(_) if definition.standalone => {}
+                _ => open.extend(definition.uses().iter().map(String::as_str).filter(|used| seen.insert(*used))),
+            }
+        }
+        false
+    }
+
     pub(super) fn composition(&self, header: Header) -> Option<Found<'_>> {
         self.compositions().find(header, &self.effort)
     }

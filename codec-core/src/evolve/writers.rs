@@ -21,6 +21,8 @@ pub(crate) struct Reading<'a> {
     pub losses: &'a Losses,
     /// Whether the registry has a type of this root.
     pub is_registered: &'a dyn Fn(&Shape) -> bool,
+    /// A reader in another language cannot.
+    pub can_migrate: bool,
 }
 
 /// What a reader's root is with other shapes of the transparent types in it.
@@ -90,6 +92,14 @@ impl Writers {
         let own = self.own.find(header, &reading.history.effort).map(|found| found.schema);
         let is_own = own.is_some();
         let writer = own.or_else(|| replaced_composition(header, reading))?;
+        // The rules alone might read it too, and would give another value than Rust's.
+        if !reading.can_migrate && reading.history.is_migrated(&writer) {
+            return Some(Err(format!(
+                "the message holds a version of `{}` ({header}) that needs a migration, which only Rust can run; have a \
+                 Rust program read it and write it again",
+                writer.root
+            )));
+        }
         let pair = reading.history.pair(&writer, reading.schema);
         let resolved = |age| {
             let resolution = resolve_with(&pair.writer, &pair.reader, age, reading.losses, &pair.migrations);

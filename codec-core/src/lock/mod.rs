@@ -172,6 +172,12 @@ impl Lock {
         self.types.get(name)?.all().find(|version| version.header == header)
     }
 
+    /// The roots of the messages that are written today: the users' types, compositions, and transparent types.
+    pub fn current_roots(&self) -> impl Iterator<Item = Shape> {
+        let named = self.currents().filter(|version| version.definition.standalone).map(|version| &version.schema.root);
+        named.chain(&self.compositions).chain(self.transparent.values().flat_map(|it| &it.current)).cloned()
+    }
+
     /// Every root of a message that it lists besides its types.
     pub(crate) fn roots(&self) -> impl Iterator<Item = &Shape> {
         let transparent = self.transparent.values().flat_map(|shapes| shapes.current.iter().chain(&shapes.earlier));
@@ -197,7 +203,7 @@ impl Lock {
     }
 
     /// The schema of a shape, by the newest versions of the types in it. After a merge, one may have no current one.
-    pub(crate) fn schema_of(&self, shape: &Shape) -> Option<Schema> {
+    pub fn schema_of(&self, shape: &Shape) -> Option<Schema> {
         Schema::gather(shape.clone(), |name| Some(self.types.get(name)?.all().next()?.definition.clone())).ok()
     }
 }

@@ -118,6 +118,14 @@ impl<'r> Bodies<'r> {
         self.0.publish_schema(schema)
     }
 
+    /// As [`publish`](Self::publish), with a text that came along with a message.
+    ///
+    /// # Errors
+    /// If the store is down.
+    pub fn publish_text(self, header: Header, text: &str) -> Result<()> {
+        self.0.0.store.as_ref().map_or(Ok(()), |store| store.publish(header, text))
+    }
+
     /// The schemas of what [`Registry::types`] lists.
     pub fn schemas(self) -> Vec<Schema> {
         self.0.types().into_iter().map(|info| info.schema).collect()

@@ -10,6 +10,7 @@ use super::by_name::{Directory, Found, NotFound};
 use super::linked::{LinkedCodec, LinkedType, crate_of};
 use super::migrations::{Stage, Stages};
 use super::store::Store;
+use super::{Entry, untyped};
 use super::{LinkedGeneric, Registry, SchemaStore, assemble};
 use crate::codec::{Choices, ChosenCodec, Comparers, Root};
 use crate::evolve::History;
@@ -39,6 +40,7 @@ pub struct RegistryBuilder {
     excused: HashSet<TypeId>,
     limits: Limits,
     history: Vec<Lock>,
+    untyped: Vec<Entry>,
     store: Option<Store>,
     problems: Vec<Error>,
 }
@@ -167,6 +169,13 @@ impl RegistryBuilder {
         self.with_history(Lock::read(path.as_ref()))
     }
 
+    /// As [`history`](Self::history), and registers the file's current types for a reader in another language.
+    #[doc(hidden)]
+    pub fn untyped(mut self, lock: Lock) -> Self {
+        self.untyped.extend(untyped::entries(&lock));
+        self.with_history(Ok(lock))
+    }
+
     /// Shares schemas with other programs through a store.
     ///
     /// The registry puts a type's schema there before it hands out the first message of that type, and asks the store
@@ -224,6 +233,7 @@ impl RegistryBuilder {
         self.roots.extend(stages.targets());
         choices.field_names = assemble::names_against_clashes(&choices, &self.roots);
         let (mut catalog, mut problems) = assemble::catalog(&policy, &choices, &self.roots, &self.overrides);
+        catalog.entries.append(&mut self.untyped);
         let mut history = History::new(self.history);
         history.migrations = stages.join(&catalog.definitions);
         catalog.conversions.append(stages.conversions);

@@ -2,10 +2,10 @@
 //!
 //! The parsed text is not kept, since it is many times larger, and a header is mostly read by one type.
 
-use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
+use super::entry::ReaderId;
 use super::other_versions::Conversion;
 use super::search::Versions;
 use super::{Entry, Registry};
@@ -21,14 +21,14 @@ pub const MAX_SCHEMA_TEXT: usize = 4 << 20;
 pub(super) const MAX_MEMORY: usize = 64 << 20;
 
 /// The type that reads the header and its plan, or the kind and text of the refusal.
-type Outcome = Result<(TypeId, Arc<Plan>), (ErrorKind, String)>;
+type Outcome = Result<(ReaderId, Arc<Plan>), (ErrorKind, String)>;
 
 pub(super) struct Described {
     pub header: Header,
     pub text: Arc<str>,
     pub schema: Arc<Schema>,
     /// By the type that was asked for, which is none for `decode_any`.
-    outcomes: RwLock<Vec<(Option<TypeId>, Outcome)>>,
+    outcomes: RwLock<Vec<(Option<ReaderId>, Outcome)>>,
 }
 
 impl Described {
@@ -60,13 +60,13 @@ impl Described {
         reader: Option<&Entry>,
     ) -> Option<Result<Conversion<'a>>> {
         let outcomes = self.outcomes.read().unwrap_or_else(PoisonError::into_inner);
-        let (_, outcome) = outcomes.iter().find(|(asked, _)| *asked == reader.map(|entry| entry.rust))?;
+        let (_, outcome) = outcomes.iter().find(|(asked, _)| *asked == reader.map(|entry| entry.id))?;
         Some(answer(outcome, registry))
     }
 
     pub fn conversion<'a>(&self, registry: &'a Registry, reader: Option<&Entry>) -> Result<Conversion<'a>> {
         self.earlier_conversion(registry, reader).unwrap_or_else(|| {
-            let asked = reader.map(|entry| entry.rust);
+            let asked = reader.map(|entry| entry.id);
             let outcome = self.work_out(registry, reader).map_err(|error| (error.kind(), error.message().to_owned()));
             let conversion = answer(&outcome, registry);
             let mut outcomes = self.outcomes.write().unwrap_or_else(PoisonError::into_inner);
@@ -76,12 +76,12 @@ impl Described {
         })
     }
 
-    fn work_out(&self, registry: &Registry, reader: Option<&Entry>) -> Result<(TypeId, Arc<Plan>)> {
+    fn work_out(&self, registry: &Registry, reader: Option<&Entry>) -> Result<(ReaderId, Arc<Plan>)> {
         let text = Arc::new(Lineage::new(self.text.parse()?));
         let versions = Versions::new(registry.0.versions.history.with_learned(&[text]));
         let search = registry.search(&versions);
         let found = search.find(self.header, reader).unwrap_or_else(|| Err(search.refusal(self.header, reader)));
-        found.map(|(entry, plan)| (entry.rust, plan.clone()))
+        found.map(|(entry, plan)| (entry.id, plan.clone()))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
@@ -22,6 +23,7 @@ pub struct Entry {
     /// Whether the user registered it, directly or as part of another.
     pub registered: bool,
     pub(super) rust: TypeId,
+    pub(super) id: ReaderId,
     /// Missing for a named type that was only met inside another.
     pub(super) describe: Option<Describe>,
     /// Whether the type's own `Codec` is known to write this schema. A built-in one obeys no override.
@@ -35,6 +37,24 @@ pub struct Entry {
     pub(super) is_published: AtomicBool,
     pub(super) schema_text: OnceLock<Arc<str>>,
     pub(super) shared_schema: OnceLock<Arc<Schema>>,
+}
+
+/// Tells the entries of one registry apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ReaderId {
+    Rust(TypeId),
+    /// The type is in another language.
+    Untyped(Header),
+}
+
+impl Hash for ReaderId {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Rust(rust) => rust.hash(state),
+            Self::Untyped(header) => header.hash(state),
+        }
+    }
 }
 
 impl Entry {
@@ -57,6 +77,7 @@ impl Entry {
             handling,
             registered,
             rust,
+            id: ReaderId::Rust(rust),
             describe,
             header_bytes: header.to_bytes(),
             is_published: false.into(),

@@ -136,7 +136,7 @@ impl Registry {
 
     /// The schema of a type in this program.
     pub(super) fn own_schema(&self, header: Header) -> Option<Arc<Schema>> {
-        let entry = self.0.by_header.get(header).or_else(|| self.0.by_rust.values().find(|it| it.header == header));
+        let entry = self.0.by_header.get(header).or_else(|| self.0.entries().find(|it| it.header == header));
         entry.map(|entry| entry.shared_schema.get_or_init(|| Arc::new(entry.schema.clone())).clone())
     }
 
@@ -160,7 +160,7 @@ impl Registry {
     }
 
     pub(super) fn schema_named(&self, name: &str) -> Option<Arc<Schema>> {
-        if let Some(entry) = self.0.by_rust.values().find(|entry| entry.name == name) {
+        if let Some(entry) = self.0.entries().find(|entry| entry.name == name) {
             return self.own_schema(entry.header);
         }
         let learned = self.learned_versions();

@@ -20,6 +20,7 @@ mod search;
 mod store;
 mod streams;
 mod strict;
+mod untyped;
 mod value_field;
 
 use std::any::TypeId;
@@ -37,8 +38,10 @@ pub use linked::{LinkedCodec, LinkedType, Selectable};
 pub use recent::RecentType;
 pub use store::SchemaStore;
 pub use streams::{Descriptions, Outgoing, Texts};
+pub use untyped::{Converted, Untyped, UntypedReading};
 
 use self::assemble::{Catalog, Definitions};
+use self::entry::ReaderId;
 use self::learning::Learned;
 use self::search::Versions;
 use self::store::Store;
@@ -67,6 +70,8 @@ struct Shared {
     conversions: Conversions,
     /// Grows by the compositions and views that typed calls meet.
     by_rust: Table<TypeId, Arc<Entry>>,
+    /// The types of another language.
+    untyped: Table<Header, Arc<Entry>>,
     /// What `decode_any` makes.
     by_header: Table<Header, Arc<Entry>>,
     /// What the lock files say that it was built with.
@@ -74,6 +79,20 @@ struct Shared {
     learned: Learned,
     store: Option<Store>,
     losses: Losses,
+}
+
+impl Shared {
+    fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.untyped.values().chain(self.by_rust.values())
+    }
+
+    fn entry_with(&self, id: ReaderId) -> &Arc<Entry> {
+        let entry = match id {
+            ReaderId::Rust(rust) => self.by_rust.get(rust),
+            ReaderId::Untyped(header) => self.untyped.get(header),
+        };
+        entry.expect("every entry is kept")
+    }
 }
 
 impl Registry {
@@ -92,11 +111,15 @@ impl Registry {
     ) -> Self {
         let Catalog { definitions, entries, transparent, chosen_builtins, conversions } = catalog;
         let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
+        let untyped = Table::new(0);
         for entry in entries.into_iter().map(Arc::new) {
-            if entry.dynamic().is_some() {
+            if entry.dynamic().is_some() || matches!(entry.id, ReaderId::Untyped(_)) {
                 by_header.get_or_insert(entry.header, || entry.clone());
             }
-            by_rust.get_or_insert(entry.rust, || entry);
+            match entry.id {
+                ReaderId::Rust(rust) => by_rust.get_or_insert(rust, || entry),
+                ReaderId::Untyped(header) => untyped.get_or_insert(header, || entry),
+            };
         }
         Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
             policy.registry = shared.clone();
@@ -109,6 +132,7 @@ impl Registry {
                 conversions,
                 generics,
                 by_rust,
+                untyped,
                 by_header,
                 versions: Versions::new(history),
                 learned: Learned::default(),

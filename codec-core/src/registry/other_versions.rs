@@ -4,10 +4,11 @@
 //! stream that is being read, from `learn` or from an earlier answer of the store), then in all learned texts together,
 //! and last in the store.
 
-use std::any::{TypeId, type_name};
+use std::any::type_name;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::entry::ReaderId;
 use super::search::{Search, Versions};
 use super::{Entry, Registry};
 use crate::evolve::{Plan, read_rewritten};
@@ -74,7 +75,7 @@ impl Registry {
         }
         let learned = self.learned_versions();
         if let Some((entry, plan)) = learned.as_ref().and_then(|learned| learned.found(header, reader)) {
-            return Ok(self.owned(entry.rust, plan));
+            return Ok(self.owned(entry.id, plan));
         }
         let mut refusal = match self.search(&self.0.versions).find(header, reader) {
             Some(Ok((entry, plan))) => return Ok((entry, Cow::Borrowed(plan))),
@@ -88,7 +89,7 @@ impl Registry {
         }
         let all = self.search(learned.as_deref().unwrap_or(&self.0.versions));
         match (learned.as_ref().and_then(|_| all.find(header, reader)), refusal) {
-            (Some(Ok((entry, plan))), _) => Ok(self.owned(entry.rust, plan)),
+            (Some(Ok((entry, plan))), _) => Ok(self.owned(entry.id, plan)),
             (_, Some(refusal)) | (Some(Err(refusal)), None) => Err(refusal),
             (None, None) if self.own_schema(header).or_else(|| all.versions.history.schema(header)).is_some() => {
                 Err(all.refusal(header, reader))
@@ -102,7 +103,7 @@ impl Registry {
     }
 
     /// A conversion that outlives the history which it was found in.
-    pub(super) fn owned(&self, reader: TypeId, plan: &Arc<Plan>) -> Conversion<'_> {
-        (self.0.by_rust.get(reader).expect("every entry is kept"), Cow::Owned(plan.clone()))
+    pub(super) fn owned(&self, reader: ReaderId, plan: &Arc<Plan>) -> Conversion<'_> {
+        (self.0.entry_with(reader), Cow::Owned(plan.clone()))
     }
 }

@@ -1,9 +1,9 @@
 //! Finds in one history how a header that is not the reader's own is read, or why it is not.
 
-use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::entry::ReaderId;
 use super::{Entry, Shared};
 use crate::codec::Describer;
 use crate::evolve::{History, OtherRoots, Plan, Reading, Writers, distance};
@@ -17,7 +17,7 @@ const MAX_OTHER_ROOTS: usize = 256;
 /// A history, and what has been worked out from it so far.
 pub(super) struct Versions {
     pub history: History,
-    writers: Table<TypeId, Writers>,
+    writers: Table<ReaderId, Writers>,
     /// What `decode_any` makes of other versions, as far as they have been met.
     readers: Table<Header, Arc<Entry>>,
 }
@@ -31,7 +31,7 @@ impl Versions {
     #[inline]
     pub fn found<'a>(&'a self, header: Header, reader: Option<&'a Entry>) -> Option<(&'a Entry, &'a Arc<Plan>)> {
         let entry = reader.or_else(|| self.readers.get(header).map(|entry| &**entry))?;
-        Some((entry, self.writers.get(entry.rust)?.known_plan(header)?))
+        Some((entry, self.writers.get(entry.id)?.known_plan(header)?))
     }
 }
 
@@ -68,20 +68,20 @@ impl<'a> Search<'a> {
     }
 
     fn find_plan(self, entry: &Entry, header: Header) -> Option<Result<&'a Arc<Plan>>> {
-        let is_registered =
-            |root: &Shape| self.shared.by_rust.values().any(|it| it.registered && it.schema.root == *root);
+        let is_registered = |root: &Shape| self.shared.entries().any(|it| it.registered && it.schema.root == *root);
         let reading = Reading {
             schema: &entry.schema,
             history: &self.versions.history,
             losses: &self.shared.losses,
             is_registered: &is_registered,
+            can_migrate: matches!(entry.id, ReaderId::Rust(_)),
         };
         self.writers(entry).plan(header, reading)
     }
 
     fn writers(self, entry: &Entry) -> &'a Writers {
         let new = || Writers::new(&entry.schema, &self.other_roots(entry), &self.versions.history);
-        self.versions.writers.get_or_insert(entry.rust, new)
+        self.versions.writers.get_or_insert(entry.id, new)
     }
 
     /// What the root of `entry` is with each other shape that the history has for a transparent type in it.
@@ -138,7 +138,7 @@ impl<'a> Search<'a> {
     }
 
     fn name_of(self, header: Header) -> Option<String> {
-        let met = || self.shared.by_rust.values().find(|entry| entry.header.id == header.id).map(|entry| entry.name);
+        let met = || self.shared.entries().find(|entry| entry.header.id == header.id).map(|entry| entry.name);
         let nested = || self.shared.definitions.values().find(|it| it.id == header.id).map(|it| it.name.as_str());
         let recorded = self.versions.history.schema(header).map(|schema| schema.root.to_string());
         recorded.or_else(|| met().or_else(nested).map(str::to_owned))

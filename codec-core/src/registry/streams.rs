@@ -11,7 +11,7 @@ use std::thread::LocalKey;
 
 use super::described::{Described, MAX_MEMORY, check_size};
 use super::lookup::without_entry;
-use super::{Entry, Registry};
+use super::{Entry, Registry, Untyped, UntypedReading};
 use crate::codec::body::{read_body, write_body};
 use crate::schema::{Header, Schema};
 use crate::{Codec, Decode, Error, ErrorKind, Result, Value};
@@ -113,6 +113,15 @@ impl Descriptions {
             (None, _) if entry.header == header => read_body(body, body, registry.rules_for(entry)),
             (None, _) => registry.read_other_version::<T, _>(entry, header, body, body, T::read),
         }
+    }
+
+    /// As [`Untyped::conversion`], with what the stream has described.
+    ///
+    /// # Errors
+    /// As [`Registry::decode`].
+    pub fn conversion(&self, header: Header, reader: Option<&Arc<Entry>>) -> Result<UntypedReading> {
+        let _reading = Scope::enter(&READING, &self.registry, self.by_header.clone());
+        Untyped(&self.registry).conversion(header, reader)
     }
 
     /// Whether a body with this header is of some version of `T`, be it one that `T` cannot read.

@@ -25,17 +25,21 @@ pub(super) struct Form<F> {
     pub canonical: Option<fn(F) -> F>,
 }
 
-/// A [`Form`], whatever its fields are.
-pub(crate) trait TextForm: Sync {
+/// A `Form`, whatever its fields are.
+pub trait TextForm: Sync {
+    /// The text that its digest is made of.
     fn definition(&self) -> &'static str;
 
+    /// A text to show in an error.
     fn example(&self) -> &'static str;
 
     /// Takes a value and appends its text, or does neither and says so.
     fn print(&self, rest: &mut &[u8], out: &mut String) -> Result<bool>;
 
+    /// Appends the value of a text.
     fn parse(&self, text: &str, body: &mut Vec<u8>) -> Parsed<()>;
 
+    /// Whether `body` starts with a value that the Rust type has.
     fn is_valid(&self, body: &[u8]) -> bool;
 
     /// Whether equal values can have different bytes.
@@ -44,6 +48,7 @@ pub(crate) trait TextForm: Sync {
     /// Rewrites the value that `body` has from `start` on, so that equal values have equal bytes.
     fn canonicalize(&self, body: &mut Vec<u8>, start: usize) -> Result<()>;
 
+    /// Its name in a schema.
     fn name(&self) -> &'static str {
         self.definition().split(' ').nth(1).unwrap_or_default()
     }

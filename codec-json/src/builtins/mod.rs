@@ -17,15 +17,19 @@ use std::sync::LazyLock;
 use tuplewire_core::internal::{Definition, Schema};
 use xxhash_rust::xxh3::xxh3_64;
 
-pub(crate) use self::form::TextForm;
+pub use self::form::TextForm;
 
 /// The most built-in types inside one another, as in `IpNet`, `Ipv4Net` and `Ipv4Addr`.
 const MOST_LEVELS: usize = 3;
 
+/// A built-in named type.
 #[derive(Clone, Copy)]
-pub(crate) enum Builtin {
+pub enum Builtin {
+    /// One that has a usual text.
     Text(&'static dyn TextForm),
+    /// `json.Value`.
     JsonValue,
+    /// `json.Number`.
     JsonNumber,
     /// A `Value` field.
     Message,
@@ -49,7 +53,7 @@ static BY_DIGEST: LazyLock<foldhash::HashMap<u64, Builtin>> = LazyLock::new(|| {
 
 /// Which built-in type it is, if it and all that it holds are laid out as that type is.
 #[inline]
-pub(crate) fn recognize(schema: &Schema, definition: &Definition) -> Option<Builtin> {
+pub fn recognize(schema: &Schema, definition: &Definition) -> Option<Builtin> {
     recognize_within(MOST_LEVELS, schema, definition)
 }
 
