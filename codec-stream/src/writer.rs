@@ -96,6 +96,12 @@ impl<W: Write> StreamWriter<W> {
         sent.and(self.sink.take().map_or(Ok(()), |mut sink| sink.flush().map_err(failure)))
     }
 
+    /// Gives the sink back without writing, for a writer that has only opened it.
+    #[doc(hidden)]
+    pub fn into_sink(mut self) -> W {
+        self.sink.take().expect("only the methods that end the writer take the sink")
+    }
+
     #[inline(always)]
     fn make_room(&mut self) -> Result<()> {
         if self.encoder.is_full() { self.end_block(true) } else { Ok(()) }

@@ -63,11 +63,6 @@ impl<'r> Untyped<'r> {
 }
 
 impl UntypedReading {
-    /// Whether the bodies are in the reader's version already.
-    pub fn is_direct(&self) -> bool {
-        self.plan.is_none()
-    }
-
     /// Has `read` decode a body in the reader's version. An error's place is one in `body`.
     ///
     /// # Errors
