@@ -3,6 +3,7 @@
 mod cat;
 mod diff;
 mod encode;
+mod generate;
 mod hex;
 mod input;
 mod inspect;
@@ -23,11 +24,12 @@ Examples:
   tuplewire inspect --lock codec.lock message.bin
   tuplewire inspect --lock codec.lock --explain < message.bin
   git show main:codec.lock > old.lock && tuplewire diff old.lock codec.lock
+  tuplewire generate --lock codec.lock --python shop.py
 
 Exit status: 0 if all is well, 2 for misuse, and 1 for a finding: a tear, damage, an unknown message, a line that cannot
-be encoded, a change that breaks new code on old messages, or a version that has gone.";
+be encoded, a change that breaks new code on old messages, a version that has gone, or stale generated source.";
 
-/// Reads and writes tuplewire's messages and streams, and compares and unites lock files.
+/// Reads and writes tuplewire's messages and streams, compares and unites lock files, and generates Java and Python.
 #[derive(Parser)]
 #[command(name = "tuplewire", version, after_help = EXAMPLES)]
 struct Arguments {
@@ -55,6 +57,9 @@ enum Command {
     /// Add to a lock file all that others have, by hand or as a git merge driver
     #[command(after_help = merge::EXAMPLES)]
     Merge(merge::Arguments),
+    /// Write the types of a lock file as Java or Python source
+    #[command(after_help = generate::EXAMPLES)]
+    Generate(generate::Arguments),
     /// Print a script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -98,6 +103,7 @@ fn main() -> ExitCode {
         Command::Inspect(arguments) => reporting(|mut out| inspect::run(&arguments, json, &mut out)),
         Command::Diff(arguments) => reporting(|mut out| diff::run(&arguments, json, &mut out)),
         Command::Merge(arguments) => reporting(|mut out| merge::run(&arguments, json, &mut out)),
+        Command::Generate(arguments) => reporting(|mut out| generate::run(&arguments, json, &mut out)),
         Command::Completions { shell } => reporting(|out| {
             clap_complete::generate(shell, &mut Arguments::command(), "tuplewire", out);
             Ok(Verdict::Fine)

@@ -1,0 +1,130 @@
+//! The file with the codec of one type.
+
+use tuplewire_core::internal::{Body, Definition, Field, Opaque, Variant, Way};
+use tuplewire_json::internal::{is_a_level, recognize};
+
+use super::builtins::check;
+use super::package::{Package, is_plain_enum};
+use super::source::{Source, block, class, code, literal};
+use super::values::{Fields, Methods};
+
+/// The statements of `read` and of `write`.
+type Bodies = (Vec<String>, Vec<String>);
+
+pub(super) fn file(package: &Package<'_>, definition: &Definition) -> (String, String) {
+    let (name, codec) = (package.class(&definition.name), package.codec(&definition.name));
+    let is_a_level = is_a_level(definition, recognize(package.schema(), definition));
+    let mut writer = Writer { methods: Methods::new(Source::new(package, &[])), definition, name, is_a_level };
+    let (read, write) = match definition.body() {
+        Body::Struct(fields) => writer.record(fields),
+        Body::Enum(variants) => writer.variants(variants),
+        Body::Opaque(opaque) => writer.opaque(opaque),
+    };
+    let mut methods = writer.methods;
+    let helpers = std::mem::take(&mut methods.members);
+    let constructor = block(&format!("{codec}()"), [format!("super({}, {name}.class);", literal(&definition.name))]);
+    methods.members.push(constructor);
+    methods.members.extend(overrides(&methods.source, name, "read(in)", "write(out, value);"));
+    methods.add_pair("", "", name, &read, &write);
+    methods.members.extend(helpers);
+    let binding = methods.source.library("tuplewire.generated.Binding");
+    let head = format!(
+        "/** Reads and writes the body of {}. */\nfinal class {codec} extends {binding}<{name}>",
+        code(&definition.name)
+    );
+    (codec.to_owned(), methods.source.finish(&class(&head, &methods.members)))
+}
+
+/// The two methods of a `Binding`.
+pub(super) fn overrides(source: &Source<'_>, class: &str, read: &str, write: &str) -> [String; 2] {
+    let [annotation, input, output] =
+        ["java.lang.Override", "tuplewire.generated.Input", "tuplewire.generated.Output"].map(|it| source.library(it));
+    [
+        block(&format!("@{annotation}\npublic {class} decode({input} in)"), [format!("return {read};")]),
+        block(&format!("@{annotation}\npublic void encode({output} out, {class} value)"), [write]),
+    ]
+}
+
+struct Writer<'p> {
+    methods: Methods<'p>,
+    definition: &'p Definition,
+    name: &'p str,
+    is_a_level: bool,
+}
+
+impl Writer<'_> {
+    /// The statement, if the depth limit counts this type.
+    fn level(&self, statement: &str) -> Vec<String> {
+        Vec::from_iter(self.is_a_level.then(|| statement.to_owned()))
+    }
+
+    fn fields<'a>(&self, fields: &'a [Field], prefix: &'a str) -> Fields<'a> {
+        Fields { fields, prefix, check: check(self.methods.source.package.schema(), self.definition, prefix) }
+    }
+
+    fn record(&mut self, fields: &[Field]) -> Bodies {
+        let fields = self.fields(fields, "");
+        let read = self.methods.read_fields(&fields, self.name, &self.level("in.leave();"));
+        let write = self.methods.write_fields(&fields);
+        (
+            [self.level("in.enter();"), read].concat(),
+            [self.level("out.enter();"), write, self.level("out.leave();")].concat(),
+        )
+    }
+
+    fn variants(&mut self, variants: &[Variant]) -> Bodies {
+        let names = self.methods.source.package.variants(self.definition, variants);
+        let (values, write) = if is_plain_enum(variants) {
+            (names.iter().map(|it| format!("{}.{it}", self.name)).collect(), "out.variant(value.ordinal());".to_owned())
+        } else {
+            self.records(variants, &names)
+        };
+        let write = [self.level("out.enter();"), vec![write], self.level("out.leave();")].concat();
+        if variants.is_empty() {
+            return ([self.level("in.enter();"), vec!["throw in.noVariant();".to_owned()]].concat(), write);
+        }
+        let label = |index| if index + 1 < variants.len() { format!("case {index}") } else { "default".to_owned() };
+        let cases = values.iter().enumerate().map(|(index, value)| format!("{} -> {value};", label(index)));
+        let switch = block(&format!("{} value = switch (in.variant({}))", self.name, variants.len()), cases) + ";";
+        (
+            [self.level("in.enter();"), vec![switch], self.level("in.leave();"), vec!["return value;".to_owned()]]
+                .concat(),
+            write,
+        )
+    }
+
+    /// Adds the methods of each variant. Returns the expression that reads each, and the statement that writes any.
+    fn records(&mut self, variants: &[Variant], names: &[String]) -> (Vec<String>, String) {
+        let any = self.methods.claim("Variant".to_owned());
+        let (mut values, mut cases) = (Vec::new(), Vec::new());
+        for (index, (variant, name)) in variants.iter().zip(names).enumerate() {
+            let (class, method) = (format!("{}.{name}", self.name), self.methods.claim(name.clone()));
+            let prefix = format!("::{}", variant.name);
+            let fields = self.fields(&variant.fields, &prefix);
+            let read = self.methods.read_fields(&fields, &class, &[]);
+            let write = [vec![format!("out.variant({index});")], self.methods.write_fields(&fields)].concat();
+            self.methods.add_pair("private ", &method, &class, &read, &write);
+            values.push(format!("read{method}(in)"));
+            let statement = format!("write{method}(out, ({class}) value);");
+            cases.push(match index + 1 < variants.len() {
+                true => block(&format!("if (value instanceof {class})"), [&statement, "return;"]),
+                false => statement,
+            });
+        }
+        let output = self.methods.source.library("tuplewire.generated.Output");
+        self.methods
+            .members
+            .insert(0, block(&format!("private static void write{any}({output} out, {} value)", self.name), cases));
+        (values, format!("write{any}(out, value);"))
+    }
+
+    fn opaque(&self, opaque: &Opaque) -> Bodies {
+        let (mut arguments, mut write) = ("in.payload()".to_owned(), vec!["out.payload(value.payload());".to_owned()]);
+        if let Way::HandWritten { version } = opaque.way {
+            let codec = literal(&opaque.codec);
+            arguments = format!("in.version({version}L, {codec}), {arguments}");
+            write.insert(0, format!("out.version(value.version(), {version}L, {codec});"));
+        }
+        (vec![format!("return new {}({arguments});", self.name)], write)
+    }
+}
