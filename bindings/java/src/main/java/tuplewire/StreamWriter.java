@@ -1,0 +1,143 @@
+package tuplewire;
+
+import java.io.Closeable;
+import java.io.Flushable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.OptionalLong;
+import tuplewire.core.Value;
+import tuplewire.generated.Output;
+import tuplewire.internal.schema.Header;
+import tuplewire.internal.stream.Encoder;
+import tuplewire.internal.stream.Tail;
+
+/**
+ * Writes values of any generated types, and the schema of each before its first record. It collects records into blocks
+ * of 64 KiB. If a value is refused, the stream lacks that record and keeps all earlier ones.
+ *
+ * <pre>{@code
+ * try (var out = new StreamWriter(Files.newOutputStream(path), CodecLock.SCHEMAS)) {
+ *   out.write(order);
+ * }
+ * }</pre>
+ */
+public final class StreamWriter implements Closeable, Flushable {
+  private final OutputStream sink;
+  private final Schemas schemas;
+  private final Encoder encoder;
+  private final Output message = new Output();
+  private long removedTear = -1;
+  private boolean isClosed;
+
+  /** Starts a stream with the types and the limits of {@code schemas}. */
+  public StreamWriter(OutputStream sink, Schemas schemas) {
+    this.sink = sink;
+    this.schemas = schemas;
+    encoder = new Encoder(sink);
+  }
+
+  /**
+   * Opens or creates a file, and writes after what it holds. A torn block at its end is removed with a warning. The file
+   * is locked against other Java programs until it is closed.
+   */
+  public static StreamWriter append(Path path, Schemas schemas) throws IOException {
+    FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.CREATE);
+    try {
+      lock(file);
+      Tail tail = Tail.mend(file, schemas.limits());
+      if (tail.tear() >= 0) {
+        warn(path + " was torn at byte " + tail.tear() + ", so its last records are lost");
+      }
+      if (tail.damage() >= 0) {
+        warn(path + " is damaged at byte " + tail.damage() + "; a reader must skip that to get the new records");
+      }
+      StreamWriter writer = new StreamWriter(Channels.newOutputStream(file), schemas);
+      writer.removedTear = tail.tear();
+      return writer;
+    } catch (IOException why) {
+      file.close();
+      throw new IOException("cannot append to " + path + ": " + why.getMessage(), why);
+    }
+  }
+
+  /** Compresses the blocks from here on, and returns this. */
+  public StreamWriter compression(Compression compression) {
+    encoder.compress(compression.number);
+    return this;
+  }
+
+  /** The offset of the tear that {@link #append} has removed, if there was one. */
+  public OptionalLong removedTear() {
+    return removedTear < 0 ? OptionalLong.empty() : OptionalLong.of(removedTear);
+  }
+
+  /** Adds a record of a generated class. */
+  public void write(Message value) throws IOException {
+    Codec<?> codec = schemas.codec(value.codec());
+    codec.writeAny(value, message);
+    add(codec);
+  }
+
+  /** Adds a record of any of the types, such as a composition. */
+  public <T> void write(Codec<T> codec, T value) throws IOException {
+    schemas.codec(codec).write(value, message);
+    add(codec);
+  }
+
+  /** Ends the block, and flushes the sink. A reader then gets every record so far, and the stream may end here. */
+  @Override
+  public void flush() throws IOException {
+    encoder.endBlock(false);
+    sink.flush();
+  }
+
+  /** Flushes, and closes the sink. */
+  @Override
+  public void close() throws IOException {
+    if (!isClosed) {
+      isClosed = true;
+      try (sink) {
+        flush();
+      }
+    }
+  }
+
+  private void add(Codec<?> codec) throws IOException {
+    if (isClosed) {
+      throw new IOException("the stream is closed");
+    }
+    Header header = codec.schema.header();
+    if (!encoder.hasDescribed(header)) {
+      encoder.describe(header, Described.checkSize(codec.schemaText()));
+    }
+    for (Value value : message.values()) {
+      for (Map.Entry<Header, String> text : schemas.textsOf(value).entrySet()) {
+        if (!encoder.hasDescribed(text.getKey())) {
+          encoder.describe(text.getKey(), Described.verified(text.getKey(), text.getValue()).text);
+        }
+      }
+    }
+    encoder.add(header, message.array(), Header.LENGTH, message.position());
+  }
+
+  private static void lock(FileChannel file) throws IOException {
+    String busy = "another writer has it open; give each writer a file of its own";
+    try {
+      if (file.tryLock() == null) {
+        throw new IOException(busy);
+      }
+    } catch (OverlappingFileLockException inThisProcess) {
+      throw new IOException(busy, inThisProcess);
+    }
+  }
+
+  private static void warn(String warning) {
+    System.getLogger("tuplewire").log(System.Logger.Level.WARNING, warning);
+  }
+}

@@ -1,0 +1,7 @@
+package tuplewire.core;
+
+/** Rust's {@code ()}. */
+public enum Unit {
+  /** The only value. */
+  UNIT
+}

@@ -1,0 +1,2 @@
+/** Lock files, and the identities of fields and variants. Not public API. */
+package tuplewire.internal.lock;

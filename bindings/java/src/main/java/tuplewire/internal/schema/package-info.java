@@ -1,0 +1,2 @@
+/** Shapes, definitions and their fingerprints. Not public API. */
+package tuplewire.internal.schema;

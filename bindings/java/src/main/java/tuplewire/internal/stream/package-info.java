@@ -1,0 +1,2 @@
+/** The blocks of a stream. Not public API. */
+package tuplewire.internal.stream;

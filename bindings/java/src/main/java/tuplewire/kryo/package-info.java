@@ -1,0 +1,2 @@
+/** A serializer for Kryo 5, as Storm uses it. */
+package tuplewire.kryo;
