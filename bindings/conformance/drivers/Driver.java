@@ -5,6 +5,7 @@ import java.io.BufferedWriter;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.lang.reflect.Method;
@@ -67,7 +68,8 @@ public final class Driver implements SchemaStore {
       for (String line; (line = script.readLine()) != null; ) {
         String[] words = line.split(" ", -1);
         if (words[0].equals("start")) {
-          Limits limits = Limits.DEFAULT.withMaxDepth(Integer.parseInt(words[2])).withMaxSize(Integer.parseInt(words[3]));
+          Limits limits =
+              Limits.DEFAULT.withMaxDepth(Integer.parseInt(words[2])).withMaxSize(Integer.parseInt(words[3]));
           driver = new Driver(words[1], limits);
         } else {
           out.write(driver.follow(words));
@@ -155,7 +157,8 @@ public final class Driver implements SchemaStore {
       return null;
     }
     List<String> written = new ArrayList<>();
-    for (Codec<?> codec : known != null ? List.of(known) : value instanceof Message it ? List.of(it.codec()) : codecs()) {
+    Codec<?> own = known == null && value instanceof Message message ? message.codec() : known;
+    for (Codec<?> codec : own != null ? List.of(own) : codecs()) {
       try {
         written.add(quote(HEX.formatHex(((Codec<Object>) codec).encode(value))));
       } catch (CodecException | ClassCastException ofAnotherType) {
@@ -163,6 +166,17 @@ public final class Driver implements SchemaStore {
       }
     }
     return "{\"value\":" + render(value) + ",\"bytes\":" + written + "}";
+  }
+
+  /** Reflection has the variants in no particular order, so this goes by the source. */
+  private static int variantIndex(Class<?> outer, Class<?> variant) {
+    try {
+      String source = Files.readString(Path.of(outer.getName().replace('.', '/') + ".java"));
+      String before = source.substring(0, source.indexOf("\n  record " + variant.getSimpleName() + "("));
+      return before.split("\n  record ").length - 1;
+    } catch (IOException why) {
+      throw new UncheckedIOException(why);
+    }
   }
 
   private List<? extends Codec<?>> codecs() {
@@ -176,15 +190,17 @@ public final class Driver implements SchemaStore {
   private static String render(Object value) {
     if (value instanceof Optional<?> option) {
       String inner = option.map(Driver::render).orElse(null);
-      return inner != null && (inner.equals("null") || inner.startsWith("{\"some\"")) ? "{\"some\":" + inner + "}" : "" + inner;
+      boolean needsMark = inner != null && (inner.equals("null") || inner.startsWith("{\"some\""));
+      return needsMark ? "{\"some\":" + inner + "}" : "" + inner;
     } else if (value instanceof Collection<?> items) {
       return items.stream().map(Driver::render).collect(Collectors.joining(",", "[", "]"));
     } else if (value instanceof Map<?, ?> map) {
       return render(map.entrySet().stream().map(entry -> List.of(entry.getKey(), entry.getValue())).toList());
     } else if (value instanceof Record record) {
       Class<?> outer = record.getClass().getDeclaringClass();
-      String fields = render(Arrays.stream(record.getClass().getRecordComponents()).map(it -> get(it, record)).toList());
-      return outer == null ? fields : variant(Arrays.asList(outer.getPermittedSubclasses()).indexOf(record.getClass()), fields);
+      String fields =
+          render(Arrays.stream(record.getClass().getRecordComponents()).map(it -> get(it, record)).toList());
+      return outer == null ? fields : variant(variantIndex(outer, record.getClass()), fields);
     } else if (value instanceof Enum<?> constant) {
       return value == Unit.UNIT ? "[]" : variant(constant.ordinal(), "[]");
     } else if (value instanceof Float || value instanceof Double) {

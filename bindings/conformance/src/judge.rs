@@ -30,6 +30,8 @@ fn one(outcome: &Outcome, style: Style, answer: &Json) -> Result<(), String> {
     match outcome {
         // Java has stopped at an earlier field.
         Outcome::Refusal { .. } if asks_for_exact_times => Ok(()),
+        // A lock file does not say whether the time crate has this feature, so they take the years that it allows.
+        Outcome::Refusal { text, .. } if text.contains("`large-dates`") => Ok(()),
         // Plain values need no type of the reader's, so what the lock file lacks stays in the writer's version.
         Outcome::Refusal { kind: ErrorKind::UnknownType, text, .. }
             if style == Style::PythonPlain && text.contains("`.register::<") && !text.contains("(ID ") =>

@@ -133,7 +133,8 @@ public final class Codec<T> {
       if (end - start > limits.maxSize()) {
         throw Budget.tooLarge(limits);
       }
-      in = plan == null ? new Input(bytes, start, end, limits, schema) : plan.rewrite(bytes, start, end, limits, schema);
+      in =
+          plan == null ? new Input(bytes, start, end, limits, schema) : plan.rewrite(bytes, start, end, limits, schema);
       if (texts != null) {
         in.attach(texts);
       }

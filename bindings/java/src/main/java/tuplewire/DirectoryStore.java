@@ -49,7 +49,8 @@ public final class DirectoryStore implements SchemaStore {
     // `Files.createTempFile` would make a file that other users cannot read.
     Path temporary = Files.createDirectories(directory).resolve("." + UUID.randomUUID() + ".tmp");
     try {
-      Files.writeString(temporary, text, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      Files.writeString(
+          temporary, text, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
       Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(temporary);

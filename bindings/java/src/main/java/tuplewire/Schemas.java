@@ -70,7 +70,9 @@ public final class Schemas {
     return cast(byClass.get(Objects.requireNonNull(type)), type.getName());
   }
 
-  /** A codec of the same package, such as that of a composition in {@code CodecLock}, with these limits and this store. */
+  /**
+   * A codec of the same package, such as that of a composition in {@code CodecLock}, with these limits and this store.
+   */
   public <T> Codec<T> codec(Codec<T> other) {
     return cast(codecs.get(other.schema), other.toString());
   }
@@ -97,8 +99,8 @@ public final class Schemas {
   }
 
   /**
-   * Learns other versions of the types from a schema text or a whole lock file. That holds for every {@code Schemas} and
-   * codec of the package, from now on. To learn a text again changes nothing.
+   * Learns other versions of the types from a schema text or a whole lock file. That holds for every {@code Schemas}
+   * and codec of the package, from now on. To learn a text again changes nothing.
    */
   public void learn(String text) {
     catalog.taught.learn(text);
@@ -166,7 +168,8 @@ public final class Schemas {
   private static <T> Codec<T> cast(Codec<?> codec, String name) {
     if (codec == null) {
       throw new CodecException(
-          ErrorKind.UNKNOWN_TYPE, "`" + name + "` is not a type of this package; use the `CodecLock.SCHEMAS` beside it");
+          ErrorKind.UNKNOWN_TYPE,
+          "`" + name + "` is not a type of this package; use the `CodecLock.SCHEMAS` beside it");
     }
     return (Codec<T>) codec;
   }

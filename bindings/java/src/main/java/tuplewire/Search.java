@@ -10,8 +10,8 @@ import tuplewire.internal.schema.Header;
 import tuplewire.internal.schema.Schema;
 
 /**
- * Finds how a header is read. The writer's schema is looked for in the program's lock file, then in a text that describes
- * just that header, then in all learned texts together, and last in the store.
+ * Finds how a header is read. The writer's schema is looked for in the program's lock file, then in a text that
+ * describes just that header, then in all learned texts together, and last in the store.
  *
  * @param catalog the program's types
  * @param store its store, or null
@@ -77,20 +77,26 @@ record Search(Catalog catalog, Store store, Header header, Schema reader) {
 
   private Conversion unknown(History history, String remark) {
     Schema writer = catalog.byHeader.containsKey(header) ? catalog.byHeader.get(header) : history.schema(header);
-    Schema withItsId = catalog.bindings.keySet().stream().filter(it -> it.header().id() == header.id()).findFirst().orElse(null);
+    Schema withItsId =
+        catalog.bindings.keySet().stream().filter(it -> it.header().id() == header.id()).findFirst().orElse(null);
     Schema asked = reader != null ? reader : withItsId;
-    String held = writer != null ? "`" + writer.root() + "`" : withItsId != null ? "`" + withItsId.root() + "`" : "an unknown type";
+    Schema named = writer != null ? writer : withItsId;
+    String held = named != null ? "`" + named.root() + "`" : "an unknown type";
     if (asked == null) {
       return Conversion.refused(ErrorKind.UNKNOWN_TYPE, "the message holds " + held + " (" + header
           + "), for which no class was generated; generate the classes from the writer's lock file" + remark);
     }
     if (asked.header().id() == header.id() && writer == null) {
-      return Conversion.refused(ErrorKind.UNKNOWN_SCHEMA, "the message holds a version of " + held + " with the fingerprint "
-          + header.fingerprintText() + ", and this program's is " + asked.header().fingerprintText() + "; generate the classes "
-          + "from the writer's lock file, `learn` that file, or give the writer and the reader one schema store" + remark);
+      return Conversion.refused(
+          ErrorKind.UNKNOWN_SCHEMA,
+          "the message holds a version of " + held + " with the fingerprint " + header.fingerprintText()
+              + ", and this program's is " + asked.header().fingerprintText() + "; generate the classes "
+              + "from the writer's lock file, `learn` that file, or give the writer and the reader one schema store"
+              + remark);
     }
     return Conversion.refused(
-        ErrorKind.TYPE_MISMATCH, "the message holds " + held + " (" + header + "), and not this `" + asked.root() + "`" + remark);
+        ErrorKind.TYPE_MISMATCH,
+        "the message holds " + held + " (" + header + "), and not this `" + asked.root() + "`" + remark);
   }
 
   private Object asker() {

@@ -92,7 +92,8 @@ final class Store {
   private Backoff ask(Header header) {
     String need = "the schema store is needed for a message (" + header + ")";
     if (recentMisses >= MISSES_PER_SECOND && clock.getAsLong() - startOfSecond < SECOND) {
-      throw unavailable(need + ", and has been asked for too many unknown headers in this second; try again later", null);
+      throw unavailable(
+          need + ", and has been asked for too many unknown headers in this second; try again later", null);
     }
     Optional<String> text = asking.call(need, () -> store.get(header.key()));
     CodecException fault = null;
@@ -166,7 +167,8 @@ final class Store {
           fail(why);
         }
       }
-      throw unavailable(need + ", and fails: " + cause.getMessage() + "; keep the message, and try it again later", cause);
+      throw unavailable(
+          need + ", and fails: " + cause.getMessage() + "; keep the message, and try it again later", cause);
     }
   }
 }

@@ -16,8 +16,8 @@ import tuplewire.internal.stream.Decoder;
 /**
  * Reads the records of a stream, in whatever versions they were written. It has a buffer of its own.
  *
- * <p>The kind of a {@link CodecException} says what the next call does. After {@code TRUNCATED} for a tear, it reads what
- * was appended, or finds the end. After {@code DAMAGED}, or {@code LIMIT} for a block, it fails again until
+ * <p>The kind of a {@link CodecException} says what the next call does. After {@code TRUNCATED} for a tear, it reads
+ * what was appended, or finds the end. After {@code DAMAGED}, or {@code LIMIT} for a block, it fails again until
  * {@link #skipDamaged}. After {@code UNAVAILABLE} it tries the same record again. After any other, it reads the next.
  *
  * <pre>{@code
@@ -78,7 +78,8 @@ public final class StreamReader implements Closeable {
     try {
       Conversion conversion = schemas.search(record.header(), reader, described.get(record.header()));
       Codec<?> codec = schemas.codecOf(conversion);
-      return Optional.of(codec.read(conversion.plan(), record.content(), record.start(), record.end(), record.start(), texts));
+      return Optional.of(
+          codec.read(conversion.plan(), record.content(), record.start(), record.end(), record.start(), texts));
     } catch (CodecException error) {
       pending = error.kind() == ErrorKind.UNAVAILABLE ? record : null;
       throw error.noting("the record is in the stream's block at byte " + record.blockOffset());
@@ -92,7 +93,8 @@ public final class StreamReader implements Closeable {
     Described schema = Described.verified(header, text);
     long limit = Math.max(Described.MAX_MEMORY, schemas.limits().maxSize());
     if (memory + schema.memory > limit) {
-      String reason = "the stream's schemas would take more than %d MiB; if you trust it, raise the size limit above that";
+      String reason =
+          "the stream's schemas would take more than %d MiB; if you trust it, raise the size limit above that";
       throw new CodecException(ErrorKind.LIMIT, reason.formatted(limit >> 20));
     }
     memory += schema.memory;

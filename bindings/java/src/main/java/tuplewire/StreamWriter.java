@@ -43,11 +43,12 @@ public final class StreamWriter implements Closeable, Flushable {
   }
 
   /**
-   * Opens or creates a file, and writes after what it holds. A torn block at its end is removed with a warning. The file
-   * is locked against other Java programs until it is closed.
+   * Opens or creates a file, and writes after what it holds. A torn block at its end is removed with a warning. The
+   * file is locked against other Java programs until it is closed.
    */
   public static StreamWriter append(Path path, Schemas schemas) throws IOException {
-    FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.CREATE);
+    FileChannel file =
+        FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.CREATE);
     try {
       lock(file);
       Tail tail = Tail.mend(file, schemas.limits());

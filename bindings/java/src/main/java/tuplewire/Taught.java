@@ -46,7 +46,8 @@ final class Taught {
         + Stream.concat(lock.versions().map(Version::schema), lock.messages().values().stream())
             .mapToLong(Described::memoryOf).sum();
     if (memory + needed > MAX_MEMORY) {
-      String reason = "no more than 256 MiB of schemas can be learned; use a schema store, whose answers can be forgotten";
+      String reason =
+          "no more than 256 MiB of schemas can be learned; use a schema store, whose answers can be forgotten";
       throw new CodecException(ErrorKind.LIMIT, reason);
     }
     memory += needed;

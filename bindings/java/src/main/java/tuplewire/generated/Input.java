@@ -261,7 +261,8 @@ public final class Input extends Budget {
   public CodecException repeatedKey(int start) {
     String reason = "two keys of the map are equal here, as this version lacks what told them apart; "
         + "read the message with a version whose key has all the writer's fields and variants";
-    return (isLossy ? new CodecException(ErrorKind.INCOMPATIBLE, reason) : invalid("the same key occurs twice")).at(start);
+    return (isLossy ? new CodecException(ErrorKind.INCOMPATIBLE, reason) : invalid("the same key occurs twice"))
+        .at(start);
   }
 
   /** Passes over some bytes, and returns where they start. */

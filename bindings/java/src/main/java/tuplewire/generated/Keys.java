@@ -127,7 +127,8 @@ public final class Keys {
         in.blob();
       }
       case "time.OffsetDateTime" -> {
-        long seconds = LocalDate.of(in.i32(), in.u8(), in.u8()).atTime(in.u8(), in.u8(), in.u8()).toEpochSecond(Valid.UTC);
+        long seconds =
+            LocalDate.of(in.i32(), in.u8(), in.u8()).atTime(in.u8(), in.u8(), in.u8()).toEpochSecond(Valid.UTC);
         out.u32(in.u32());
         out.i64(seconds - in.i32());
       }

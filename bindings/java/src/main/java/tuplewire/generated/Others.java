@@ -86,7 +86,8 @@ public final class Others {
     // The digits before the point are counted first, since an exponent can stand for billions of them.
     if (value.signum() == 0 || (long) value.precision() - value.scale() <= MAX_SCALE + 1) {
       BigDecimal shortest = value.stripTrailingZeros();
-      for (int scale = Math.max(0, Math.min(value.scale(), MAX_SCALE)); scale >= Math.max(0, shortest.scale()); scale--) {
+      for (int scale = Math.max(0, Math.min(value.scale(), MAX_SCALE)); scale >= Math.max(0, shortest.scale());
+           scale--) {
         if (fits(shortest.setScale(scale))) {
           return shortest.setScale(scale);
         }

@@ -19,7 +19,8 @@ public final class Valid {
   private static final int DAY = 86_400;
   private static final LocalDate FIRST_OF_CHRONO = LocalDate.of(-262_143, 1, 1);
   private static final LocalDate LAST_OF_CHRONO = LocalDate.of(262_142, 12, 31);
-  private static final BigInteger LONGEST_OF_CHRONO = BigInteger.valueOf(Long.MAX_VALUE).multiply(BigInteger.valueOf(1_000_000));
+  private static final BigInteger LONGEST_OF_CHRONO =
+      BigInteger.valueOf(Long.MAX_VALUE).multiply(BigInteger.valueOf(1_000_000));
   private static final BigInteger FIRST_OF_JIFF = BigInteger.valueOf(-377_705_023_201L).multiply(BIG_BILLION);
   private static final BigInteger END_OF_JIFF = BigInteger.valueOf(253_402_207_201L).multiply(BIG_BILLION);
 
@@ -118,7 +119,8 @@ public final class Valid {
   }
 
   static LocalDate chronoDate(int year, int month, int day) {
-    return date(year >= FIRST_OF_CHRONO.getYear() && year <= LAST_OF_CHRONO.getYear(), year, month, day, "chrono.NaiveDate");
+    return date(
+        year >= FIRST_OF_CHRONO.getYear() && year <= LAST_OF_CHRONO.getYear(), year, month, day, "chrono.NaiveDate");
   }
 
   static LocalDate jiffDate(int year, int month, int day) {

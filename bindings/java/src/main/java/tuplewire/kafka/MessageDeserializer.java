@@ -9,7 +9,8 @@ import tuplewire.Codec;
 /**
  * Reads keys or values from messages of any known version, and null as null. {@link MessageSerde} has its properties.
  *
- * <p>While the schema store is down it throws Kafka's {@code TimeoutException}. The record is sound then, so poll again.
+ * <p>While the schema store is down it throws Kafka's {@code TimeoutException}. The record is sound then, so poll
+ * again.
  *
  * @param <T> the type of the keys or the values
  */
@@ -41,7 +42,8 @@ public final class MessageDeserializer<T> implements Deserializer<T> {
     Setup current = requireType(setup, false);
     return message == null
         ? null
-        : (T) Setup.translating(() -> current.codec != null ? current.codec.decode(message) : current.schemas.decode(message));
+        : (T) Setup.translating(
+              () -> current.codec != null ? current.codec.decode(message) : current.schemas.decode(message));
   }
 
   @Override
@@ -51,7 +53,8 @@ public final class MessageDeserializer<T> implements Deserializer<T> {
 
   private static Setup requireType(Setup setup, boolean isKey) {
     if (setup.schemas == null) {
-      throw new ConfigException(Setup.typeKey(isKey) + " must name the generated class to read, as in com.example.Order");
+      throw new ConfigException(
+          Setup.typeKey(isKey) + " must name the generated class to read, as in com.example.Order");
     }
     return setup;
   }

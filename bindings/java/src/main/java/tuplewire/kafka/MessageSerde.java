@@ -7,8 +7,8 @@ import org.apache.kafka.common.serialization.Serializer;
 import tuplewire.Codec;
 
 /**
- * A {@link MessageSerializer} and a {@link MessageDeserializer}, for Kafka Streams. All three take the properties below,
- * and those of {@link tuplewire.Settings}.
+ * A {@link MessageSerializer} and a {@link MessageDeserializer}, for Kafka Streams. All three take the properties
+ * below, and those of {@link tuplewire.Settings}.
  *
  * @param <T> the type of the keys or the values
  */

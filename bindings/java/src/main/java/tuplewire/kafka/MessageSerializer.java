@@ -45,7 +45,8 @@ public final class MessageSerializer<T> implements Serializer<T> {
       return Setup.translating(() -> current.configure(message.codec().schemas()).encode(message));
     }
     if (current.codec == null) {
-      throw new SerializationException(value.getClass() + " is not generated; for a composition, set " + MessageSerde.VALUE_TYPE);
+      throw new SerializationException(
+          value.getClass() + " is not generated; for a composition, set " + MessageSerde.VALUE_TYPE);
     }
     try {
       return Setup.translating(() -> ((Codec<T>) current.codec).encode(value));

@@ -90,7 +90,8 @@ final class Setup {
     }
     String[] parts = value.toString().strip().split("#", 2);
     try {
-      Class<?> type = value instanceof Class<?> it ? it : Class.forName(parts[0], true, Utils.getContextOrKafkaClassLoader());
+      Class<?> type =
+          value instanceof Class<?> it ? it : Class.forName(parts[0], true, Utils.getContextOrKafkaClassLoader());
       String constant = parts.length > 1 ? parts[1] : type.getSimpleName().equals("CodecLock") ? "SCHEMAS" : "CODEC";
       Object found = type.getField(constant).get(null);
       if (found instanceof Codec<?> || found instanceof Schemas) {
@@ -98,7 +99,8 @@ final class Setup {
       }
       throw new NoSuchFieldException(constant);
     } catch (ReflectiveOperationException why) {
-      throw new ConfigException(key, value, "it must be the full name of a class that `tuplewire generate` wrote (" + why + ")");
+      throw new ConfigException(
+          key, value, "it must be the full name of a class that `tuplewire generate` wrote (" + why + ")");
     }
   }
 }

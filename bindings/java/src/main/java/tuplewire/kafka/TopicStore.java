@@ -37,10 +37,12 @@ public final class TopicStore implements SchemaStore, Closeable {
    */
   public TopicStore(Map<?, ?> properties, String topic, Duration timeout) {
     if (!topic.matches("[a-zA-Z0-9._-]+")) {
-      throw new IllegalArgumentException("\"" + topic + "\" is no name for a topic; use letters, digits, `.`, `_` and `-`");
+      throw new IllegalArgumentException(
+          "\"" + topic + "\" is no name for a topic; use letters, digits, `.`, `_` and `-`");
     }
     properties.forEach((key, value) -> {
-      if (key instanceof String name && name.matches("(bootstrap|client\\.dns|config\\.providers|sasl|security|ssl)\\b.*")) {
+      if (key instanceof String name
+          && name.matches("(bootstrap|client\\.dns|config\\.providers|sasl|security|ssl)\\b.*")) {
         connection.put(name, value);
       }
     });

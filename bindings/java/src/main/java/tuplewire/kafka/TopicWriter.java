@@ -42,8 +42,11 @@ final class TopicWriter {
     config.put("default.api.timeout.ms", millis);
     try (Admin admin = Admin.create(config)) {
       try {
-        Map<String, String> settings = Map.of("cleanup.policy", "compact", "max.message.bytes", String.valueOf(MAX_RECORD));
-        admin.createTopics(List.of(new NewTopic(topic, Optional.of(1), Optional.empty()).configs(settings))).all().get();
+        Map<String, String> settings =
+            Map.of("cleanup.policy", "compact", "max.message.bytes", String.valueOf(MAX_RECORD));
+        admin.createTopics(List.of(new NewTopic(topic, Optional.of(1), Optional.empty()).configs(settings)))
+            .all()
+            .get();
       } catch (ExecutionException notCreated) {
         if (notCreated.getCause() instanceof TimeoutException) {
           throw notCreated;
@@ -59,12 +62,15 @@ final class TopicWriter {
     try {
       String policy = admin.describeConfigs(List.of(resource)).all().get().get(resource).get("cleanup.policy").value();
       if (!policy.equals("compact")) {
-        throw new IOException("its `cleanup.policy` is `" + policy + "`, so old schemas would be deleted; set that to `compact`");
+        throw new IOException(
+            "its `cleanup.policy` is `" + policy + "`, so old schemas would be deleted; set that to `compact`");
       }
     } catch (ExecutionException unreadable) {
-      System.getLogger("tuplewire").log(
-          System.Logger.Level.WARNING,
-          "the settings of the schema topic \"" + topic + "\" cannot be read; see that its `cleanup.policy` is `compact`");
+      System.getLogger("tuplewire")
+          .log(
+              System.Logger.Level.WARNING,
+              "the settings of the schema topic \"" + topic
+                  + "\" cannot be read; see that its `cleanup.policy` is `compact`");
     }
   }
 }

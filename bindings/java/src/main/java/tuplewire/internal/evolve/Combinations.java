@@ -18,8 +18,9 @@ import tuplewire.internal.schema.Shape;
 /**
  * Finds which versions of its parts a composition was written with.
  *
- * <p>A lock file has the versions of {@code A} and of {@code B}, and a message of {@code (A, B)} has one fingerprint for
- * both. The versions that were current at the same update are tried first, and only then are all combinations hashed.
+ * <p>A lock file has the versions of {@code A} and of {@code B}, and a message of {@code (A, B)} has one fingerprint
+ * for both. The versions that were current at the same update are tried first, and only then are all combinations
+ * hashed.
  */
 final class Combinations {
   /** The bits of an index entry that number the combination. The other 40 are its fingerprint. */

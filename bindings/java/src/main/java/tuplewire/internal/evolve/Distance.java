@@ -6,7 +6,9 @@ import tuplewire.internal.schema.Names;
 import tuplewire.internal.schema.Shape;
 import tuplewire.internal.schema.Shape.Kind;
 
-/** How large an edit leads from one shape to another. Of several types that fit, the nearest is taken to be the heir. */
+/**
+ * How large an edit leads from one shape to another. Of several types that fit, the nearest is taken to be the heir.
+ */
 final class Distance {
   private static final int OTHER_KIND = 8;
   private static final int UNRELATED = 32;

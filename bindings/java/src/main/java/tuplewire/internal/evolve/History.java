@@ -62,9 +62,11 @@ public final class History {
   /** How the reader gets the messages of a header that is a version of its type. */
   public Resolution resolve(Header header, Schema reader) {
     Writers known = writers.computeIfAbsent(reader, absent -> new Writers(
-        new Roots(List.of(reader.root()), lineages, name -> definedBy(reader, name), effort), new ConcurrentHashMap<>()));
+        new Roots(List.of(reader.root()), lineages, name -> definedBy(reader, name), effort),
+        new ConcurrentHashMap<>()));
     Resolution resolution = known.plans.get(header);
-    return resolution != null ? resolution : known.plans.computeIfAbsent(header, absent -> compile(header, reader, known.own));
+    return resolution != null ? resolution
+                              : known.plans.computeIfAbsent(header, absent -> compile(header, reader, known.own));
   }
 
   /**
@@ -78,12 +80,13 @@ public final class History {
       List<Shape> heirs = writer == null ? List.of() : heirs(writer.root());
       return candidates.stream()
           .filter(it -> writer != null || it.rootDefinition() == null || !it.rootDefinition().standalone())
-          .filter(it -> (it.header().id() == header.id() || own().isRegistered(it.root())) && resolve(header, it) != null)
+          .filter(
+              it -> (it.header().id() == header.id() || own().isRegistered(it.root())) && resolve(header, it) != null)
           .min(Comparator.<Schema, Boolean>comparing(it -> it.header().id() != header.id())
-              .thenComparing(it -> Integer.toUnsignedLong(heirs.indexOf(it.root())))
-              .thenComparing(it -> resolve(header, it).plan() == null)
-              .thenComparing(it -> writer == null ? 0 : Distance.between(writer.root(), it.root()))
-              .thenComparing(it -> it.root().toString(), Names.ORDER))
+                   .thenComparing(it -> Integer.toUnsignedLong(heirs.indexOf(it.root())))
+                   .thenComparing(it -> resolve(header, it).plan() == null)
+                   .thenComparing(it -> writer == null ? 0 : Distance.between(writer.root(), it.root()))
+                   .thenComparing(it -> it.root().toString(), Names.ORDER))
           .orElse(null);
     });
   }
@@ -99,17 +102,21 @@ public final class History {
     }
     // The rules alone might read it too, and would give another value than Rust's.
     if (isMigrated(writer)) {
-      String refusal = "the message holds a version of `" + writer.root() + "` (" + header + ") that needs a migration, "
+      String refusal = "the message holds a version of `" + writer.root() + "` (" + header
+          + ") that needs a migration, "
           + "which only Rust can run; have a Rust program read it and write it again";
       return new Resolution(null, refusal, true);
     }
     return byTheRules(writer, reader, found != null);
   }
 
-  /** Identities mean nothing outside their file, so one file decides: the last of those that know most of both sides. */
+  /**
+   * Identities mean nothing outside their file, so one file decides: the last of those that know most of both sides.
+   */
   private Resolution byTheRules(Schema writer, Schema reader, boolean isOwnType) {
     Lineage own = lineages.get(0);
-    Comparator<Lineage> rank = Comparator.<Lineage, Long>comparing(it -> it.known(writer)).thenComparing(it -> it.known(reader));
+    Comparator<Lineage> rank =
+        Comparator.<Lineage, Long>comparing(it -> it.known(writer)).thenComparing(it -> it.known(reader));
     Lineage best = lineages.stream().reduce((a, b) -> rank.compare(a, b) > 0 ? a : b).orElseThrow();
     // A writer on another branch, or without a lock file, lacks the reader's version.
     boolean lacksReader = own.known(reader) > best.known(reader);
@@ -135,7 +142,8 @@ public final class History {
     if (found == null || found.root() == null || own().isRegistered(found.root())) {
       return null;
     }
-    boolean areBothCurrent = locks().anyMatch(it -> it.hasComposition(found.root()) && it.hasComposition(reader.root()));
+    boolean areBothCurrent =
+        locks().anyMatch(it -> it.hasComposition(found.root()) && it.hasComposition(reader.root()));
     return areBothCurrent || crossesNamespaces(found.schema(), reader) ? null : found.schema();
   }
 

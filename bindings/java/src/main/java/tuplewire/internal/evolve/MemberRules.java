@@ -51,7 +51,9 @@ final class MemberRules {
     });
     placed.sort(Comparator.comparing(Placed::position));
     int[] order = new int[is.size()];
-    IntStream.range(0, placed.size()).filter(at -> placed.get(at).target >= 0).forEach(at -> order[placed.get(at).target] = at);
+    IntStream.range(0, placed.size())
+        .filter(at -> placed.get(at).target >= 0)
+        .forEach(at -> order[placed.get(at).target] = at);
     return new Fields(placed.stream().map(Placed::move).toList(), isInOrder ? null : order);
   }
 
@@ -59,7 +61,9 @@ final class MemberRules {
     int[] targets = new int[was.size()];
     Arrays.fill(targets, -1);
     int[] sources = Identity.match(was, is);
-    IntStream.range(0, is.size()).filter(index -> sources[index] >= 0).forEach(index -> targets[sources[index]] = index);
+    IntStream.range(0, is.size())
+        .filter(index -> sources[index] >= 0)
+        .forEach(index -> targets[sources[index]] = index);
     int other = IntStream.range(0, is.size()).filter(index -> is.get(index).other()).findFirst().orElse(-1);
     List<Step.Variant> steps = new ArrayList<>();
     for (int position = 0; position < was.size(); position++) {
@@ -67,7 +71,8 @@ final class MemberRules {
       String step = "::" + variant.name();
       if (targets[position] >= 0) {
         Variant target = is.get(targets[position]);
-        steps.add(new Step.Variant(targets[position], fields(variant.fields(), target.fields(), path, "::" + target.name()), null));
+        steps.add(new Step.Variant(
+            targets[position], fields(variant.fields(), target.fields(), path, "::" + target.name()), null));
       } else if (other >= 0) {
         steps.add(new Step.Variant(other, pass(variant.fields(), step, true), rules.lossy(path + step)));
       } else {
@@ -94,7 +99,9 @@ final class MemberRules {
 
   private Fields pass(List<Field> fields, String prefix, boolean isDropped) {
     return new Fields(
-        fields.stream().map(it -> new Move(shapes.pass(it.shape()), isDropped, null, null, prefix + "." + it.name())).toList(),
+        fields.stream()
+            .map(it -> new Move(shapes.pass(it.shape()), isDropped, null, null, prefix + "." + it.name()))
+            .toList(),
         null);
   }
 
@@ -108,7 +115,8 @@ final class MemberRules {
       return Move.keep(rules.breaking(path, "the writer lacks it, and it has no default", fix), label);
     }
     if (field.defaulted() && field.defaultBody() == null) {
-      String reason = "the value of its default is not known; make it a constant, update the lock file, and generate again";
+      String reason =
+          "the value of its default is not known; make it a constant, update the lock file, and generate again";
       return Move.keep(new Step.Refuse(reason), label);
     }
     return Move.insert(field.defaulted() ? field.defaultBody() : NONE);

@@ -76,7 +76,8 @@ final class Numbers {
   }
 
   private static void write(Output out, Shape shape, BigInteger number) {
-    boolean fits = shape.signed() ? number.bitLength() < shape.bits() : number.signum() >= 0 && number.bitLength() <= shape.bits();
+    boolean fits =
+        shape.signed() ? number.bitLength() < shape.bits() : number.signum() >= 0 && number.bitLength() <= shape.bits();
     if (!fits || shape.is(Kind.NON_ZERO) && number.signum() == 0) {
       throw notInOlderType("`" + number + "`", "`" + shape + "`");
     }

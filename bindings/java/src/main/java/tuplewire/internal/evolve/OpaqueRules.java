@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import tuplewire.internal.evolve.Step.Fields;
 import tuplewire.internal.evolve.Step.Move;
@@ -14,7 +15,10 @@ import tuplewire.internal.schema.Field;
 import tuplewire.internal.schema.Identity;
 import tuplewire.internal.schema.Names;
 
-/** The rules for hand-written and fallback bodies. Such a body is never rewritten, so Rust's codec must read it as it is. */
+/**
+ * The rules for hand-written and fallback bodies. Such a body is never rewritten, so Rust's codec must read it as it
+ * is.
+ */
 final class OpaqueRules {
   private OpaqueRules() {}
 
@@ -52,11 +56,13 @@ final class OpaqueRules {
       return rules.wasAndIs("`" + was.subject() + "`", "`" + is.subject() + "`") + ", and the bytes do not say which";
     }
     boolean areGuarded = was.kind() == Kind.HAND_WRITTEN && is.kind() == Kind.HAND_WRITTEN;
-    return areGuarded && !carrySame(rules, was.fields(), is.fields()) ? "it carries other fields, with the same version" : null;
+    boolean differs = areGuarded && !carrySame(rules, was.fields(), is.fields());
+    return differs ? "it carries other fields, with the same version" : null;
   }
 
   private static boolean carrySame(Rules rules, List<Field> was, List<Field> is) {
-    return was.size() == is.size() && IntStream.range(0, is.size()).allMatch(at -> was.get(at).name().equals(is.get(at).name())
-        && rules.writer.part(was.get(at).shape()).header().equals(rules.reader.part(is.get(at).shape()).header()));
+    IntPredicate isSame = at -> was.get(at).name().equals(is.get(at).name())
+        && rules.writer.part(was.get(at).shape()).header().equals(rules.reader.part(is.get(at).shape()).header());
+    return was.size() == is.size() && IntStream.range(0, is.size()).allMatch(isSame);
   }
 }

@@ -30,13 +30,12 @@ public record Resolution(Plan plan, String refusal, boolean rootsFit) {
     if (isOlder ? !plan.refusesAll() : rules.breaks.isEmpty()) {
       return new Resolution(plan, null, rootsFit);
     }
-    String refusal = "the message has the fingerprint %s, a version of `%s` that this program (%s) cannot read:%s".formatted(
-        writer.header().fingerprintText(),
-        writer.root(),
-        reader.header().fingerprintText(),
-        rules.breaks.isEmpty()
-            ? " it lacks a field whose default is not known"
-            : rules.breaks.stream().map(change -> "\n- " + change).collect(Collectors.joining()));
+    String refusal =
+        "the message has the fingerprint %s, a version of `%s` that this program (%s) cannot read:%s".formatted(
+            writer.header().fingerprintText(), writer.root(), reader.header().fingerprintText(),
+            rules.breaks.isEmpty()
+                ? " it lacks a field whose default is not known"
+                : rules.breaks.stream().map(change -> "\n- " + change).collect(Collectors.joining()));
     return new Resolution(null, refusal, rootsFit);
   }
 
@@ -58,6 +57,9 @@ public record Resolution(Plan plan, String refusal, boolean rootsFit) {
   }
 
   private static String kind(Body body) {
-    return body.isOpaque() ? "carried by `" + body.codec() + "`" : body.kind() == Body.Kind.STRUCT ? "a struct" : "an enum";
+    if (body.isOpaque()) {
+      return "carried by `" + body.codec() + "`";
+    }
+    return body.kind() == Body.Kind.STRUCT ? "a struct" : "an enum";
   }
 }

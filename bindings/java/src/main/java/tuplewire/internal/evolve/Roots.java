@@ -95,8 +95,12 @@ final class Roots {
 
   /** Adds a spelling of the root for each choice of names for its parts. */
   private void compose(Shape root, Map<String, Definition> generics) {
-    List<String> names = Stream.concat(root.names().stream(), generics.values().stream().flatMap(it -> it.uses().stream()))
-        .filter(name -> !generics.containsKey(name)).distinct().sorted(Names.ORDER).toList();
+    List<String> names =
+        Stream.concat(root.names().stream(), generics.values().stream().flatMap(it -> it.uses().stream()))
+            .filter(name -> !generics.containsKey(name))
+            .distinct()
+            .sorted(Names.ORDER)
+            .toList();
     List<List<List<Candidate>>> all = names.stream().map(this::versionsOf).toList();
     long count = Combinations.count(all);
     for (long number = 0; number < count && (number == 0 || spelled <= MAX_SPELLED); number++) {

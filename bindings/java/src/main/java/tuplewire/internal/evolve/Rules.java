@@ -66,6 +66,7 @@ final class Rules {
   }
 
   String wasAndIs(String written, String read) {
-    return isOlder ? "is " + written + " in the newer version, and " + read + " in the older" : "was " + written + ", is " + read;
+    return isOlder ? "is " + written + " in the newer version, and " + read + " in the older"
+                   : "was " + written + ", is " + read;
   }
 }

@@ -135,7 +135,9 @@ final class ShapeRules {
     return new Step.All(steps);
   }
 
-  /** A newtype has the bytes of its field, so one can be put around a value, or taken off, unless both sides have it. */
+  /**
+   * A newtype has the bytes of its field, so one can be put around a value, or taken off, unless both sides have it.
+   */
   private Step newtype(Shape was, Shape is, String path) {
     Shape inner = content(rules.reader, is);
     boolean canPutOn = inner != null && was.names().stream().noneMatch(name -> isSameType(name, is.name()));
@@ -171,7 +173,8 @@ final class ShapeRules {
     if (definition == null || !definition.standalone() || definition.body().kind() != Body.Kind.STRUCT) {
       return null;
     }
-    List<Field> fields = definition.body().fields().stream().filter(it -> !it.shape().equals(Shape.UNIT)).limit(2).toList();
+    List<Field> fields =
+        definition.body().fields().stream().filter(it -> !it.shape().equals(Shape.UNIT)).limit(2).toList();
     return fields.size() == 1 && fields.get(0).isPositional() ? fields.get(0).shape() : null;
   }
 

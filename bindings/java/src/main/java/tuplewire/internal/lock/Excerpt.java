@@ -9,8 +9,8 @@ import tuplewire.internal.schema.Schema;
 import tuplewire.internal.schema.Shape;
 
 /**
- * The part of a lock file that concerns one schema. It keeps the other versions of each type, among which a reader finds
- * its own, and so learns which of the writer's fields are its own under new names.
+ * The part of a lock file that concerns one schema. It keeps the other versions of each type, among which a reader
+ * finds its own, and so learns which of the writer's fields are its own under new names.
  */
 public final class Excerpt {
   private Excerpt() {}
@@ -66,7 +66,9 @@ public final class Excerpt {
     return excerpt;
   }
 
-  /** Copies what the root has replaced, and the compositions beside it, which a reader must not take for its versions. */
+  /**
+   * Copies what the root has replaced, and the compositions beside it, which a reader must not take for its versions.
+   */
   private static void copyCompositions(Lock whole, Shape root, Lock excerpt) {
     if (whole.compositions.contains(root)) {
       excerpt.compositions.addAll(whole.compositions);

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Set;
 import tuplewire.internal.schema.Names;
 
-/** Which types of two lock files have their identities in common: a type under all its names, with all its instances. */
+/**
+ * Which types of two lock files have their identities in common: a type under all its names, with all its instances.
+ */
 final class Families {
   /** For each name without type arguments, the one that stands for its family. */
   private final Map<String, String> families = new HashMap<>();

@@ -58,7 +58,8 @@ public final class Lineage {
   /** The record of a definition that occurs in the schema, or null. */
   public Version recorded(Definition definition, Schema schema) {
     String name = definition.name();
-    List<Version> alike = lock.versionsOf(name).stream().filter(it -> it.definition.digest() == definition.digest()).toList();
+    List<Version> alike =
+        lock.versionsOf(name).stream().filter(it -> it.definition.digest() == definition.digest()).toList();
     Version exact = alike.size() > 1 ? lock.version(name, schema.part(Shape.named(name)).header()) : null;
     return exact != null || alike.isEmpty() ? exact : alike.get(0);
   }

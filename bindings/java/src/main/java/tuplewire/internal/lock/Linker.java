@@ -44,7 +44,8 @@ final class Linker {
     }
     messages.forEach((header, root) -> {
       Schema schema = lock.schemaOf(root);
-      require(schema != null && schema.header().equals(header), "`" + root + "` does not match its fingerprint" + RESTORE);
+      require(
+          schema != null && schema.header().equals(header), "`" + root + "` does not match its fingerprint" + RESTORE);
       schema.definitions().forEach(definition -> definition.uses().forEach(this::count));
       lock.messages.put(header, schema);
     });
@@ -68,7 +69,8 @@ final class Linker {
         if (!reached.containsKey(used)) {
           Version found = index.getOrDefault(used, Map.of()).get(fingerprint);
           if (found == null) {
-            throw new IllegalArgumentException("`" + name + "` needs a version of `" + used + "` that is missing" + RESTORE);
+            throw new IllegalArgumentException(
+                "`" + name + "` needs a version of `" + used + "` that is missing" + RESTORE);
           }
           reached.put(used, found.definition);
           open.push(found);

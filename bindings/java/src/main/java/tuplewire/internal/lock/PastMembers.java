@@ -112,7 +112,8 @@ final class PastMembers {
   /** Takes the identities of the first candidate that no member continues yet. It is empty if there is none. */
   private static List<String> claim(Stream<List<String>> candidates, Set<String> taken) {
     List<String> claimed = new ArrayList<>();
-    for (String identity : candidates.filter(it -> !it.isEmpty() && !taken.contains(it.get(0))).findFirst().orElse(claimed)) {
+    for (String identity :
+         candidates.filter(it -> !it.isEmpty() && !taken.contains(it.get(0))).findFirst().orElse(claimed)) {
       if (taken.add(identity)) {
         claimed.add(identity);
       }

@@ -14,7 +14,10 @@ import tuplewire.internal.schema.Member;
 import tuplewire.internal.schema.Schema;
 import tuplewire.internal.schema.Variant;
 
-/** Gives the members in a writer's file the identities that they have in ours, since one means nothing outside its file. */
+/**
+ * Gives the members in a writer's file the identities that they have in ours, since one means nothing outside its
+ * file.
+ */
 public final class Translation {
   /** One version. {@code twin} is the other file's record of it, or null. */
   private record Entry(Body body, Body twin, boolean isOpen) {}

@@ -66,7 +66,8 @@ public final class Identity {
     }
     boolean[] taken = new boolean[writer.size()];
     int[] sources = new int[reader.size()];
-    Arrays.setAll(sources, at -> take(Collections.singletonList(byFirst.get(first(reader.get(at), hasHistory))), taken));
+    Arrays.setAll(
+        sources, at -> take(Collections.singletonList(byFirst.get(first(reader.get(at), hasHistory))), taken));
     for (int at = 0; at < sources.length; at++) {
       if (sources[at] < 0) {
         List<Integer> candidates = new ArrayList<>();

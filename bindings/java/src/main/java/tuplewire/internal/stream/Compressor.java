@@ -45,7 +45,11 @@ public final class Compressor {
     require(method);
     byte[] content;
     try {
-      content = method == LZ4 ? Lz4.decompress(stored, length) : method == ZSTD ? Zstd.decompress(stored, length) : stored;
+      content = switch (method) {
+        case LZ4 -> Lz4.decompress(stored, length);
+        case ZSTD -> Zstd.decompress(stored, length);
+        default -> stored;
+      };
     } catch (RuntimeException damage) {
       throw new IllegalArgumentException("a block cannot be decompressed", damage);
     }

@@ -80,7 +80,8 @@ public final class Encoder {
     boolean isSmaller = compressed.length < plain.length;
     try {
       sink.write(Head.block(
-          kind, nextNumber, moreFollows, isSmaller ? compression : Compressor.NONE, plain.length, isSmaller ? compressed : plain));
+          kind, nextNumber, moreFollows, isSmaller ? compression : Compressor.NONE, plain.length,
+          isSmaller ? compressed : plain));
     } catch (IOException why) {
       failure = why;
       throw why;

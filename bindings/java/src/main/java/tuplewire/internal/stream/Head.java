@@ -6,7 +6,9 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32;
 
-/** What a block says of its payload. No payload holds the marker, so the next marker after damage starts a real block. */
+/**
+ * What a block says of its payload. No payload holds the marker, so the next marker after damage starts a real block.
+ */
 public record Head(
     int kind, int compression, int flags, int number, long contentLength, long payloadLength, int payloadChecksum) {
   public static final int RECORDS = 0;
@@ -79,7 +81,8 @@ public record Head(
       return null;
     }
     int last = start + (int) blockLength() - 1;
-    boolean isSound = bytes[last] == LAST_BYTE && checksum(bytes, start + LENGTH, (int) payloadLength) == payloadChecksum;
+    boolean isSound =
+        bytes[last] == LAST_BYTE && checksum(bytes, start + LENGTH, (int) payloadLength) == payloadChecksum;
     return isSound ? Arrays.copyOfRange(bytes, start + LENGTH, last) : null;
   }
 

@@ -49,7 +49,9 @@ final class Scanner {
     maxContent = (long) Math.max(limits.maxSize(), MAX_SCHEMA_TEXT) + BLOCK_SIZE + MAX_FRAMING;
   }
 
-  /** It is null at the end. A tear is thrown once as {@code TRUNCATED}, and damage as {@code DAMAGED} or {@code LIMIT}. */
+  /**
+   * It is null at the end. A tear is thrown once as {@code TRUNCATED}, and damage as {@code DAMAGED} or {@code LIMIT}.
+   */
   Block next() throws IOException {
     while (!isSeekingMarker || seek()) {
       fill(Head.LENGTH);
@@ -59,7 +61,8 @@ final class Scanner {
       }
       int length = head == null ? Head.LENGTH : (int) head.blockLength();
       fill(length);
-      byte[] payload = head == null || isWary && innerMarker(head, length) >= 0 ? null : head.payload(bytes, start, end);
+      byte[] payload =
+          head == null || isWary && innerMarker(head, length) >= 0 ? null : head.payload(bytes, start, end);
       if (payload != null) {
         return whole(head, payload);
       }
@@ -91,7 +94,8 @@ final class Scanner {
       reportTear(offset);
     }
     if (expected != null && head.number() != 0 && head.number() != expected) {
-      String reason = "block %s of a writer comes where block %s should, so blocks are missing, or two programs have written "
+      String reason =
+          "block %s of a writer comes where block %s should, so blocks are missing, or two programs have written "
           + "at once; %s";
       reason = reason.formatted(Integer.toUnsignedString(head.number()), Integer.toUnsignedString(expected), SKIP);
       losePlace();
