@@ -9,6 +9,7 @@
     <maven.compiler.target>17</maven.compiler.target>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <checkstyle.config.location>../.ci/checkstyle.xml</checkstyle.config.location>
+    <checkstyle.includes>*Peer.java</checkstyle.includes>
   </properties>
 
   <dependencies>
@@ -17,11 +18,33 @@
       <artifactId>kafka_2.13</artifactId>
       <version>4.1.1</version>
     </dependency>
+    <dependency>
+      <groupId>tuplewire</groupId>
+      <artifactId>tuplewire</artifactId>
+      <version>0.1.0</version>
+    </dependency>
   </dependencies>
 
   <build>
     <sourceDirectory>java</sourceDirectory>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.2</version>
+        <configuration>
+          <sources>
+            <source>../bindings/java/src/test/java/shop</source>
+          </sources>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.13.0</version>

@@ -159,6 +159,7 @@ fn no_two_files_clash_where_the_case_of_a_name_means_nothing() {
     Check::new(&registry.build().unwrap()).lock_mode(LockMode::Update).assert(directory.path().join("codec.lock"));
     assert_eq!(generate(directory.path(), BOTH, &[]).0, 0);
     let files = directory.path().join("java/com/shop").read_dir().unwrap();
-    let names: std::collections::BTreeSet<_> = files.map(|file| file.unwrap().file_name().to_ascii_lowercase()).collect();
+    let names: std::collections::BTreeSet<_> =
+        files.map(|file| file.unwrap().file_name().to_ascii_lowercase()).collect();
     assert_eq!(names.len(), 5, "{names:?}");
 }

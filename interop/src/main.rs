@@ -1,10 +1,13 @@
-//! Started by `interop/run`, with Java's class path. It starts itself again for the topology.
+//! Started by `interop/run`, with Java's class path and a Python. It starts itself again for the topology.
 
 mod broker;
 mod cases;
 mod exchange;
+mod languages;
 mod pipeline;
 mod schemas;
+#[path = "../../bindings/shop/types.rs"]
+mod shop;
 
 use std::process::Command;
 
@@ -13,15 +16,16 @@ use tuplewire::topology::Result;
 use crate::broker::Broker;
 
 fn main() -> Result<()> {
-    let class_path = match &Vec::from_iter(std::env::args().skip(1))[..] {
-        [class_path] => class_path.clone(),
-        [_, address] => return pipeline::topology(address.clone()),
+    let (class_path, python) = match &Vec::from_iter(std::env::args().skip(1))[..] {
+        [mode, address] if mode == "topology" => return pipeline::topology(address.clone()),
+        [class_path, python] => (class_path.clone(), python.clone()),
         _ => return Err("start this with `interop/run`".into()),
     };
     let mut broker = Broker::start(class_path)?;
     exchange::with_java(&broker)?;
     let example = Command::new(std::env::current_exe()?.with_file_name("kafka")).arg(&broker.address).status()?;
     assert!(example.success(), "the example fails on a real broker");
+    languages::share_a_topic(&broker, &python)?;
     schemas::reach_an_old_consumer(&mut broker)?;
     pipeline::loses_nothing(&mut broker)
 }
