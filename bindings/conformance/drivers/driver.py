@@ -126,7 +126,10 @@ def main():
             case ["start", release, depth, size]:
                 module, store = importlib.import_module(release), Store()
                 limits, roots = tuplewire.Limits(max_depth=int(depth), max_size=int(size)), roots_of(module)
-                both = [module.SCHEMAS.with_limits(limits), tuplewire.Schemas.from_lock(f"{release}.lock", limits=limits)]
+                both = [
+                    module.SCHEMAS.with_limits(limits),
+                    tuplewire.Schemas.from_lock(f"{release}.lock", limits=limits),
+                ]
             case ["store", key, text]:
                 both = both if store else [schemas.with_store(store) for schemas in both]
                 store[key] = bytes.fromhex(text).decode()
