@@ -13,7 +13,7 @@ import org.openjdk.jmh.util.ListStatistics;
 
 /** Runs {@link RoundTrip} in several passes, so that a busy minute hits all libraries, and prints the medians. */
 public final class Report {
-  private static final int PASSES = 3;
+  private static final int PASSES = 5;
 
   private Report() {}
 

@@ -6,6 +6,12 @@ import tuplewire.core.CodecException;
 final class Utf8 {
   private static final long TOP_BITS = 0x8080808080808080L;
 
+  /** Text that is not ASCII is decoded here first, if it fits. A new array for each costs as much as decoding it. */
+  private static final ThreadLocal<char[]> SCRATCH = ThreadLocal.withInitial(() -> new char[1024]);
+
+  /** A bit for each 2,048 characters that three bytes must not stand for: those that need fewer, and surrogates. */
+  private static final int INVALID = 1 | 1 << 27;
+
   private Utf8() {}
 
   /** An error has the position of the first bad byte. */
@@ -49,23 +55,24 @@ final class Utf8 {
   }
 
   private static String wide(byte[] bytes, int start, int length) {
-    char[] chars = new char[length];
+    char[] scratch = SCRATCH.get();
+    char[] chars = length <= scratch.length ? scratch : new char[length];
     int count = 0;
     int end = start + length;
     for (int at = start; at < end; ) {
+      // The word starts one byte early, so that it ends inside the text. Before the text there is its length.
+      int word = at + 2 < end ? (int) LittleEndian.INT.get(bytes, at - 1) : 0;
       int first = bytes[at];
-      if (first >= 0) {
-        chars[count++] = (char) first;
-        at++;
-      } else if (first >> 4 == -2 && at + 2 < end) {
-        int second = bytes[at + 1];
-        int third = bytes[at + 2];
-        char c = (char) (first << 12 | (second & 0x3f) << 6 | third & 0x3f);
-        if (second >= -64 || third >= -64 || c < 0x800 || Character.isSurrogate(c)) {
+      if ((word & 0xc0c0f000) == 0x8080e000) {
+        int c = word << 4 & 0xf000 | word >> 10 & 0xfc0 | word >> 24 & 0x3f;
+        if ((INVALID >>> (c >> 11) & 1) != 0) {
           throw malformed(at);
         }
-        chars[count++] = c;
+        chars[count++] = (char) c;
         at += 3;
+      } else if (first >= 0) {
+        chars[count++] = (char) first;
+        at++;
       } else if (first >> 5 == -2 && first >= (byte) 0xc2 && at + 1 < end && bytes[at + 1] < -64) {
         chars[count++] = (char) ((first & 0x1f) << 6 | bytes[at + 1] & 0x3f);
         at += 2;
