@@ -163,3 +163,21 @@ fn no_two_files_clash_where_the_case_of_a_name_means_nothing() {
         files.map(|file| file.unwrap().file_name().to_ascii_lowercase()).collect();
     assert_eq!(names.len(), 5, "{names:?}");
 }
+
+#[test]
+fn text_from_the_lock_file_stays_text() {
+    let directory = project();
+    let (path, text) = (directory.path().join("codec.lock"), "*/ \"\"\" \\u0022 \u{202e} end");
+    let lock = fs::read_to_string(&path).unwrap().replace("for u16\n", &format!("for {text}\n    + note {text}\n"));
+    fs::write(&path, lock).unwrap();
+    assert_says(generate(directory.path(), BOTH, &[]), 0, "Wrote");
+    let spellings = [
+        ("shop.py", r#"*/ \"\"\" \\u0022 \u202e end"#),
+        ("java/com/shop/CodecLock.java", r#"*/ \"\"\" \134u0022 \u202e end"#),
+        ("java/com/shop/DigitsOfU16.java", "&#42;&#47; &#34;&#34;&#34; &#92;u0022 &#8238; end"),
+    ];
+    for (name, spelling) in spellings {
+        let source = fs::read_to_string(directory.path().join(name)).unwrap();
+        assert!(source.contains(spelling) && !source.replace(spelling, "").contains("u0022"), "{source}");
+    }
+}
