@@ -151,7 +151,7 @@ fn report(changes: &Changes, is_check: bool, as_json: bool, out: &mut impl Write
         } else {
             json!({ "written": written, "removed": removed })
         };
-        return Ok(crate::json::print(out, &report)?);
+        return crate::json::print(out, &report);
     }
     let [write, remove] = if is_check { ["Stale:", "Left over:"] } else { ["Wrote", "Removed"] };
     written.iter().try_for_each(|path| writeln!(out, "{write} {path}"))?;
