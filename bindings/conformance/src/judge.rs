@@ -78,8 +78,8 @@ fn written_stream(case: &Case, releases: &[Release], style: Style, answer: &Json
             own.describe(header, &message.texts[0]).and_then(|()| own.write_body(header, body)).unwrap();
         }
         let (expected, found) = (oracle.read(&own.finish().unwrap()), oracle.read(&stream));
-        let is_same = |pair| match pair {
-            (&Outcome::Value { message: ref a, ref schema }, &Outcome::Value { message: ref b, .. }) => {
+        let is_same = |pair: (&Outcome, &Outcome)| match pair {
+            (Outcome::Value { message: a, schema }, Outcome::Value { message: b, .. }) => {
                 // Where a set has become a list, Python's order shows.
                 is_same_message(a, b, schema, style)
                     || (reader.name != writer.name && is_python(style) && a.len() == b.len())

@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use tuplewire_core::internal::by_schema::{check_size, finished};
-use tuplewire_core::internal::{
-    Bodies, Converted, Descriptions, Entry, Header, Lock, Schema, Untyped, UntypedReading,
-};
+use tuplewire_core::internal::{Bodies, Converted, Descriptions, Entry, Header, Lock, Schema, Untyped, UntypedReading};
 use tuplewire_core::{Error, ErrorKind, Limits, Result};
 
 use crate::cache::Cache;
@@ -90,7 +88,11 @@ impl Registry {
     pub fn reader(&self, name: &str) -> PyResult<Arc<Entry>> {
         let unknown = |why| raise(Error::new(ErrorKind::UnknownType, why));
         let schema = match tuplewire_generate::root_named(&self.lock, name) {
-            Ok(root) => self.lock.schema_of(&root).map(Arc::new).ok_or_else(|| unknown("it reaches too many types".to_owned()))?,
+            Ok(root) => self
+                .lock
+                .schema_of(&root)
+                .map(Arc::new)
+                .ok_or_else(|| unknown("it reaches too many types".to_owned()))?,
             Err(why) if self.classes.is_some() || self.lock.types.contains_key(name) => return Err(unknown(why)),
             Err(why) => Bodies(&self.core).schema_named(name).ok_or_else(|| unknown(why))?,
         };
