@@ -9,7 +9,7 @@ use tuplewire::{Codec, DecodeOwned, Registry, SchemaStore};
 use crate::broker::{Broker, PATIENCE, member};
 
 #[derive(Codec, Debug, PartialEq)]
-struct Order {
+struct OldOrder {
     id: u32,
 }
 
@@ -55,8 +55,8 @@ pub fn reach_an_old_consumer(broker: &mut Broker) -> Result<()> {
         assert!(missing.to_string().contains("does not exist"), "{missing}");
     }
 
-    let old = RegistrySerde::new(&registry::<Order>(store(broker, "schemas")?)?);
-    let mut consumer = Consumer::<(), Order>::new(&member(&broker.address, "billing"), VoidSerde, old)?;
+    let old = RegistrySerde::new(&registry::<OldOrder>(store(broker, "schemas")?)?);
+    let mut consumer = Consumer::<(), OldOrder>::new(&member(&broker.address, "billing"), VoidSerde, old)?;
     consumer.subscribe(["evolving"])?;
     let mut next = || {
         eventually("a record", || match consumer.poll(Duration::from_secs(1)) {
@@ -64,11 +64,11 @@ pub fn reach_an_old_consumer(broker: &mut Broker) -> Result<()> {
             outcome => outcome.transpose(),
         })
     };
-    produce(broker, Order { id: 1 })?;
-    assert_eq!(next()?.value, Some(Order { id: 1 }));
+    produce(broker, OldOrder { id: 1 })?;
+    assert_eq!(next()?.value, Some(OldOrder { id: 1 }));
     // This writer finds the topic, and so checks that the first one has made it compacted.
     let message = produce(broker, NewOrder { note: Some("rush".into()), id: 2 })?;
-    assert_eq!(next()?.value, Some(Order { id: 2 }));
+    assert_eq!(next()?.value, Some(OldOrder { id: 2 }));
     drop(consumer);
 
     let expiring = store(broker, "evolving")?.put("0", "text").expect_err("the topic deletes its records");
@@ -77,15 +77,15 @@ pub fn reach_an_old_consumer(broker: &mut Broker) -> Result<()> {
     store(broker, "schemas")?.put("0", &largest)?;
     assert!(store(broker, "schemas")?.get("0")? == Some(largest));
 
-    let reader = registry::<Order>(store(broker, "schemas")?.timeout(Duration::from_secs(3)))?;
+    let reader = registry::<OldOrder>(store(broker, "schemas")?.timeout(Duration::from_secs(3)))?;
     let may_pass = |error: &tuplewire::Error| error.kind() == tuplewire::ErrorKind::Unavailable;
     broker.kill();
-    assert!(reader.decode::<Order>(&message).is_err_and(|error| may_pass(&error)));
+    assert!(reader.decode::<OldOrder>(&message).is_err_and(|error| may_pass(&error)));
     broker.restart()?;
     let read = eventually("the schema", || {
-        Some(reader.decode::<Order>(&message)).filter(|it| !it.as_ref().is_err_and(may_pass))
+        Some(reader.decode::<OldOrder>(&message)).filter(|it| !it.as_ref().is_err_and(may_pass))
     });
-    assert_eq!(read?, Order { id: 2 });
+    assert_eq!(read?, OldOrder { id: 2 });
     println!("an old consumer read a new producer through the schema topic, also after the broker was killed");
     Ok(())
 }
