@@ -75,7 +75,8 @@ impl Cat<'_> {
                 Err(why) if why.kind() == ErrorKind::Io => return Err(format!("{name}: {why}").into()),
                 Err(why) => {
                     self.report(format_args!("{name}: {why}"));
-                    if reader.skip_damaged() && !self.arguments.skip_damaged {
+                    let is_block_lost = reader.skip_damaged() || why.kind() == ErrorKind::Incompatible;
+                    if is_block_lost && !self.arguments.skip_damaged {
                         return Ok(self.stop());
                     }
                 }

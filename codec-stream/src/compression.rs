@@ -34,6 +34,16 @@ impl Compression {
     }
 }
 
+/// What this build lacks to read a block with this compression.
+pub fn lack_for(compression: u8) -> Option<String> {
+    match compression {
+        NONE | LZ4 => None,
+        ZSTD if cfg!(feature = "zstd") => None,
+        ZSTD => Some("a block is compressed by Zstandard; turn on the feature `zstd` of tuplewire".to_owned()),
+        other => Some(format!("a block has the unknown compression {other}; upgrade tuplewire")),
+    }
+}
+
 /// Fills the empty `content` with the `length` bytes that `stored` holds, or says why it cannot.
 pub fn decompress(compression: u8, stored: &[u8], length: usize, content: &mut Vec<u8>) -> Result<(), String> {
     let damaged = |why: &dyn std::fmt::Display| format!("a block cannot be decompressed: {why}");
@@ -50,9 +60,7 @@ pub fn decompress(compression: u8, stored: &[u8], length: usize, content: &mut V
             let decompress = |mut it: zstd::bulk::Decompressor| it.decompress_to_buffer(stored, content);
             zstd::bulk::Decompressor::new().and_then(decompress).map_err(|why| damaged(&why))?;
         }
-        #[cfg(not(feature = "zstd"))]
-        ZSTD => return Err("a block is compressed by Zstandard; turn on the feature `zstd` of tuplewire".to_owned()),
-        other => return Err(format!("a block has the unknown compression {other}; upgrade tuplewire")),
+        other => return Err(damaged(&format_args!("the compression {other} is not supported"))),
     }
     if content.len() == length { Ok(()) } else { Err("a block's content has another length than it states".to_owned()) }
 }

@@ -17,6 +17,7 @@ use crate::input::Input;
 /// | [`ErrorKind`](tuplewire_core::ErrorKind) | Cause | The next call |
 /// |---|---|---|
 /// | `Truncated` | The stream is torn at the error's offset | Reads what was appended after the tear, or finds the end |
+/// | `Incompatible`, for a block | It needs the feature `zstd` or a later release | Reads the next block |
 /// | `Damaged`, or `Limit` for a block | A block cannot be read | Fails again, until [`skip_damaged`](Self::skip_damaged) |
 /// | `Io`, `Unavailable` | The source or the schema store has failed | Tries the same record again |
 /// | Any other | The record cannot be read as that type | Reads the next record |

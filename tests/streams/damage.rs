@@ -104,9 +104,6 @@ fn a_block_with_right_checksums_and_wrong_content_is_damage_too() {
         (plain(0, &[0xff; 11]), "not a list of records"),
         (plain(1, &[header, other_text.as_bytes()].concat()), "another schema"),
         (plain(1, &[header, b"\xff"].concat()), "utf-8"),
-        (plain(2, &[]), "upgrade"),
-        (block([0, 9, 0], 0, &[]), "upgrade"),
-        (block([0, 0, 4], 0, &[]), "upgrade"),
         (block([0, 0, 2], 3, b"\xb1TW"), "escaped"),
         (block([0, 0, 0], 5, &[]), "another length"),
         (block([0, 1, 0], 60 << 20, &[0x10, 0]), "another length"),
@@ -120,6 +117,19 @@ fn a_block_with_right_checksums_and_wrong_content_is_damage_too() {
     }
     let skippable = [plain(0x80, b"from a later release"), after].concat();
     assert_eq!(salvage(&skippable[..], &registry), (vec![5], vec![]));
+}
+
+#[test]
+fn a_sound_block_of_a_later_release_is_no_damage_to_skip() {
+    let registry = registry::<Order>();
+    let (after, _) = orders(5..6, 1, Compression::None);
+    for unknown in [[2, 0, 0], [0, 9, 0], [0, 0, 4]] {
+        let stream = [block(unknown, 0, &[]), after.clone()].concat();
+        let mut input = StreamReader::new(&stream[..], &registry);
+        assert_mentions(input.read::<Order>().unwrap_err(), ["upgrade"]);
+        assert!(!input.skip_damaged());
+        assert_eq!(salvage(&stream[..], &registry), (vec![5], vec![(ErrorKind::Incompatible, 0)]));
+    }
 }
 
 #[test]

@@ -11,11 +11,14 @@ import static tuplewire.Fixtures.assertMentions;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,6 +82,22 @@ class StreamTest {
       }
       assertFirstBlock(in);
       assertEquals(List.of(new Tuple2<>("last", 7)), rest(in));
+    }
+  }
+
+  @Test
+  void aMissingLibraryIsNoDamageToSkip() throws Exception {
+    URL[] onlyOurs = {Path.of("target/classes").toUri().toURL()};
+    try (var loader = new URLClassLoader(onlyOurs, ClassLoader.getPlatformClassLoader());
+        var file = Files.newInputStream(Path.of("../../tests/compatibility/streams/zstd.tw"))) {
+      Class<?> limits = loader.loadClass("tuplewire.core.Limits");
+      Class<?> type = loader.loadClass("tuplewire.internal.stream.Decoder");
+      BiConsumer<Object, String> ignore = (header, text) -> {};
+      Object decoder = type.getConstructors()[0].newInstance(file, limits.getField("DEFAULT").get(null), ignore);
+      Throwable error = assertThrows(Exception.class, () -> type.getMethod("next").invoke(decoder)).getCause();
+      assertTrue(error.getMessage().contains("aircompressor"), error.getMessage());
+      assertEquals("INCOMPATIBLE", error.getClass().getMethod("kind").invoke(error).toString());
+      assertEquals(false, type.getMethod("skipDamaged").invoke(decoder));
     }
   }
 

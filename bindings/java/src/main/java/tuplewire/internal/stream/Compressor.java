@@ -15,11 +15,14 @@ public final class Compressor {
   private Compressor() {}
 
   /**
-   * Refuses a method whose library is missing.
+   * Refuses a method that is unknown, or whose library is missing.
    *
    * @throws IllegalArgumentException if so
    */
   public static void require(int method) {
+    if (method > ZSTD) {
+      throw new IllegalArgumentException("a block has the unknown compression " + method + "; upgrade tuplewire");
+    }
     try {
       if (method == ZSTD) {
         Class.forName("io.airlift.compress.zstd.ZstdCompressor");
@@ -39,10 +42,6 @@ public final class Compressor {
    * @throws IllegalArgumentException with the reason why it cannot be had
    */
   static byte[] decompress(int method, byte[] stored, int length) {
-    if (method > ZSTD) {
-      throw new IllegalArgumentException("a block has the unknown compression " + method + "; upgrade tuplewire");
-    }
-    require(method);
     byte[] content;
     try {
       content = switch (method) {

@@ -46,7 +46,7 @@ public final class Decoder {
           return null;
         }
       } catch (CodecException fault) {
-        if (fault.kind() == ErrorKind.TRUNCATED) {
+        if (fault.kind() == ErrorKind.TRUNCATED || fault.kind() == ErrorKind.INCOMPATIBLE) {
           throw fault;
         }
         damage = fault;
@@ -88,9 +88,7 @@ public final class Decoder {
     }
     offset = block.offset();
     Head head = block.head();
-    if (head.kind() > Head.SCHEMA || head.hasUnknownFlags()) {
-      throw damaged("a block is of a kind that this release does not know; upgrade tuplewire");
-    }
+    requireSupport(head);
     byte[] stored = head.stored(block.payload());
     if (stored == null) {
       throw damaged("a block is wrongly escaped");
@@ -107,6 +105,19 @@ public final class Decoder {
       enter(plain);
     }
     return true;
+  }
+
+  /** A sound block that this program cannot read is no damage, which a reader might be set to skip. */
+  private void requireSupport(Head head) {
+    if (head.kind() > Head.SCHEMA || head.hasUnknownFlags()) {
+      String reason = "a block is of a kind that this release does not know; upgrade tuplewire";
+      throw new CodecException(ErrorKind.INCOMPATIBLE, reason).at(offset);
+    }
+    try {
+      Compressor.require(head.compression());
+    } catch (IllegalArgumentException lack) {
+      throw new CodecException(ErrorKind.INCOMPATIBLE, lack.getMessage()).at(offset);
+    }
   }
 
   private void takeSchema(byte[] plain) {
