@@ -117,6 +117,12 @@ def test_each_limit_holds_for_the_sender_and_the_receiver(limit):
         schemas.decode(chain(10).encode())
 
 
+@pytest.mark.parametrize("value", [-1, 1e6, True])
+def test_a_limit_that_is_no_whole_number_is_named(value):
+    with pytest.raises(ValueError, match="`max_size` must be a whole number"):
+        Limits(max_size=value)
+
+
 def test_a_cycle_or_a_depth_that_the_stack_cannot_take_is_an_error():
     schemas = shop.SCHEMAS.with_limits(Limits(max_depth=2**31))
     cycle = shop.Tree([])

@@ -28,6 +28,12 @@ class Limits:
     max_allocation: int = 1 << 30
     """The most memory for the items of collections and for objects."""
 
+    def __post_init__(self) -> None:
+        for name in ("max_size", "max_depth", "max_allocation"):
+            value = getattr(self, name)
+            if type(value) is not int or value < 0:
+                raise ValueError(f"`{name}` must be a whole number from 0 up, not {value!r}")
+
 
 class Message:
     """The base of every generated class."""
@@ -157,7 +163,10 @@ class Schemas:
         if isinstance(type, str):
             return type
         if self._classes is None or getattr(getattr(type, "__schemas__", None), "_classes", None) is not self._classes:
-            message = f"{type!r} is no class of these schemas; give a Rust name, or use the `SCHEMAS` of its module"
+            message = (
+                f"{type!r} is no class of these schemas; give a Rust name as the first argument, "
+                "or use the `SCHEMAS` of its module"
+            )
             raise Error(message, ErrorKind.UNKNOWN_TYPE)
         return type.__rust_name__
 

@@ -51,7 +51,7 @@ public final class MessageSerializer<T> implements Serializer<T> {
     try {
       return Setup.translating(() -> ((Codec<T>) current.codec).encode(value));
     } catch (ClassCastException why) {
-      throw new SerializationException(value.getClass() + " is not `" + current.codec + "`", why);
+      throw new SerializationException("the value is not `" + current.codec + "`: " + why.getMessage(), why);
     }
   }
 

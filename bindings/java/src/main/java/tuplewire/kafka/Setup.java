@@ -99,8 +99,8 @@ final class Setup {
       }
       throw new NoSuchFieldException(constant);
     } catch (ReflectiveOperationException why) {
-      throw new ConfigException(
-          key, value, "it must be the full name of a class that `tuplewire generate` wrote (" + why + ")");
+      String rule = "it must be the full name of a class that `tuplewire generate` wrote, or of a codec in one";
+      throw new ConfigException(key, value, rule + " (" + why + ")");
     }
   }
 }
