@@ -14,12 +14,13 @@ pub use crate::registry::{
     Bodies, Converted, Descriptions, Entry, MAX_SCHEMA_TEXT, Outgoing, RecentType, Texts, TupleItem, Untyped,
     UntypedReading,
 };
-pub use crate::runtime::{Runtime, is_worker_process};
+pub use crate::runtime::{Runtime, is_worker_process, launchers_copy};
 pub use crate::schema::{
     Body, Builtin, Datum, DefaultValue, Definition, Field, FindSchema, Handling, Header, Int, KeyHasher, Local, Note,
     Opaque, OpaqueHooks, Schema, Shape, Telling, Transparent, Variant, Way, is_same_type,
 };
 pub use crate::stack::ensure_stack;
+pub use crate::warning::has_subscriber;
 use crate::{Error, Reader, Result, Writer};
 
 /// What is left of the limits, for a codec that tracks them itself.

@@ -30,5 +30,5 @@ pub fn from_str<T: DecodeOwned>(registry: &Registry, json: &str) -> Result<T> {
     let (bodies, limits, mut body) = (Bodies(registry), registry.limits(), Vec::new());
     let entry = bodies.entry::<T>()?;
     read_body(&entry.schema, Document::parse(json, limits)?.root(), registry, limits, &mut body)?;
-    bodies.read(entry, &body).map_err(unplaced)
+    bodies.read(Some(entry), &body).map_err(unplaced)
 }

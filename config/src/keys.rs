@@ -23,6 +23,8 @@ const KEYS: &[(&str, Option<&str>)] = &[
     ("secret_file", None),
     ("connect_timeout_secs", None),
     ("peer_timeout_secs", None),
+    ("drain_timeout_secs", None),
+    ("show_values", None),
 ];
 
 /// The first segments of Storm's own keys.

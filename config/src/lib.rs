@@ -1,5 +1,6 @@
 //! Settings for tuplewire. Depend on the `tuplewire` crate, which re-exports them.
 
+mod files;
 mod keys;
 mod registration;
 mod sources;
@@ -12,6 +13,21 @@ use serde_json::Value;
 use tuplewire_core::{Error, ErrorKind, Result};
 
 use crate::keys::Key;
+
+/// What a launcher needs to hand its settings to its workers. Not public API.
+#[doc(hidden)]
+pub mod internal {
+    use super::{Result, Settings, invalid};
+    pub use crate::files::{files_read, read_file};
+
+    pub fn settings_to_text(settings: &Settings) -> String {
+        serde_json::json!(settings.values).to_string()
+    }
+
+    pub fn settings_from_text(text: &str) -> Result<Settings> {
+        Ok(Settings { values: serde_json::from_str(text).map_err(invalid)? })
+    }
+}
 
 /// Keys and values from a YAML file, the environment or flags.
 ///

@@ -1,19 +1,15 @@
 //! Where settings come from: YAML, the environment and flags.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
 use tuplewire_core::Result;
 
+use crate::files::{MAX_SIZE, read_file};
 use crate::keys::{self, Key, PREFIX};
 use crate::{Settings, invalid};
-
-/// The largest file in bytes.
-const MAX_SIZE: usize = 4 << 20;
 
 const FLAG_PREFIX: &str = "--tuplewire-";
 
@@ -55,15 +51,13 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Reads a YAML file.
+    /// Reads a YAML file. In the set-up of a worker process, it gives what the launcher has read from that path.
     ///
     /// # Errors
     /// As [`from_yaml`](Self::from_yaml), or if the file cannot be read as UTF-8.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut text = String::new();
-        let read = File::open(path).and_then(|file| file.take(MAX_SIZE as u64 + 1).read_to_string(&mut text));
-        let settings = read.map_err(invalid).and_then(|_| Self::from_yaml(&text));
+        let settings = read_file(path).map_err(invalid).and_then(|text| Self::from_yaml(&text));
         settings.map_err(|why| invalid(format_args!("{}: {why}", path.display())))
     }
 

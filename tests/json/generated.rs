@@ -18,7 +18,8 @@ fn round_trips<T: DecodeOwned + Send + 'static>() -> Vec<String> {
     let (registry, mut random) = (registry_of::<T>(), fastrand::Rng::with_seed(16));
     let entry = Bodies(&registry).entry::<T>().unwrap();
     let print = |body: &[u8]| json::from_message(&registry, &[&entry.header.to_bytes(), body].concat());
-    let recoded = |body: &[u8]| Bodies(&registry).read::<T>(entry, body).and_then(|value| registry.encode(&value));
+    let recoded =
+        |body: &[u8]| Bodies(&registry).read::<T>(Some(entry), body).and_then(|value| registry.encode(&value));
     for _ in 0..CASES {
         let datum = tuplewire_check::generate_datum(&registry, &entry.schema, &mut || random.u64(..)).unwrap();
         let body = datum.encode(&entry.schema).unwrap();

@@ -42,7 +42,7 @@ pub enum ErrorKind {
     WrongSecret,
     /// Two workers differ in protocol, topology or schemas.
     Mismatch,
-    /// A wait for rows ran out of time.
+    /// A tracked tuple, a drain or a wait for rows ran out of time.
     TimedOut,
     /// The topology is being torn down because of another error. Return this one as it is.
     Aborted,
@@ -65,6 +65,10 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         Self { details: Box::new(ErrorDetails { kind, message: message.to_string(), task: None }) }
+    }
+
+    pub(crate) fn config(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Config, message)
     }
 
     pub(crate) fn aborted() -> Self {

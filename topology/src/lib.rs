@@ -1,29 +1,42 @@
 //! The topology runtime of tuplewire. Depend on the `tuplewire` crate, which re-exports it as
 //! `tuplewire::topology`.
+//!
+//! The modules are layers. `ARCHITECTURE.md` has their order, and the way of one tuple through them.
 
 #[cfg(not(unix))]
 compile_error!(
     "tuplewire's `topology` feature needs a Unix system; turn off the default features for the codecs alone"
 );
 
-mod component;
 mod config;
+mod counters;
 mod data;
+mod dataflow;
 mod error;
+#[doc(hidden)]
+pub mod fuzzing;
 mod graph;
 mod launch;
 mod net;
 mod observe;
+mod protocol;
+mod shared;
+#[cfg(test)]
+mod simulation;
 mod task;
+mod threads;
+mod topology;
 mod worker;
 
-pub use component::{Bolt, Next, Spout, Task, TaskId};
 pub use config::Config;
+pub use counters::{Counters, Traffic};
 pub use data::{FieldRef, Row, Tuple, Values};
 pub use error::{BoxError, Error, ErrorKind, Result};
-pub use graph::{BoltBuilder, DEFAULT_STREAM, SpoutBuilder, StreamRef, Topology, TopologyBuilder};
+pub use graph::{DEFAULT_STREAM, StreamRef, TaskId};
 pub use launch::{Running, is_worker};
+pub use observe::Report;
+pub use protocol::Replay;
 #[doc(hidden)]
-pub use net::fuzzing;
-pub use observe::{Counters, Report, Traffic};
-pub use task::{Collector, Emit, Held, SpoutCollector, SpoutEmit};
+pub use protocol::{DeadLetter, Retries};
+pub use task::{Bolt, Collector, Emit, Held, Next, Spout, SpoutCollector, SpoutEmit, Task};
+pub use topology::{BoltBuilder, SpoutBuilder, Topology, TopologyBuilder};

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::lookup::unregistered;
-use super::{Entry, Registry};
+use super::{Entry, RecentType, Registry};
 use crate::codec::body::{read_body, read_body_into, write_body};
 use crate::codec::{Conversions, Describer};
 use crate::evolve::Migrations;
 use crate::schema::{Definition, Header, Schema, Shape, Transparent};
-use crate::wire::{Source, Writer};
+use crate::wire::{Rules, Source, Writer};
 use crate::{Codec, Decode, Result, Value};
 
 /// The inside of a registry.
@@ -27,13 +27,19 @@ impl<'r> Bodies<'r> {
         self.0.entry::<T>().map(|entry| &**entry)
     }
 
-    /// Reads a body that is known to have the schema of `T`, whose entry this is.
+    /// Without an entry, the type must be one that a [`RecentType`] matches.
+    #[inline(always)]
+    fn rules_for(self, entry: Option<&Entry>) -> Rules<'r> {
+        entry.map_or(Rules { overridden: false, ..self.0.rules() }, |entry| self.0.rules_for(entry))
+    }
+
+    /// Reads a body that is known to have the schema of `T`. That needs its entry, unless a [`RecentType`] matches it.
     ///
     /// # Errors
     /// If it is damaged.
     #[inline(always)]
-    pub fn read<'de, T: Decode<'de>>(self, entry: &Entry, body: &'de [u8]) -> Result<T> {
-        read_body(body, body, self.0.rules_for(entry))
+    pub fn read<'de, T: Decode<'de>>(self, entry: Option<&Entry>, body: &'de [u8]) -> Result<T> {
+        read_body(body, body, self.rules_for(entry))
     }
 
     /// As [`read`](Self::read), into an existing value.
@@ -41,8 +47,8 @@ impl<'r> Bodies<'r> {
     /// # Errors
     /// If the body is damaged.
     #[inline(always)]
-    pub fn read_into<'de, T: Decode<'de>>(self, entry: &Entry, body: &'de [u8], value: &mut T) -> Result<()> {
-        read_body_into(body, body, self.0.rules_for(entry), value)
+    pub fn read_into<'de, T: Decode<'de>>(self, entry: Option<&Entry>, body: &'de [u8], value: &mut T) -> Result<()> {
+        read_body_into(body, body, self.rules_for(entry), value)
     }
 
     /// Reads a body of the type with this header and name.
@@ -174,23 +180,40 @@ impl<'r> Bodies<'r> {
     note = "3. declare `fallback!({Self})`, to use the slower serde fallback, and send `Value::new(x)`"
 )]
 pub trait TupleItem {
-    /// Appends the body, and says which type it has.
+    /// Appends the body, and says which type it has unless that is `recent`.
     ///
     /// # Errors
     /// As [`Registry::encode`].
-    fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>>;
+    fn write_body<'r>(
+        &self,
+        registry: &'r Registry,
+        recent: Option<&RecentType>,
+        buffer: &mut Vec<u8>,
+    ) -> Result<Option<&'r Arc<Entry>>>;
+
+    /// What saves looking up the next item of this type.
+    fn recent_type(registry: &Registry) -> RecentType;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Codec> TupleItem for T {
     #[inline(always)]
-    fn write_body<'r>(&self, registry: &'r Registry, buffer: &mut Vec<u8>) -> Result<&'r Arc<Entry>> {
+    fn write_body<'r>(
+        &self,
+        registry: &'r Registry,
+        recent: Option<&RecentType>,
+        buffer: &mut Vec<u8>,
+    ) -> Result<Option<&'r Arc<Entry>>> {
         if let Some(value) = T::as_dynamic_value(self) {
             let (entry, dynamic) = registry.entry_of(value)?;
-            return registry.write_dynamic(entry, dynamic, value, buffer).map(|()| entry);
+            return registry.write_dynamic(entry, dynamic, value, buffer).map(|()| Some(entry));
         }
-        let entry = registry.entry::<T>()?;
-        write_body(self, buffer, registry.rules_for(entry)).map(|()| entry)
+        let entry = if recent.is_some_and(RecentType::is::<T>) { None } else { Some(registry.entry::<T>()?) };
+        write_body(self, buffer, Bodies(registry).rules_for(entry.map(|entry| &**entry))).map(|()| entry)
+    }
+
+    fn recent_type(registry: &Registry) -> RecentType {
+        RecentType::of::<T>(registry)
     }
 }
 

@@ -33,6 +33,17 @@ impl KeyHasher {
         Ok(Self { to_normalize: varies.then(|| (schema.clone(), limits)) })
     }
 
+    /// Whether every body is canonical as it is.
+    pub fn is_plain(&self) -> bool {
+        self.to_normalize.is_none()
+    }
+
+    /// As [`hash`](Self::hash), for a type that [`is_plain`](Self::is_plain).
+    #[inline(always)]
+    pub fn hash_plain(body: &[u8], seed: u64) -> u64 {
+        xxh3_64_with_seed(body, seed)
+    }
+
     /// Mixes the value in `body` into `seed`.
     ///
     /// # Errors
@@ -40,8 +51,8 @@ impl KeyHasher {
     #[inline(always)]
     pub fn hash(&self, body: &[u8], seed: u64) -> Result<u64> {
         match &self.to_normalize {
-            None => Ok(xxh3_64_with_seed(body, seed)),
-            Some((schema, limits)) => Ok(xxh3_64_with_seed(&canonical_body(schema, body, *limits)?, seed)),
+            None => Ok(Self::hash_plain(body, seed)),
+            Some((schema, limits)) => Ok(Self::hash_plain(&canonical_body(schema, body, *limits)?, seed)),
         }
     }
 }

@@ -1,109 +1,157 @@
-//! Runs of records from one task to another.
+//! The records from one task to another, as one sequence that batches cut anywhere between two records.
 //!
-//! A zero byte starts a mark, which says which layout the next records have and whether they are
-//! tracked. The first mark for a layout also describes it. A tracked record is followed by its anchor.
+//! The sequence is made of runs, whose tuples have one layout and one anchor. A run starts with a mark: a zero byte,
+//! the layout's number with two flags, its description if the receiver has not had it yet, and the anchor.
 
 use std::sync::Arc;
 
-use tuplewire_core::internal::Header;
-use tuplewire_derive::Codec;
-
-use super::Buffer;
-use super::record::{put_varint, take_body, take_varint};
+use super::append::Appender;
+use super::record::{take_body, take_varint, varint};
+use super::{Batch, Layout, Record, Unsent};
 use crate::graph::Component;
 
 const MARK: u8 = 0;
 const DESCRIBED: usize = 1;
-const TRACKED: usize = 2;
+const LATE: usize = 2;
 const FLAG_BITS: usize = 2;
 
 /// The most spout tuples that one tuple may descend from.
 pub(crate) const MAX_ROOTS: usize = 1 << 20;
 
-/// A stream, and the types that some of its tuples have.
-#[derive(Codec)]
-pub(crate) struct Layout {
-    /// The stream's position in its component.
-    pub stream: usize,
-    pub types: Vec<ValueType>,
-}
-
-#[derive(Codec)]
-pub(crate) struct ValueType {
-    pub name: String,
-    pub id: u32,
-    pub fingerprint: u64,
-}
-
-impl ValueType {
-    #[inline]
-    pub fn header(&self) -> Header {
-        Header { id: self.id, fingerprint: self.fingerprint }
-    }
-}
-
-/// A tuple's place in the trees that it belongs to.
+/// A tuple's place in the trees that it belongs to. It is empty if the tuple is untracked.
 #[derive(Clone, Default)]
 pub(crate) struct Anchor {
-    /// Each root once, and the random number that this tuple adds to that root's sum.
+    /// Each root once, and the number that this tuple adds to that root's sum.
     pub edges: Vec<(u64, u64)>,
 }
 
-/// The batch being filled for one receiver.
+impl Anchor {
+    #[inline]
+    pub fn is_tracked(&self) -> bool {
+        !self.edges.is_empty()
+    }
+
+    /// Nearly every anchor has one edge, and a loop that is ready for many is slow for one.
+    #[inline(always)]
+    pub fn set(&mut self, mut edges: impl ExactSizeIterator<Item = (u64, u64)>) {
+        self.edges.clear();
+        match edges.len() {
+            1 if let Some(only) = edges.next() => self.edges.push(only),
+            _ => self.edges.extend(edges),
+        }
+    }
+}
+
+/// What the tuples of one run share.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark<'a> {
+    pub layout: usize,
+    pub description: &'a [u8],
+    pub anchor: &'a Anchor,
+    /// Whether the anchor's roots had timed out before the tuples were emitted.
+    pub is_late: bool,
+}
+
+/// Tells a sender's runs apart.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct RunId(u64);
+
+impl RunId {
+    /// `anchor` is zero for untracked tuples, and else random. No run has the default.
+    #[inline(always)]
+    pub fn new(layout: usize, anchor: u64) -> Self {
+        Self(anchor.wrapping_add(layout as u64 + 1))
+    }
+}
+
+/// Writes the sequence for one receiver.
 #[derive(Default)]
 pub(crate) struct BatchWriter {
-    bytes: Buffer,
-    tuples: u32,
-    mark: usize,
+    appender: Appender,
+    run: RunId,
     described: Vec<bool>,
+    max_tuples: u32,
+    max_bytes: usize,
+    earlier_tuples: u64,
 }
 
 impl BatchWriter {
+    pub fn unsent(&self) -> Unsent {
+        self.appender.unsent()
+    }
+
     #[inline(always)]
-    pub fn push(&mut self, (layout, description): (usize, &[u8]), record: &[u8], anchor: &Anchor) {
-        let mark = layout << FLAG_BITS | if anchor.edges.is_empty() { 0 } else { TRACKED };
-        if self.tuples == 0 || mark != self.mark {
-            self.put_mark(mark, description);
-        }
-        self.tuples += 1;
-        self.bytes.extend_from_slice(record);
-        if !anchor.edges.is_empty() {
-            put_varint(&mut self.bytes, anchor.edges.len());
-            anchor.edges.iter().for_each(|&edge| self.bytes.extend_from_slice(&pair_to_bytes(edge)));
+    pub fn continues(&self, run: RunId) -> bool {
+        self.run == run
+    }
+
+    #[inline]
+    pub fn start_run(&mut self, mark: Mark<'_>, run: RunId) {
+        self.run = run;
+        let number = mark.layout << FLAG_BITS | if mark.is_late { LATE } else { 0 };
+        let is_described = self.described.get(mark.layout) == Some(&true);
+        match mark.anchor.edges[..] {
+            // Tracked tuples pay for a mark again and again, and nearly all marks are like this one.
+            [edge] if is_described && number < 0x80 => {
+                let mut bytes = [0; 19];
+                bytes[..3].copy_from_slice(&[MARK, number as u8, 1]);
+                bytes[3..].copy_from_slice(&pair_to_bytes(edge));
+                self.appender.put(&bytes);
+            }
+            _ => self.put_mark(number, mark, is_described),
         }
     }
 
     #[inline(never)]
-    fn put_mark(&mut self, mark: usize, description: &[u8]) {
-        if self.tuples == 0 {
-            self.bytes = Buffer::spare();
-        }
-        let layout = mark >> FLAG_BITS;
-        self.described.resize(self.described.len().max(layout + 1), false);
-        self.mark = mark;
-        self.bytes.push(MARK);
-        if std::mem::replace(&mut self.described[layout], true) {
-            put_varint(&mut self.bytes, mark);
+    fn put_mark(&mut self, number: usize, mark: Mark<'_>, is_described: bool) {
+        self.appender.put(&[MARK]);
+        if is_described {
+            self.put_varint(number);
         } else {
-            put_varint(&mut self.bytes, mark | DESCRIBED);
-            put_varint(&mut self.bytes, description.len() + 1);
-            self.bytes.extend_from_slice(description);
+            self.described.resize(self.described.len().max(mark.layout + 1), false);
+            self.described[mark.layout] = true;
+            self.put_varint(number | DESCRIBED);
+            self.put_varint(mark.description.len() + 1);
+            self.appender.put(mark.description);
+        }
+        self.put_varint(mark.anchor.edges.len());
+        for &edge in &mark.anchor.edges {
+            self.appender.put(&pair_to_bytes(edge));
         }
     }
 
-    #[inline]
-    pub fn tuples(&self) -> u32 {
-        self.tuples
+    #[inline(always)]
+    fn put_varint(&mut self, value: usize) {
+        varint(value, |byte| self.appender.put(&[byte]));
     }
 
-    #[inline]
-    pub fn size(&self) -> usize {
-        self.bytes.len()
+    #[inline(always)]
+    pub fn push(&mut self, record: &Record) {
+        self.appender.push(record.buffer());
     }
 
-    /// The batch and its number of tuples.
-    pub fn take(&mut self) -> (Buffer, u32) {
-        (std::mem::take(&mut self.bytes), std::mem::take(&mut self.tuples))
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.appender.records() >= self.max_tuples || self.appender.size() >= self.max_bytes
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.appender.records() == 0
+    }
+
+    pub fn set_limit(&mut self, tuples: u32, bytes: usize) {
+        self.max_tuples = tuples;
+        self.max_bytes = bytes;
+    }
+
+    /// How many tuples it has ever been given.
+    pub fn total(&self) -> u64 {
+        self.earlier_tuples + u64::from(self.appender.records())
+    }
+
+    pub fn take(&mut self) -> Batch {
+        self.earlier_tuples = self.total();
+        self.appender.take()
     }
 }
 
@@ -113,53 +161,61 @@ pub(crate) fn pair_to_bytes((first, second): (u64, u64)) -> [u8; 16] {
 }
 
 #[inline]
-pub(crate) fn pairs_of(bytes: &[u8]) -> impl Iterator<Item = (u64, u64)> {
+pub(crate) fn pairs_of(bytes: &[u8]) -> impl ExactSizeIterator<Item = (u64, u64)> {
     bytes.as_chunks().0.iter().map(|pair| u128::from_le_bytes(*pair)).map(|pair| (pair as u64, (pair >> 64) as u64))
 }
 
-/// Reads the batches of one sender.
+/// Whether `rest` starts with a record, and not with a mark or the end of the batch.
+#[inline(always)]
+pub(crate) fn is_in_run(rest: &[u8]) -> bool {
+    rest.first().is_some_and(|&byte| byte != MARK)
+}
+
+/// Follows the sequence of one sender.
 #[derive(Clone, Default)]
 pub(crate) struct BatchReader {
     layouts: foldhash::HashMap<usize, Arc<Layout>>,
-    current: Option<Arc<Layout>>,
-    tracked: bool,
+    current: Option<(usize, Arc<Layout>)>,
+    anchor: Anchor,
+    is_late: bool,
 }
 
-pub(crate) struct Item<'r, 'b> {
+/// What the records that come next share.
+pub(crate) struct Run<'r> {
     pub layout: &'r Arc<Layout>,
-    pub record: &'b [u8],
+    pub anchor: &'r Anchor,
+    pub is_late: bool,
+    /// Whether no earlier run had this layout.
+    pub is_new_layout: bool,
 }
 
 impl BatchReader {
-    /// Takes one record off `rest`, and puts its edges in `anchor`. `None` if the bytes make no sense.
-    #[inline(always)]
-    pub fn next<'b>(&mut self, rest: &mut &'b [u8], sender: &Component, anchor: &mut Anchor) -> Option<Item<'_, 'b>> {
-        if *rest.first()? == MARK {
-            *rest = self.take_mark(&rest[1..], sender)?;
-        }
-        let (layout, start) = (self.current.as_ref()?, *rest);
-        for _ in 0..layout.types.len().max(1) {
-            take_body(rest)?;
-        }
-        let record = &start[..start.len() - rest.len()];
-        anchor.edges.clear();
-        if self.tracked {
+    /// Takes a mark off `rest` if it starts with one. `None` if the bytes make no sense.
+    #[inline]
+    pub fn next_run(&mut self, rest: &mut &[u8], sender: &Component) -> Option<Run<'_>> {
+        let mut is_new_layout = false;
+        if !is_in_run(rest) {
+            rest.split_off_first()?;
+            let number = take_varint(rest)?;
+            is_new_layout = number & DESCRIBED != 0;
+            if is_new_layout || self.current.as_ref().is_none_or(|(current, _)| *current != number >> FLAG_BITS) {
+                *rest = self.change_layout(number, rest, sender)?;
+            }
+            self.is_late = number & LATE != 0;
             let length = take_varint(rest)?.checked_mul(16)?;
-            anchor.edges.extend(pairs_of(rest.split_off(..length)?));
+            self.anchor.set(pairs_of(rest.split_off(..length)?));
         }
-        Some(Item { layout, record })
+        Some(Run { layout: &self.current.as_ref()?.1, anchor: &self.anchor, is_late: self.is_late, is_new_layout })
     }
 
     #[inline(never)]
-    fn take_mark<'b>(&mut self, mut rest: &'b [u8], sender: &Component) -> Option<&'b [u8]> {
-        let mark = take_varint(&mut rest)?;
-        if mark & DESCRIBED != 0 {
+    fn change_layout<'b>(&mut self, number: usize, mut rest: &'b [u8], sender: &Component) -> Option<&'b [u8]> {
+        if number & DESCRIBED != 0 {
             let layout: Layout = tuplewire_core::from_slice(take_body(&mut rest)?).ok()?;
             sender.streams.get(layout.stream).filter(|stream| stream.fields.len() == layout.types.len())?;
-            self.layouts.insert(mark >> FLAG_BITS, Arc::new(layout));
+            self.layouts.insert(number >> FLAG_BITS, Arc::new(layout));
         }
-        self.current = Some(self.layouts.get(&(mark >> FLAG_BITS))?.clone());
-        self.tracked = mark & TRACKED != 0;
+        self.current = Some((number >> FLAG_BITS, self.layouts.get(&(number >> FLAG_BITS))?.clone()));
         Some(rest)
     }
 }

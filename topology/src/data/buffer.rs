@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 const MAX_SPARE: usize = 256;
 
 /// A buffer that one huge tuple has grown past this is freed.
-const MAX_KEPT_BYTES: usize = 128 << 10;
+pub(super) const MAX_KEPT_BYTES: usize = 256 << 10;
 
 static SPARE: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 

@@ -1,6 +1,6 @@
 //! A tuple as JSON.
 
-use tuplewire_json::internal::{Schemas, print_body, print_string};
+use tuplewire_json::internal::{print_body, print_string};
 
 use super::Tuple;
 use crate::Error;
@@ -18,7 +18,7 @@ impl Tuple<'_> {
             }
             print_string(name, &mut json);
             json.push(':');
-            let (_, body) = self.body(&position)?;
+            let (_, body) = self.body(position)?;
             self.print(position, body, &mut json).map_err(|why| self.unreadable(position, &why))?;
         }
         json.push('}');
@@ -26,12 +26,6 @@ impl Tuple<'_> {
     }
 
     fn print(&self, position: usize, body: &[u8], json: &mut String) -> tuplewire_core::Result<()> {
-        let (registry, held) = (self.registry, &self.layout.types[position]);
-        // This worker may never have met a composition that another one sends.
-        let schema = match registry.by_name(&held.name) {
-            Ok((header, schema)) if header == held.header() => schema,
-            _ => registry.by_header(held.header())?,
-        };
-        print_body(&schema, body, 0, registry, registry.limits(), json)
+        print_body(&*self.schema(position)?, body, 0, self.registry, self.registry.limits(), json)
     }
 }

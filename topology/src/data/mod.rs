@@ -1,15 +1,21 @@
 //! Tuples as bytes: how they are written, batched and read.
 
+mod append;
 mod batch;
 mod buffer;
 #[cfg(feature = "json")]
 mod json;
+mod layout;
 mod record;
 mod tuple;
 mod values;
 
-pub(crate) use batch::{Anchor, BatchReader, BatchWriter, Item, Layout, MAX_ROOTS, ValueType, pair_to_bytes, pairs_of};
+pub(crate) use append::{Appender, Batch, Unsent};
+pub(crate) use batch::{
+    Anchor, BatchReader, BatchWriter, MAX_ROOTS, Mark, Run, RunId, is_in_run, pair_to_bytes, pairs_of,
+};
 pub(crate) use buffer::Buffer;
-pub(crate) use record::{Record, field_body};
+pub(crate) use layout::{Layout, ValueType};
+pub(crate) use record::{Record, RecordRef, field_body, take_record};
 pub use tuple::{FieldRef, Tuple};
 pub use values::{Row, Values};

@@ -1,22 +1,28 @@
 //! A received tuple. Its values stay encoded until they are asked for.
 
 use std::fmt;
+use std::sync::Arc;
 
-use tuplewire_core::internal::{Bodies, Entry, short_type_name};
+use tuplewire_core::internal::{Bodies, Datum, Entry, RecentType, Schema, short_type_name};
 use tuplewire_core::{Decode, Registry, Value};
 
-use super::{Layout, Row, field_body};
-use crate::graph::{Component, Stream};
+use super::{Layout, RecordRef};
+use crate::graph::{Component, Plan, Stream};
 use crate::{Error, ErrorKind, TaskId};
+
+/// How much of one value an error shows.
+const MAX_SHOWN_BYTES: usize = 1000;
 
 /// A tuple: named values, and where they came from.
 #[derive(Clone, Copy)]
 pub struct Tuple<'a> {
-    pub(crate) registry: &'a Registry,
-    pub(crate) sender: &'a Component,
-    pub(crate) source: TaskId,
-    pub(crate) layout: &'a Layout,
-    pub(crate) record: &'a [u8],
+    pub(super) registry: &'a Registry,
+    sender: &'a Component,
+    source: TaskId,
+    layout: &'a Layout,
+    /// Those of the layout's stream, which are several pointers away.
+    fields: &'a [String],
+    pub(crate) record: RecordRef<'a>,
 }
 
 /// A field's name (`&str`) or position (`usize`).
@@ -59,6 +65,21 @@ by_name!(&str, &String);
 
 impl<'a> Tuple<'a> {
     #[inline]
+    pub(crate) fn new(plan: &'a Plan, source: TaskId, layout: &'a Layout, record: RecordRef<'a>) -> Self {
+        Self::from_sender(plan, plan.graph.component_of(source), source, layout, record)
+    }
+
+    #[inline]
+    pub(crate) fn from_sender(
+        plan: &'a Plan,
+        sender: &'a Component,
+        source: TaskId,
+        layout: &'a Layout,
+        record: RecordRef<'a>,
+    ) -> Self {
+        Self { registry: &plan.registry, sender, source, layout, fields: &sender.streams[layout.stream].fields, record }
+    }
+
     fn stream(&self) -> &'a Stream {
         &self.sender.streams[self.layout.stream]
     }
@@ -72,7 +93,7 @@ impl<'a> Tuple<'a> {
         if let Some(convert) = T::FROM_DYNAMIC_VALUE {
             return self.value(field).map(convert);
         }
-        let (position, entry, body) = self.typed_body::<T>(&field)?;
+        let (position, entry, body) = self.typed_body::<T>(field)?;
         Bodies(self.registry).read(entry, body).map_err(|why| self.unreadable(position, &why))
     }
 
@@ -85,18 +106,28 @@ impl<'a> Tuple<'a> {
         if let Some(convert) = T::FROM_DYNAMIC_VALUE {
             return self.value(field).map(|any| *value = convert(any));
         }
-        let (position, entry, body) = self.typed_body::<T>(&field)?;
+        let (position, entry, body) = self.typed_body::<T>(field)?;
         Bodies(self.registry).read_into(entry, body, value).map_err(|why| self.unreadable(position, &why))
     }
 
     #[inline(always)]
-    fn typed_body<T: Decode<'a>>(&self, field: &impl FieldRef) -> Result<(usize, &'a Entry, &'a [u8]), Error> {
+    fn typed_body<T: Decode<'a>>(&self, field: impl FieldRef) -> Result<(usize, Option<&'a Entry>, &'a [u8]), Error> {
         let (position, body) = self.body(field)?;
+        if self.layout.types[position].read_as.get().is_some_and(RecentType::is::<T>) {
+            return Ok((position, None, body));
+        }
+        Ok((position, Some(self.check_type::<T>(position)?), body))
+    }
+
+    #[inline(never)]
+    fn check_type<T: Decode<'a>>(&self, position: usize) -> Result<&'a Entry, Error> {
+        let held = &self.layout.types[position];
         let wanted = Bodies(self.registry).entry::<T>().map_err(|why| self.unreadable(position, &why))?;
-        if wanted.header != self.layout.types[position].header() {
+        if wanted.header != held.header() {
             return Err(self.wrong_type(position, std::any::type_name::<T>()));
         }
-        Ok((position, wanted, body))
+        held.read_as.get_or_init(|| RecentType::of::<T>(self.registry));
+        Ok(wanted)
     }
 
     /// Decodes one value as whichever registered type it has.
@@ -104,7 +135,7 @@ impl<'a> Tuple<'a> {
     /// # Errors
     /// If there is no such field, or its type is a composition that is not registered.
     pub fn value(&self, field: impl FieldRef) -> Result<Value, Error> {
-        let (position, body) = self.body(&field)?;
+        let (position, body) = self.body(field)?;
         let held = &self.layout.types[position];
         Bodies(self.registry).read_any(held.header(), &held.name, body).map_err(|why| self.unreadable(position, &why))
     }
@@ -117,21 +148,10 @@ impl<'a> Tuple<'a> {
         (0..self.fields().len()).map(|position| self.value(position)).collect()
     }
 
-    /// Decodes all the values, as a Rust tuple.
-    ///
-    /// # Errors
-    /// As [`get`](Self::get), or if the number of values differs.
-    pub fn row<R: Row<'a>>(&self) -> Result<R, Error> {
-        if R::LENGTH != self.fields().len() {
-            return Err(self.refuse(format_args!("{} values were asked for", R::LENGTH)));
-        }
-        R::read(self)
-    }
-
     /// The names of its fields.
     #[inline]
     pub fn fields(&self) -> &'a [String] {
-        &self.stream().fields
+        self.fields
     }
 
     /// The component that emitted it.
@@ -150,17 +170,46 @@ impl<'a> Tuple<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn body(&self, field: &impl FieldRef) -> Result<(usize, &'a [u8]), Error> {
+    pub(super) fn body(&self, field: impl FieldRef) -> Result<(usize, &'a [u8]), Error> {
         if let Some(position) = field.position_in(self.fields())
-            && let Some(body) = field_body(self.record, position)
+            && let Some(body) = self.record.body(position)
         {
             return Ok((position, body));
         }
-        Err(self.refuse(format_args!("there is no field `{field}`")))
+        Err(self.no_field(field))
     }
 
     #[cold]
-    fn refuse(&self, why: fmt::Arguments<'_>) -> Error {
+    #[inline(never)]
+    fn no_field(&self, field: impl FieldRef) -> Error {
+        self.refuse(format_args!("there is no field `{field}`"))
+    }
+
+    pub(super) fn schema(&self, position: usize) -> tuplewire_core::Result<Arc<Schema>> {
+        let (bodies, held) = (Bodies(self.registry), &self.layout.types[position]);
+        // This worker may never have met a composition that another one sends.
+        match bodies.schema_named(&held.name) {
+            Some(schema) if schema.header() == held.header() => Ok(schema),
+            _ => bodies.schema(held.header()),
+        }
+    }
+
+    /// The values for a person to read, as in ``(word: "to", count: 2) from `count` ``.
+    #[cold]
+    pub(crate) fn summary(&self) -> String {
+        let values = self.fields().iter().enumerate().map(|(position, field)| {
+            let body = self.record.body(position).unwrap_or_default();
+            if body.len() > MAX_SHOWN_BYTES {
+                return format!("{field}: {} bytes of {}", body.len(), self.layout.types[position].name);
+            }
+            let datum = self.schema(position).and_then(|it| Datum::decode(&it, body, 0, self.registry.limits(), None));
+            format!("{field}: {}", datum.map_or_else(|why| why.to_string(), |datum| datum.summary()))
+        });
+        format!("({}) from `{}`", values.collect::<Vec<_>>().join(", "), self.stream().id)
+    }
+
+    #[cold]
+    pub(super) fn refuse(&self, why: fmt::Arguments<'_>) -> Error {
         Error::new(ErrorKind::Field, format_args!("{why}: the tuple is {self:?}"))
     }
 

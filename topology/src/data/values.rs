@@ -30,6 +30,19 @@ pub trait Row<'a>: Sized {
     fn read(tuple: &Tuple<'a>) -> Result<Self, Error>;
 }
 
+impl<'a> Tuple<'a> {
+    /// Decodes all the values, as a Rust tuple.
+    ///
+    /// # Errors
+    /// As [`get`](Self::get), or if the number of values differs.
+    pub fn row<R: Row<'a>>(&self) -> Result<R, Error> {
+        if R::LENGTH != self.fields().len() {
+            return Err(self.refuse(format_args!("{} values were asked for", R::LENGTH)));
+        }
+        R::read(self)
+    }
+}
+
 macro_rules! tuples {
     ([$($done:tt)*]) => {};
     ([$($item:ident $index:tt)*] $next:ident $next_index:tt $($rest:tt)*) => {

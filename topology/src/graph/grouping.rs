@@ -1,12 +1,6 @@
 //! The ways to pick which of a bolt's tasks get a tuple.
 
 use std::fmt;
-use std::sync::Arc;
-
-use crate::{Result, TaskId, Tuple};
-
-/// One sender's copy of a custom grouping.
-pub(crate) type Choose = Box<dyn FnMut(&Tuple<'_>, &[TaskId]) -> Result<Vec<TaskId>>>;
 
 #[derive(Clone)]
 pub(crate) enum Grouping {
@@ -18,7 +12,8 @@ pub(crate) enum Grouping {
     All,
     Global,
     Direct,
-    Custom(Arc<dyn Fn() -> Choose + Send + Sync>),
+    /// The position of its function among those of the topology.
+    Custom(usize),
 }
 
 impl Grouping {

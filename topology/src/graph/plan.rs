@@ -1,12 +1,13 @@
 //! A topology with its config: which worker and thread runs each task.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tuplewire_core::Registry;
 
-use super::Graph;
-use crate::config::invalid;
-use crate::{Config, Error, TaskId};
+use super::{Component, Graph, Role, TaskId};
+use crate::config::Options;
+use crate::{Config, Error};
 
 pub(crate) struct Plan {
     pub graph: Arc<Graph>,
@@ -18,16 +19,16 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn new(graph: Arc<Graph>, config: Config) -> Result<Self, Error> {
-        config.check()?;
+        config.options.check()?;
         let registry = match &config.registry {
             Some(registry) => registry.clone(),
-            None => config.settings.registry().and_then(|builder| builder.build()).map_err(invalid)?,
+            None => config.settings.registry().and_then(|builder| builder.build()).map_err(Error::config)?,
         };
-        let mut executors = Vec::with_capacity(graph.task_count());
+        let mut executors = Vec::with_capacity(graph.tasks().len());
         let mut first = 0;
         for component in &graph.components {
             if component.is_sink() {
-                first = usize::next_multiple_of(first, config.worker_count());
+                first = usize::next_multiple_of(first, config.options.worker_count());
             }
             executors.extend((0..component.tasks.len()).map(|index| first + index % component.executors));
             first += component.executors;
@@ -35,8 +36,17 @@ impl Plan {
         Ok(Self { graph, config, registry, executors })
     }
 
+    #[inline]
+    pub fn options(&self) -> &Options {
+        &self.config.options
+    }
+
     pub fn workers(&self) -> usize {
-        self.config.worker_count()
+        self.options().worker_count()
+    }
+
+    pub fn tick_of(&self, component: &Component) -> Option<Duration> {
+        component.tick.or(self.options().tick).filter(|_| component.role == Role::Bolt)
     }
 
     pub fn worker_of(&self, task: TaskId) -> usize {
@@ -46,8 +56,9 @@ impl Plan {
     /// The tasks of each of a worker's threads.
     pub fn threads_of(&self, worker: usize) -> Vec<Vec<TaskId>> {
         let mut threads = Vec::new();
-        for task in (0..self.executors.len()).map(TaskId::at).filter(|&task| self.worker_of(task) == worker) {
-            let thread = self.executors[task.position()] / self.workers() % self.config.threads.unwrap_or(usize::MAX);
+        for task in self.graph.tasks().filter(|&task| self.worker_of(task) == worker) {
+            let thread =
+                self.executors[task.position()] / self.workers() % self.options().threads.unwrap_or(usize::MAX);
             threads.resize(threads.len().max(thread + 1), Vec::new());
             threads[thread].push(task);
         }

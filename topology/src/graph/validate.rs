@@ -1,27 +1,52 @@
 //! Turns declarations into a graph, or says all that is wrong with them.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
-use super::builder::Declared;
 use super::{
-    Component, DIRECT_IS_NOT_COLLECTED, Graph, Grouping, Role, Stream, StreamRef, TopologyBuilder, declaring_methods,
-    quoted,
+    Component, DIRECT_IS_NOT_COLLECTED, Graph, Grouping, Role, Stream, StreamRef, TaskId, declaring_methods, quoted,
 };
 use crate::config::LONGEST;
-use crate::{Error, ErrorKind, TaskId};
+use crate::{Error, ErrorKind};
 
 /// Each task takes a thread by default, and every pair that talks takes buffers.
 const MAX_TASKS: usize = 10_000;
 
 const SINK: &str = "collect()";
 
-pub(super) fn graph(builder: TopologyBuilder) -> Result<Graph, Error> {
-    let TopologyBuilder { name, mut components, collected } = builder;
+/// A component as the user has declared it.
+pub(crate) struct Declared {
+    pub name: String,
+    pub role: Role,
+    pub parallelism: usize,
+    pub tasks: Option<usize>,
+    pub streams: Vec<Stream>,
+    pub inputs: Vec<(StreamRef, Grouping)>,
+    pub tick: Option<Duration>,
+    pub max_held: usize,
+}
+
+impl Declared {
+    pub fn new(name: String, role: Role, parallelism: usize) -> Self {
+        Self {
+            name,
+            role,
+            parallelism,
+            tasks: None,
+            streams: Vec::new(),
+            inputs: Vec::new(),
+            tick: None,
+            max_held: usize::MAX,
+        }
+    }
+}
+
+pub(crate) fn validate(name: String, mut components: Vec<Declared>, collected: Vec<StreamRef>) -> Result<Graph, Error> {
     let mut problems = Vec::new();
     check_names("topology", [&name], "", &mut problems);
     check_names("component", components.iter().map(|component| &component.name), "", &mut problems);
     components.iter().for_each(|component| check_alone(component, &mut problems));
-    if !components.iter().any(|component| matches!(component.role, Role::Spout(_))) {
+    if !components.iter().any(|component| matches!(component.role, Role::Spout)) {
         problems.push("it has no spout".to_owned());
     }
     if components.iter().map(task_count).fold(0, usize::saturating_add) > MAX_TASKS {
@@ -53,10 +78,21 @@ pub(super) fn graph(builder: TopologyBuilder) -> Result<Graph, Error> {
     let components = components.into_iter().enumerate().map(|(position, declared)| {
         let first = owners.len();
         owners.resize(first + task_count(&declared), position);
-        let Declared { name, role, parallelism, streams, tick, .. } = declared;
+        let Declared { name, role, parallelism, streams, tick, max_held, .. } = declared;
         let tasks: Vec<_> = (first..owners.len()).map(TaskId::at).collect();
         let executors = parallelism.min(tasks.len());
-        Component { name, role, executors, tasks, streams, tick, rank: ranks[position], senders: senders[position] }
+        Component {
+            name,
+            role,
+            executors,
+            tasks,
+            streams,
+            tick,
+            max_held,
+            sources: feeders[position].clone(),
+            rank: ranks[position],
+            senders: senders[position],
+        }
     });
     Ok(Graph { name, components: components.collect(), owners })
 }
@@ -81,11 +117,14 @@ fn check_alone(component: &Declared, problems: &mut Vec<String>) {
     if component.parallelism == 0 || component.tasks == Some(0) {
         problems.push(format!("`{name}` needs at least one executor and one task"));
     }
-    if matches!(component.role, Role::Bolt(_)) && component.inputs.is_empty() {
+    if matches!(component.role, Role::Bolt) && component.inputs.is_empty() {
         problems.push(format!("the bolt `{name}` subscribes to nothing; give it an input such as `.shuffle(source)`"));
     }
     if component.tick.is_some_and(|tick| tick.is_zero() || tick > LONGEST) {
         problems.push(format!("the tick interval of `{name}` must be above zero and under ten years"));
+    }
+    if component.max_held == 0 {
+        problems.push(format!("`max_held` of `{name}` must be at least 1"));
     }
     check_names("stream", component.streams.iter().map(|stream| &stream.id.stream), &format!(" of `{name}`"), problems);
     for stream in &component.streams {

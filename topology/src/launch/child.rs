@@ -3,53 +3,73 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::channel;
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tuplewire_core::internal::Runtime;
 
-use super::{News, Order, control};
-use crate::graph::Plan;
-use crate::worker::{self, Event, spawn};
-use crate::{Error, ErrorKind};
+use super::inheritance::Inheritance;
+use super::{control, executable};
+use crate::protocol::{LauncherCommand, WorkerMessage};
+use crate::shared::Event;
+use crate::threads::spawn;
+use crate::{Config, Error, ErrorKind, Topology, worker};
 
-const WORKER_MARKER: &str = "TUPLEWIRE_WORKER";
-
+const INDEX: &str = "TUPLEWIRE_WORKER";
 const SOCKET: &str = "TUPLEWIRE_WORKER_SOCKET";
 
 /// A program that a bolt starts inherits the variables, and must not take them for its own.
 const EXECUTABLE: &str = "TUPLEWIRE_WORKER_EXECUTABLE";
 
-/// What the environment tells a worker.
-pub(super) struct Marker {
-    pub index: usize,
-    pub socket: PathBuf,
+/// The environment that makes a process a worker.
+pub(super) fn variables(index: usize, socket: &Path) -> io::Result<[(&'static str, OsString); 3]> {
+    Ok([(INDEX, index.to_string().into()), (SOCKET, socket.into()), (EXECUTABLE, executable::identity()?.into())])
 }
 
-impl Marker {
-    pub fn variables(self, executable: PathBuf) -> [(&'static str, OsString); 3] {
-        [(WORKER_MARKER, self.index.to_string().into()), (SOCKET, self.socket.into()), (EXECUTABLE, executable.into())]
-    }
-
-    pub fn of_this_process() -> Option<Self> {
-        let marker =
-            Self { index: std::env::var(WORKER_MARKER).ok()?.parse().ok()?, socket: std::env::var_os(SOCKET)?.into() };
-        (std::env::var_os(EXECUTABLE)? == std::env::current_exe().ok()?).then_some(marker)
-    }
+fn own_index() -> Option<usize> {
+    let index = std::env::var(INDEX).ok()?.parse().ok()?;
+    (std::env::var(EXECUTABLE).ok()? == executable::identity().ok()?).then_some(index)
 }
 
 /// Whether this process is a worker that [`Topology::run`](crate::Topology::run) started.
 ///
 /// Use it to keep set-up that must happen once, such as opening a metrics port, to the launcher.
 pub fn is_worker() -> bool {
-    Marker::of_this_process().is_some()
+    own_index().is_some()
 }
 
-tuplewire_core::generated::inventory::submit!(Runtime { crate_name: env!("CARGO_CRATE_NAME"), is_worker });
+tuplewire_core::generated::inventory::submit!(Runtime {
+    crate_name: env!("CARGO_CRATE_NAME"),
+    is_worker,
+    launchers_copy
+});
+
+struct Launcher {
+    index: usize,
+    socket: UnixStream,
+    inheritance: Inheritance,
+}
+
+static LAUNCHER: LazyLock<Option<Launcher>> = LazyLock::new(|| {
+    let index = own_index()?;
+    // The end of the socket tells of the launcher's death too, but not to a process that is stopped.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+    let socket = UnixStream::connect(std::env::var_os(SOCKET)?).ok()?;
+    Some(Launcher { index, inheritance: control::receive(&socket).ok()?, socket })
+});
+
+/// A task that reads a file wants what is there now.
+static HAS_REACHED_RUN: AtomicBool = AtomicBool::new(false);
+
+fn launchers_copy(path: &Path) -> Option<String> {
+    let launcher = LAUNCHER.as_ref().filter(|_| !HAS_REACHED_RUN.load(Ordering::Relaxed))?;
+    launcher.inheritance.files.get(path.as_os_str().as_encoded_bytes()).cloned()
+}
 
 /// The first signal sets `draining`. One that finds it set ends the process.
 pub(super) fn drain_on_signals(draining: &Arc<AtomicBool>) -> Result<(), Error> {
@@ -60,37 +80,38 @@ pub(super) fn drain_on_signals(draining: &Arc<AtomicBool>) -> Result<(), Error> 
     registered.map_err(|why: io::Error| Error::new(ErrorKind::Launch, format_args!("cannot handle signals: {why}")))
 }
 
-pub(super) fn work(marker: Marker, plan: Result<Arc<Plan>, Error>) -> ! {
-    // The end of the socket tells of the launcher's death too, but not to a process that is stopped.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
-    let Ok(socket) = UnixStream::connect(&marker.socket).map(Arc::new) else { std::process::exit(1) };
-    if let Err(error) = plan.and_then(|plan| serve(marker.index, plan, &socket)) {
-        let _ = [News::Failed(error), News::Ended].iter().try_for_each(|news| control::send(&*socket, news));
+pub(super) fn work(topology: &Topology, config: Config) -> ! {
+    HAS_REACHED_RUN.store(true, Ordering::Relaxed);
+    let Some(launcher) = &*LAUNCHER else { std::process::exit(1) };
+    if let Err(error) = serve(launcher, topology, config) {
+        for message in [WorkerMessage::Failed(error), WorkerMessage::Ended] {
+            let _ = control::send(&launcher.socket, &message);
+        }
     }
     let _ = io::stdout().flush();
     std::process::exit(0)
 }
 
-fn serve(index: usize, plan: Arc<Plan>, socket: &Arc<UnixStream>) -> Result<(), Error> {
+fn serve(launcher: &'static Launcher, topology: &Topology, config: Config) -> Result<(), Error> {
+    let plan = Arc::new(launcher.inheritance.plan(launcher.index, topology, config)?);
     let (sender, events) = channel();
-    let (orders, relay) = (socket.clone(), sender.clone());
-    spawn("tuplewire orders".to_owned(), move || {
-        while let Ok(order) = control::receive(&*orders) {
-            drop(relay.send(Event::Order(order)));
+    let commands = sender.clone();
+    spawn("tuplewire commands", move || {
+        while let Ok(command) = control::receive(&launcher.socket) {
+            let _ = commands.send(Event::Command(command));
         }
         std::process::exit(1);
     })?;
     // A terminal or a service manager signals the workers along with their launcher.
-    let (signalled, relay) = (Arc::new(AtomicBool::new(false)), sender.clone());
-    drain_on_signals(&signalled)?;
-    let socket = Mutex::new(socket.clone());
-    let launcher = Box::new(move |news: News| {
-        if matches!(news, News::Counters(_)) && signalled.load(Ordering::Relaxed) {
-            drop(relay.send(Event::Order(Order::Drain)));
+    let is_signalled = Arc::new(AtomicBool::new(false));
+    drain_on_signals(&is_signalled)?;
+    let (socket, commands) = (Mutex::new(&launcher.socket), sender.clone());
+    let tell_launcher = Box::new(move |message: WorkerMessage| {
+        if matches!(message, WorkerMessage::Counters(_)) && is_signalled.load(Ordering::Relaxed) {
+            let _ = commands.send(Event::Command(LauncherCommand::Drain));
         }
-        drop(control::send(&**socket.lock(), &news));
+        let _ = control::send(*socket.lock(), &message);
     });
-    worker::run(plan, index, launcher, (sender, events));
+    worker::run(plan, &topology.code, launcher.index, tell_launcher, (sender, events));
     Ok(())
 }

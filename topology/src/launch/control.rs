@@ -1,35 +1,8 @@
-//! What a launcher and its workers tell one another.
+//! The messages on the socket between a launcher and a worker process, each after its length.
 
 use std::io::{self, Read, Write};
 
 use tuplewire_core::{Codec, DecodeOwned, Limits};
-use tuplewire_derive::Codec;
-
-use crate::observe::Snapshot;
-use crate::{Error, TaskId};
-
-/// Takes a worker's news to its launcher.
-pub(crate) type Launcher = Box<dyn Fn(News) + Send + Sync>;
-
-#[derive(Codec)]
-pub(crate) enum News {
-    /// The address, which is empty for a lone worker.
-    Listening(String),
-    Rows {
-        from: TaskId,
-        batch: Vec<u8>,
-    },
-    Counters(Snapshot),
-    Failed(Error),
-    Ended,
-}
-
-#[derive(Clone, Codec)]
-pub(crate) enum Order {
-    Join { addresses: Vec<String>, secret: Vec<u8> },
-    Drain,
-    Abort,
-}
 
 /// Both ends are one program, and the tuples in a batch have met the user's own limits.
 const UNLIMITED: Limits = Limits::new().max_size(usize::MAX).max_allocation(usize::MAX);

@@ -1,7 +1,7 @@
-//! The crew whose workers are processes.
+//! The pool whose workers are processes.
 //!
-//! Each is told the path of a Unix socket in a private directory. Orders, the secret among them, go
-//! over that, and so appear in no process listing.
+//! Each is told the path of a Unix socket in a private directory. Settings and the secret go over that, and so
+//! appear in no process listing.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -9,19 +9,20 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, OnceLock};
 
 use tempfile::TempDir;
 
-use super::child::Marker;
-use super::crew::{Crew, Notice, own_workers};
-use super::{Order, control};
+use super::inheritance::Inheritance;
+use super::pool::{Notice, WorkerPool};
+use super::{child, control, executable};
 use crate::graph::Plan;
-use crate::worker::spawn;
-use crate::{Error, ErrorKind};
+use crate::protocol::LauncherCommand;
+use crate::threads::spawn;
+use crate::{Error, ErrorKind, Topology};
 
 pub(super) struct Processes {
     workers: BTreeMap<usize, Process>,
@@ -32,57 +33,65 @@ pub(super) struct Processes {
 struct Process {
     child: Child,
     socket: PathBuf,
+    /// Set once the worker has been sent its inheritance.
     connection: Arc<OnceLock<UnixStream>>,
 }
 
-impl Processes {
-    pub fn start(plan: &Arc<Plan>, notices: &Sender<Notice>) -> Result<Self, Error> {
+impl WorkerPool for Processes {
+    const ARE_PROCESSES: bool = true;
+
+    fn start(topology: &Topology, plan: &Arc<Plan>, notices: &SyncSender<Notice>) -> Result<Self, Error> {
         let failed =
             |why: io::Error| Error::new(ErrorKind::Launch, format_args!("cannot start the worker processes: {why}"));
+        let no_socket = |why: io::Error| {
+            let advice = if why.kind() == io::ErrorKind::InvalidInput { "a shorter path" } else { "another directory" };
+            let place = std::env::temp_dir();
+            failed(io::Error::other(format!(
+                "cannot make a socket in {}: {why}; set TMPDIR to {advice}",
+                place.display()
+            )))
+        };
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let sockets = tempfile::Builder::new().prefix("tuplewire").permissions(private).tempdir().map_err(failed)?;
+        let sockets = tempfile::Builder::new().prefix("tuplewire").permissions(private).tempdir().map_err(no_socket)?;
+        let inheritance = Arc::new(Inheritance::of(topology, plan));
         let mut workers = BTreeMap::new();
-        for index in own_workers(plan) {
+        for index in plan.options().own_workers() {
             let socket = sockets.path().join(index.to_string());
-            let listener = UnixListener::bind(&socket).map_err(failed)?;
-            let child = start_child(plan, Marker { index, socket: socket.clone() }).map_err(failed)?;
-            let (connection, notices) = (Arc::new(OnceLock::new()), notices.clone());
+            let listener = UnixListener::bind(&socket).map_err(no_socket)?;
+            let child = start_child(plan, index, &socket).map_err(failed)?;
+            let (connection, inheritance, notices) = (Arc::new(OnceLock::new()), inheritance.clone(), notices.clone());
             workers.insert(index, Process { child, socket, connection: connection.clone() });
             spawn(format!("tuplewire listen {index}"), move || {
-                if let Ok((socket, _)) = listener.accept() {
+                if let Ok((socket, _)) = listener.accept()
+                    && control::send(&socket, &*inheritance).is_ok()
+                {
                     let mut socket = io::BufReader::new(connection.get_or_init(|| socket));
-                    while control::receive(&mut socket).is_ok_and(|news| notices.send((index, Some(news))).is_ok()) {}
+                    while control::receive(&mut socket)
+                        .is_ok_and(|message| notices.send((index, Some(message))).is_ok())
+                    {}
                 }
-                drop(notices.send((index, None)));
+                let _ = notices.send((index, None));
             })?;
         }
         Ok(Self { workers, sockets: Some(sockets) })
     }
-}
 
-fn start_child(plan: &Plan, marker: Marker) -> io::Result<Child> {
-    let executable = std::env::current_exe()?;
-    let mut arguments = std::env::args_os();
-    let mut command = Command::new(&executable);
-    command.envs(plan.config.worker_env.iter().map(|(name, value)| (name, OsStr::from_bytes(&value.0))));
-    command.arg0(arguments.next().unwrap_or_default()).args(arguments).envs(marker.variables(executable)).spawn()
-}
-
-impl Crew for Processes {
-    fn order(&mut self, order: &Order) {
-        if let Order::Join { .. } = order {
+    fn command(&mut self, command: &LauncherCommand) {
+        if let LauncherCommand::Join { .. } = command {
             self.sockets = None;
         }
-        for process in self.workers.values_mut() {
-            match (process.connection.get(), order) {
-                (Some(socket), _) => drop(control::send(socket, order)),
-                (None, Order::Abort) => drop(process.child.kill()),
-                (None, _) => {}
-            }
+        for socket in self.workers.values().filter_map(|process| process.connection.get()) {
+            let _ = control::send(socket, command);
         }
     }
 
-    fn patrol(&mut self) {
+    fn kill(&mut self, worker: usize) {
+        if let Some(process) = self.workers.get_mut(&worker) {
+            let _ = process.child.kill();
+        }
+    }
+
+    fn reap(&mut self) {
         for process in self.workers.values_mut().filter(|process| process.connection.get().is_none()) {
             if !matches!(process.child.try_wait(), Ok(None)) {
                 process.release_listener();
@@ -90,7 +99,7 @@ impl Crew for Processes {
         }
     }
 
-    fn fate(&mut self, worker: usize) -> String {
+    fn exit_status(&mut self, worker: usize) -> String {
         let Some(Process { child, .. }) = self.workers.get_mut(&worker) else { return String::new() };
         // A process that is on its way out keeps its own status.
         let _ = child.kill();
@@ -98,10 +107,17 @@ impl Crew for Processes {
     }
 }
 
+fn start_child(plan: &Plan, index: usize, socket: &Path) -> io::Result<Child> {
+    let mut arguments = std::env::args_os();
+    let mut command = Command::new(executable::path()?);
+    command.envs(plan.config.worker_env.iter().map(|(name, value)| (name, OsStr::from_bytes(&value.0))));
+    command.arg0(arguments.next().unwrap_or_default()).args(arguments).envs(child::variables(index, socket)?).spawn()
+}
+
 impl Process {
     /// Its thread then reports it gone, after whatever the process did say.
     fn release_listener(&self) {
-        drop(UnixStream::connect(&self.socket));
+        let _ = UnixStream::connect(&self.socket);
     }
 }
 

@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::crew::Threads;
-use super::supervisor::{Supervisor, Watch};
-use crate::worker::spawn;
+use super::pool::Threads;
+use super::supervisor::{RunState, Supervisor, Watch};
+use crate::threads::spawn;
 use crate::{Error, ErrorKind, Report, StreamRef};
 
 /// A topology that runs in the background. Dropping it ends the run without `finish`.
@@ -21,15 +21,12 @@ pub struct Running {
 impl Running {
     pub(super) fn start(supervisor: Supervisor) -> Result<Self, Error> {
         let watch = supervisor.watch().clone();
-        Ok(Self {
-            watch,
-            launcher: Some(spawn("tuplewire launcher".to_owned(), || supervisor.run(false, Threads::start))?),
-        })
+        Ok(Self { watch, launcher: Some(spawn("tuplewire launcher", || supervisor.run::<Threads>())?) })
     }
 
     /// The tuples collected so far, and counters that are at most half a second old.
     pub fn report(&self) -> Report {
-        self.watch.state.lock().0.clone()
+        self.watch.state.lock().report.clone()
     }
 
     /// Waits until `count` tuples of a collected stream have arrived.
@@ -43,11 +40,11 @@ impl Running {
         timeout: Duration,
     ) -> Result<Report, Error> {
         let (stream, mut state) = (stream.into(), self.watch.state.lock());
-        let is_waiting = |(report, is_over): &mut (Report, bool)| {
+        let is_waiting = |RunState { report, is_over }: &mut RunState| {
             !*is_over && report.row_count(&stream).is_ok_and(|rows| rows < count)
         };
         self.watch.changed.wait_while_for(&mut state, is_waiting, timeout);
-        let (report, is_over) = &*state;
+        let RunState { report, is_over } = &*state;
         let when = if *is_over {
             "when the run ended, for a reason that `wait` gives".to_owned()
         } else {

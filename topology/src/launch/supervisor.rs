@@ -2,123 +2,185 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::sync_channel;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::News;
-use super::crew::{Crew, Notice};
-use super::shift::Shift;
+use super::pool::{Notice, WorkerPool};
+use crate::counters::Snapshot;
 use crate::graph::Plan;
-use crate::observe::Displays;
-use crate::worker::REPORT_INTERVAL;
-use crate::{Error, ErrorKind, Report};
+use crate::observe::{Displays, Warnings};
+use crate::protocol::{Action, Attempt, LauncherCommand, REPORT_INTERVAL, Restarts, WorkerMessage};
+use crate::{Config, Error, ErrorKind, Report, Topology};
 
-/// How often flags and deadlines are looked at.
+/// How often flags and deadlines are looked at. A signal handler can do no more than set a flag.
 const POLL: Duration = Duration::from_millis(50);
 
-const BACKOFF: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(10));
-
-/// Workers that have run for this long owe nothing to earlier failures.
-const HEALTHY: Duration = Duration::from_secs(600);
+/// When so many messages wait, so do the workers. That holds back the rows of `collect`.
+const MAX_NOTICES: usize = 32;
 
 /// What other threads see of a run, and ask of it.
 pub(super) struct Watch {
-    /// The report, and whether the run is over.
-    pub state: Mutex<(Report, bool)>,
+    pub state: Mutex<RunState>,
     pub changed: Condvar,
     pub draining: Arc<AtomicBool>,
     pub aborting: AtomicBool,
 }
 
+pub(super) struct RunState {
+    pub report: Report,
+    pub is_over: bool,
+}
+
 pub(super) struct Supervisor {
+    topology: Topology,
     plan: Arc<Plan>,
     watch: Arc<Watch>,
+    warnings: Warnings,
     started: Instant,
 }
 
-type Start<C> = fn(&Arc<Plan>, &Sender<Notice>) -> Result<C, Error>;
-
 impl Supervisor {
-    pub fn new(plan: Arc<Plan>) -> Self {
-        let (state, (changed, draining, aborting)) =
-            (Mutex::new((Report::new(plan.clone()), false)), Default::default());
-        Self { plan, watch: Arc::new(Watch { state, changed, draining, aborting }), started: Instant::now() }
+    pub fn new(topology: &Topology, config: Config) -> Result<Self, Error> {
+        let plan = Arc::new(Plan::new(topology.graph.clone(), config)?);
+        let watch = Arc::new(Watch {
+            state: Mutex::new(RunState { report: Report::new(plan.clone()), is_over: false }),
+            changed: Condvar::new(),
+            draining: Arc::default(),
+            aborting: AtomicBool::new(false),
+        });
+        Ok(Self { topology: topology.clone(), plan, watch, warnings: Warnings::default(), started: Instant::now() })
     }
 
     pub fn watch(&self) -> &Arc<Watch> {
         &self.watch
     }
 
-    pub fn run<C: Crew>(self, with_progress: bool, start: Start<C>) -> Result<Report, Error> {
-        let outcome = self.run_with_restarts(&Displays::new(&self.plan.graph.name, with_progress), start);
-        self.watch.state.lock().1 = true;
+    pub fn run<P: WorkerPool>(mut self) -> Result<Report, Error> {
+        let displays = Displays::new(&self.plan.graph.name, P::ARE_PROCESSES && self.plan.options().progress);
+        let outcome = self.run_with_restarts::<P>(&displays);
+        let totals = self.watch.state.lock().report.totals.clone();
+        self.publish(totals, &displays, true);
+        self.watch.state.lock().is_over = true;
         self.watch.changed.notify_all();
         outcome.map(|()| match Arc::try_unwrap(self.watch) {
-            Ok(watch) => watch.state.into_inner().0,
-            Err(watched) => watched.state.lock().0.clone(),
+            Ok(watch) => watch.state.into_inner().report,
+            Err(watched) => watched.state.lock().report.clone(),
         })
     }
 
-    fn run_with_restarts<C: Crew>(&self, displays: &Displays, start: Start<C>) -> Result<(), Error> {
-        let mut failures = 0;
+    fn run_with_restarts<P: WorkerPool>(&mut self, displays: &Displays) -> Result<(), Error> {
+        let mut restarts = Restarts::new(self.plan.options());
         loop {
             let began = Instant::now();
-            let Err(error) = self.run_shift(displays, start) else { return Ok(()) };
-            failures = if began.elapsed() > HEALTHY { 0 } else { failures };
-            let is_lasting = matches!(error.kind(), ErrorKind::Config | ErrorKind::WrongSecret | ErrorKind::Mismatch);
-            if is_lasting || failures >= self.plan.config.restarts || self.is_ending() {
-                return Err(error);
+            let attempt = self.run_attempt::<P>(displays)?;
+            if attempt.is_cancelled() {
+                self.watch.state.lock().report.totals.is_drained = true;
             }
-            let pause = BACKOFF.0.saturating_mul(2u32.saturating_pow(failures)).min(BACKOFF.1);
-            tuplewire_core::warn(format_args!("starting the workers again in {pause:?}, because {error}"));
-            for _ in 0..pause.div_duration_f32(POLL) as u32 {
+            let may_restart = !attempt.is_draining() && !self.is_aborting();
+            let Err(error) = attempt.into_outcome() else { return Ok(()) };
+            let Some(wait) = restarts.wait_after(&error, began.elapsed()).filter(|_| may_restart) else {
+                return Err(error);
+            };
+            displays.warn(format_args!("starting the workers again in {wait:?}, because {error}"));
+            for _ in 0..wait.div_duration_f32(POLL).round() as u32 {
                 std::thread::sleep(POLL);
-                if self.is_ending() {
+                if self.is_aborting() {
                     return Err(error);
                 }
+                if self.is_draining() {
+                    self.watch.state.lock().report.totals.is_drained = true;
+                    return Ok(());
+                }
             }
-            failures += 1;
-            self.watch.state.lock().0.restarts += 1;
+            self.watch.state.lock().report.restarts += 1;
         }
     }
 
-    fn is_ending(&self) -> bool {
-        self.watch.draining.load(Ordering::Relaxed) || self.watch.aborting.load(Ordering::Relaxed)
+    fn is_draining(&self) -> bool {
+        self.watch.draining.load(Ordering::Relaxed)
     }
 
-    fn run_shift<C: Crew>(&self, displays: &Displays, start: Start<C>) -> Result<(), Error> {
-        let (sender, notices) = channel();
-        let mut shift = Shift::new(&self.plan, start(&self.plan, &sender)?);
-        let earlier = self.watch.state.lock().0.totals.clone().ended();
-        let (mut advanced, mut shown) = (Instant::now(), Instant::now());
-        while !shift.is_over() {
-            match notices.recv_timeout(POLL) {
-                Ok((_, Some(News::Rows { from, batch }))) => {
-                    self.watch.state.lock().0.add_rows(from, &batch).unwrap_or_else(|error| shift.fail(error));
-                    self.watch.changed.notify_all();
-                }
-                Ok(notice) => shift.note(notice),
-                Err(_) => {}
+    fn is_aborting(&self) -> bool {
+        self.watch.aborting.load(Ordering::Relaxed)
+    }
+
+    /// Returns the attempt when it is over and its workers are gone.
+    fn run_attempt<P: WorkerPool>(&mut self, displays: &Displays) -> Result<Attempt, Error> {
+        let (sender, notices) = sync_channel(MAX_NOTICES);
+        let mut pool = P::start(&self.topology, &self.plan, &sender)?;
+        let mut attempt = Attempt::new(self.plan.options(), P::ARE_PROCESSES);
+        let earlier = self.watch.state.lock().report.totals.clone().ended();
+        let (mut advanced, mut published) = (Instant::now(), Instant::now());
+        while !attempt.is_over() {
+            if let Ok(notice) = notices.recv_timeout(POLL) {
+                self.handle(notice, &mut attempt, &mut pool);
             }
-            if self.watch.aborting.load(Ordering::Relaxed) {
-                shift.fail(Error::aborted());
-            } else if self.watch.draining.load(Ordering::Relaxed) {
-                shift.drain();
+            if self.is_aborting() {
+                attempt.fail(Error::aborted());
+            } else if self.is_draining() {
+                attempt.drain();
             }
             if advanced.elapsed() >= POLL {
+                pool.reap();
                 // The time that the launcher itself was suspended is nobody's silence.
-                shift.advance(advanced.elapsed().min(2 * POLL));
+                attempt.advance(advanced.elapsed().min(2 * POLL));
                 advanced = Instant::now();
             }
-            if shown.elapsed() >= REPORT_INTERVAL || shift.is_over() {
-                shown = Instant::now();
-                let report = &mut self.watch.state.lock().0;
-                (report.totals, report.elapsed) = (shift.totals(&earlier), self.started.elapsed());
-                displays.show(report);
+            while let Some(action) = attempt.next_action() {
+                self.perform(action, &mut pool).unwrap_or_else(|error| attempt.fail(error));
+            }
+            if published.elapsed() >= REPORT_INTERVAL || attempt.is_over() {
+                published = Instant::now();
+                self.publish(attempt.totals(&earlier), displays, false);
             }
         }
-        shift.into_outcome()
+        Ok(attempt)
+    }
+
+    fn handle(&self, (index, message): Notice, attempt: &mut Attempt, pool: &mut impl WorkerPool) {
+        let Some(message) = message else { return attempt.note_gone(index, || pool.exit_status(index)) };
+        if let WorkerMessage::Rows { from, batch } = &message {
+            self.watch.state.lock().report.add_rows(*from, batch).unwrap_or_else(|error| attempt.fail(error));
+            self.watch.changed.notify_all();
+        }
+        attempt.receive(index, message);
+    }
+
+    fn perform(&self, action: Action, pool: &mut impl WorkerPool) -> Result<(), Error> {
+        match action {
+            Action::Join { addresses } => pool.command(&LauncherCommand::Join { addresses, secret: self.secret()? }),
+            Action::Drain => pool.command(&LauncherCommand::Drain),
+            Action::Abort { not_listening } => {
+                pool.command(&LauncherCommand::Abort);
+                for worker in not_listening {
+                    pool.kill(worker);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Workers on one machine get a new one for each attempt.
+    fn secret(&self) -> Result<Vec<u8>, Error> {
+        let options = self.plan.options();
+        if options.cluster.is_some() {
+            return Ok(options.secret.as_ref().map(|secret| secret.0.clone()).unwrap_or_default());
+        }
+        let mut secret = vec![0; 32];
+        getrandom::fill(&mut secret)
+            .map_err(|why| Error::new(ErrorKind::Launch, format_args!("cannot make a secret: {why}")))?;
+        Ok(secret)
+    }
+
+    fn publish(&mut self, totals: Snapshot, displays: &Displays, is_last: bool) {
+        for warning in self.warnings.due(&totals, Instant::now(), is_last) {
+            displays.warn(warning);
+        }
+        let report = &mut self.watch.state.lock().report;
+        report.totals = totals;
+        report.elapsed = self.started.elapsed();
+        displays.show(report);
     }
 }

@@ -15,25 +15,25 @@ use super::manifest;
 const WORD: &[u8; 9] = b"tuplewire";
 
 /// Raised with any change to frames, packets or batches, and with timely's own format.
-const PROTOCOL: u8 = 1;
+const PROTOCOL: u8 = 2;
 
 const HELLO: usize = WORD.len() + 1 + 4 + 32;
 const MAX_MANIFEST: u32 = 64 << 20;
 
 /// This worker's part.
-pub(super) struct Identity {
+pub(crate) struct Identity {
     pub index: usize,
     pub secret: Vec<u8>,
     pub manifest: String,
 }
 
 #[derive(Debug)]
-pub(super) enum Refusal {
+pub(crate) enum Refusal {
     /// The other end is gone, silent or no worker.
     Stray(io::Error),
     /// It says that it is worker `peer`, which is not proven.
     Protocol { peer: usize, version: u8 },
-    /// As `Protocol`.
+    /// It says that it is worker `peer`, and has not proven the secret.
     WrongSecret { peer: usize },
     /// It has proven the secret, and runs something else.
     Mismatch { peer: usize, difference: String },
@@ -46,13 +46,13 @@ impl From<io::Error> for Refusal {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Dialer,
     Acceptor,
 }
 
 /// Returns the index of the peer.
-pub(super) fn shake(socket: &mut (impl Read + Write), side: Side, me: &Identity) -> Result<usize, Refusal> {
+pub(crate) fn shake(socket: &mut (impl Read + Write), side: Side, me: &Identity) -> Result<usize, Refusal> {
     let mut nonce = [0; 32];
     getrandom::fill(&mut nonce).map_err(|why| io::Error::other(why.to_string()))?;
     let ours = [&WORD[..], &[PROTOCOL], &(me.index as u32).to_be_bytes(), &nonce].concat();
@@ -115,7 +115,7 @@ fn read_hello(socket: &mut impl Read) -> io::Result<[u8; HELLO]> {
         .ok_or_else(|| io::Error::other("it is not a tuplewire worker"))
 }
 
-pub(super) fn read_manifest(socket: &mut impl Read) -> io::Result<String> {
+pub(crate) fn read_manifest(socket: &mut impl Read) -> io::Result<String> {
     let length = u32::from_be_bytes(read_array(socket)?);
     if length > MAX_MANIFEST {
         return Err(io::Error::other(format!("its topology and schemas take more than {} MiB", MAX_MANIFEST >> 20)));

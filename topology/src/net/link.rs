@@ -1,250 +1,247 @@
-//! One connection as timely sees it: a stream that never fails.
+//! The sending side of one connection.
 //!
-//! Timely panics on any I/O error. So a fault goes to the worker as an error, and timely is shown
-//! the clean end of a stream.
+//! Sending never blocks, so the thread that reads a connection can answer on it. A frame is queued, and whoever flushes
+//! the queue writes what the socket takes at once. Only the rest, and heartbeats, need the link's own thread.
 
-use std::io::{self, BufReader, IoSlice, Read, Write};
+use std::collections::VecDeque;
+use std::io::{self, IoSlice, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::frame::{Fault, Framer, HEADER, Kind, MESSAGE_HEADER, check_messages, leading_messages};
-use crate::data::MAX_ROOTS;
-use crate::worker::Switchboard;
+use super::frame::{Framer, HEADER, Kind};
+use crate::data::Buffer;
+use crate::protocol::Packet;
+use crate::threads::spawn;
 use crate::{Error, ErrorKind};
 
-/// A frame ends with the message that takes it past this.
-const FRAME_BYTES: usize = 256 << 10;
+/// A link that has nothing to send has so many heartbeats in one peer timeout, and at least one in a second.
+const HEARTBEATS: u32 = 10;
 
-/// What a frame may have beside its largest tuple: that one's anchor, and other tuples and acks.
-const FRAME_SLACK: usize = MAX_ROOTS * 16 + (8 << 20);
+const FRAMES_PER_WRITE: usize = 8;
 
-/// Heartbeats in one peer timeout. Silence is counted in missed ones and not by the clock, so that
-/// workers that were suspended together do not blame one another.
-const BEATS: u32 = 5;
-
-/// How long a failing worker tries to tell one peer why.
-const FAREWELL: Duration = Duration::from_millis(100);
-
-pub(super) struct Link {
-    board: Arc<Switchboard>,
+pub(crate) struct Link {
     /// Such as `worker 1 (10.0.0.2:7000)`.
-    peer: String,
-    socket: TcpStream,
+    pub(super) peer: String,
+    pub(super) socket: TcpStream,
     sending: Mutex<Sending>,
-    pub bytes_sent: AtomicU64,
+    changed: Condvar,
+    bytes_sent: AtomicU64,
 }
 
+#[derive(Default)]
 struct Sending {
-    /// `None` once nothing more can be sent.
-    framer: Option<Framer>,
-    last: Instant,
-    has_drained: bool,
+    framer: Framer,
+    /// Credit bounds what waits here.
+    queue: VecDeque<Frame>,
+    /// Whether a thread is writing, with the lock released. It also writes what is queued meanwhile.
+    is_writing: bool,
+    has_sent: bool,
+    /// No more frames are taken.
+    is_closed: bool,
+    /// And all have been written, or never will be.
+    is_shut_down: bool,
+}
+
+struct Frame {
+    header: [u8; HEADER],
+    body: Buffer,
+    written: usize,
 }
 
 impl Link {
-    pub fn new(board: Arc<Switchboard>, peer: String, socket: TcpStream) -> io::Result<Arc<Self>> {
-        let timeout = board.plan.config.peer_timeout;
-        socket.set_read_timeout(Some(beat(timeout)))?;
-        socket.set_write_timeout(Some(timeout))?;
-        let sending = Mutex::new(Sending { framer: Some(Framer::default()), last: Instant::now(), has_drained: false });
-        Ok(Arc::new(Self { board, peer, socket, sending, bytes_sent: AtomicU64::new(0) }))
+    pub fn start(peer: String, socket: TcpStream, peer_timeout: Duration) -> Result<Arc<Self>, Error> {
+        // A peer that takes nothing says nothing either, which the reader sees.
+        socket.set_write_timeout(None).map_err(cannot_start)?;
+        let link = Arc::new(Self {
+            peer,
+            socket,
+            sending: Mutex::default(),
+            changed: Condvar::new(),
+            bytes_sent: AtomicU64::new(0),
+        });
+        let interval = (peer_timeout / HEARTBEATS).clamp(Duration::from_millis(1), Duration::from_secs(1));
+        let own = link.clone();
+        spawn("tuplewire write", move || own.write_until_closed(interval))?;
+        Ok(link)
     }
 
-    fn send(&self, sending: &mut Sending, kind: Kind, body: &[u8]) {
-        let Some(framer) = &mut sending.framer else { return };
-        let header = framer.header(kind, body);
-        sending.last = Instant::now();
-        self.bytes_sent.fetch_add((HEADER + body.len()) as u64, Ordering::Relaxed);
-        if let Err(why) = write_all(&self.socket, &mut [IoSlice::new(&header), IoSlice::new(body)]) {
-            sending.framer = None;
-            // After any other error the reader hears what happened, perhaps with the peer's own cause.
-            if is_timeout(&why) {
-                self.fail(Fault::Io(why));
+    /// Gives the packet its place among the frames. [`flush`](Self::flush) must follow.
+    pub fn enqueue(&self, packet: Packet) {
+        self.push(&mut self.sending.lock(), Kind::Packet, packet.into_bytes());
+    }
+
+    pub(super) fn send(&self, kind: Kind, bytes: &[u8]) {
+        let mut body = Buffer::default();
+        body.extend_from_slice(bytes);
+        self.push(&mut self.sending.lock(), kind, body);
+        self.flush();
+    }
+
+    fn push(&self, sending: &mut Sending, kind: Kind, body: Buffer) {
+        if !sending.is_closed {
+            self.bytes_sent.fetch_add((HEADER + body.len()) as u64, Ordering::Relaxed);
+            let header = sending.framer.header(kind, &body);
+            sending.queue.push_back(Frame { header, body, written: 0 });
+            sending.has_sent = true;
+        }
+    }
+
+    pub fn flush(&self) {
+        let mut sending = self.sending.lock();
+        if !sending.is_writing && (self.write_queue(&mut sending, write_without_waiting).is_err() || sending.is_closed)
+        {
+            self.changed.notify_all();
+        }
+    }
+
+    fn write_queue(&self, sending: &mut MutexGuard<'_, Sending>, write: WriteFn) -> io::Result<()> {
+        sending.is_writing = true;
+        let mut outcome = Ok(());
+        while outcome.is_ok() && !sending.queue.is_empty() {
+            let mut frames = std::mem::take(&mut sending.queue);
+            outcome = MutexGuard::unlocked(sending, || write_frames(&self.socket, &mut frames, write));
+            frames.append(&mut sending.queue);
+            sending.queue = frames;
+        }
+        sending.is_writing = false;
+        outcome
+    }
+
+    fn write_until_closed(&self, heartbeat_interval: Duration) {
+        let mut next_heartbeat = Instant::now() + heartbeat_interval;
+        let mut sending = self.sending.lock();
+        loop {
+            if Instant::now() >= next_heartbeat {
+                next_heartbeat = Instant::now() + heartbeat_interval;
+                if !sending.has_sent {
+                    self.push(&mut sending, Kind::Heartbeat, Buffer::default());
+                }
+                sending.has_sent = false;
             }
+            // After an error the reader hears what happened, perhaps with the peer's own cause.
+            if !sending.is_writing && (self.write_queue(&mut sending, write_waiting).is_err() || sending.is_closed) {
+                break;
+            }
+            self.changed.wait_until(&mut sending, next_heartbeat);
         }
+        let _ = self.socket.shutdown(Shutdown::Write);
+        sending.queue.clear();
+        sending.is_closed = true;
+        sending.is_shut_down = true;
+        self.changed.notify_all();
     }
 
-    fn beat_if_due(&self) {
-        let interval = beat(self.board.plan.config.peer_timeout);
-        if let Some(mut sending) = self.sending.try_lock().filter(|sending| sending.last.elapsed() >= interval / 2) {
-            self.send(&mut sending, Kind::Heartbeat, &[]);
-        }
-    }
-
-    pub fn abort(&self, cause: &Error) {
-        if let Some(mut sending) = self.sending.try_lock_for(FAREWELL) {
-            let _ = self.socket.set_write_timeout(Some(FAREWELL));
-            self.send(&mut sending, Kind::Abort, &tuplewire_core::to_vec(cause).unwrap_or_default());
-            sending.framer = None;
-            let _ = self.socket.shutdown(Shutdown::Write);
-        } else {
-            self.disconnect();
-        }
-    }
-
-    /// Tells the peer, once, to stop its spouts. If the link is busy, a later call does.
+    /// Tells the peer to stop its spouts.
     pub fn drain(&self) {
-        if let Some(mut sending) = self.sending.try_lock_for(FAREWELL).filter(|sending| !sending.has_drained) {
-            sending.has_drained = true;
-            self.send(&mut sending, Kind::Drain, &[]);
-        }
+        self.send(Kind::Drain, &[]);
     }
 
+    /// Tells the peer why this worker ends, and nothing after that.
+    pub fn abort(&self, cause: &Error) {
+        self.send(Kind::Abort, &tuplewire_core::to_vec(cause).unwrap_or_default());
+        self.close();
+    }
+
+    fn close(&self) {
+        self.sending.lock().is_closed = true;
+        self.changed.notify_all();
+    }
+
+    /// Returns when all that is queued has been written.
+    pub(super) fn finish(&self) {
+        self.close();
+        self.changed.wait_while(&mut self.sending.lock(), |sending| !sending.is_shut_down);
+    }
+
+    /// Ends both directions at once, and with them the threads that serve them.
     pub fn disconnect(&self) {
         let _ = self.socket.shutdown(Shutdown::Both);
+        self.close();
     }
 
-    fn fail(&self, fault: Fault) {
-        let (me, peer) = (self.board.index, &self.peer);
-        let (kind, message) = match fault {
-            Fault::TooLarge(size) => {
-                (ErrorKind::FrameTooLarge, format!("worker {me} got a frame from {peer} that claims {size} bytes"))
-            }
-            Fault::Damaged => (ErrorKind::Damaged, format!("worker {me} got a damaged frame from {peer}")),
-            Fault::Io(why) if is_timeout(&why) => {
-                let timeout = self.board.plan.config.peer_timeout;
-                (
-                    ErrorKind::Unresponsive,
-                    format!("{peer} has not answered worker {me} for {timeout:?}: it is frozen or cut off"),
-                )
-            }
-            Fault::Io(why) => (ErrorKind::LinkCut, format!("worker {me} lost its connection to {peer}: {why}")),
-        };
-        self.board.fail(Error::new(kind, message));
+    pub fn bytes_sent(&self) -> u64 {
+        self.bytes_sent.load(Ordering::Relaxed)
     }
 }
 
-fn beat(peer_timeout: Duration) -> Duration {
-    (peer_timeout / BEATS).max(Duration::from_millis(1))
+pub(super) fn cannot_start(why: io::Error) -> Error {
+    Error::new(ErrorKind::Launch, format_args!("cannot start the network: {why}"))
 }
 
-fn is_timeout(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)
+type WriteFn = fn(&TcpStream, &[IoSlice<'_>]) -> io::Result<usize>;
+
+fn write_waiting(mut socket: &TcpStream, parts: &[IoSlice<'_>]) -> io::Result<usize> {
+    socket.write_vectored(parts)
 }
 
-fn write_all(mut socket: &TcpStream, mut parts: &mut [IoSlice<'_>]) -> io::Result<()> {
-    while !parts.is_empty() {
-        match socket.write_vectored(parts) {
-            Ok(written) => IoSlice::advance_slices(&mut parts, written),
-            Err(why) if why.kind() == io::ErrorKind::Interrupted => {}
+#[cfg(target_os = "linux")]
+fn write_without_waiting(socket: &TcpStream, parts: &[IoSlice<'_>]) -> io::Result<usize> {
+    use rustix::net::{SendFlags, sendmsg};
+    Ok(sendmsg(socket, parts, &mut Default::default(), SendFlags::DONTWAIT | SendFlags::NOSIGNAL)?)
+}
+
+/// Not every system heeds a request not to wait, so there the link's thread writes everything.
+#[cfg(not(target_os = "linux"))]
+fn write_without_waiting(_: &TcpStream, _: &[IoSlice<'_>]) -> io::Result<usize> {
+    Err(io::ErrorKind::WouldBlock.into())
+}
+
+/// Removes the frames that it has written.
+fn write_frames(socket: &TcpStream, frames: &mut VecDeque<Frame>, write: WriteFn) -> io::Result<()> {
+    while let Some(first) = frames.front() {
+        let mut parts = [[IoSlice::new(&[]); 2]; FRAMES_PER_WRITE];
+        for (parts, frame) in parts.iter_mut().zip(&*frames) {
+            *parts = [IoSlice::new(&frame.header), IoSlice::new(&frame.body)];
+        }
+        let mut parts = parts.as_flattened_mut();
+        IoSlice::advance_slices(&mut parts, first.written);
+        let mut written = match write(socket, parts) {
+            Ok(written) => first.written + written,
+            Err(why) if why.kind() == io::ErrorKind::Interrupted => continue,
             Err(why) => return Err(why),
+        };
+        while let Some(frame) = frames.pop_front_if(|frame| HEADER + frame.body.len() <= written) {
+            written -= HEADER + frame.body.len();
+        }
+        if let Some(first) = frames.front_mut() {
+            first.written = written;
         }
     }
     Ok(())
 }
 
-/// Reads the socket, and sends heartbeats meanwhile.
-struct Patient {
-    link: Arc<Link>,
-    /// More at first, since the peer may still be joining others.
-    beats: u32,
-}
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
 
-impl Read for Patient {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        for _ in 0..std::mem::replace(&mut self.beats, BEATS) {
-            self.link.beat_if_due();
-            match (&self.link.socket).read(buffer) {
-                Err(why) if is_timeout(&why) => {}
-                outcome => return outcome,
-            }
+    use super::*;
+
+    #[test]
+    fn sending_to_a_peer_that_does_not_read_never_waits_and_loses_nothing() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let socket = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let link = Link::start(String::new(), socket, Duration::from_secs(10)).unwrap();
+        let body = |number: usize| vec![number as u8; number * 997];
+        for number in 0..200 {
+            link.send(Kind::Packet, &body(number));
         }
-        Err(io::ErrorKind::TimedOut.into())
-    }
-}
+        link.abort(&Error::aborted());
 
-/// Timely makes one of these for each direction.
-pub(super) struct Stream {
-    link: Arc<Link>,
-    input: BufReader<Patient>,
-    framer: Framer,
-    messages: io::Cursor<Vec<u8>>,
-    ended: bool,
-}
-
-impl Stream {
-    pub fn new(link: Arc<Link>) -> Self {
-        let config = &link.board.plan.config;
-        let joining = config.connect_timeout.div_duration_f32(beat(config.peer_timeout)) as u32;
-        let input = BufReader::new(Patient { link: link.clone(), beats: BEATS.saturating_add(joining) });
-        Self { link, input, framer: Framer::default(), messages: io::Cursor::default(), ended: false }
-    }
-
-    /// Reads a frame, and leaves its messages. Returns whether they are the last.
-    fn next_frame(&mut self) -> Result<bool, Fault> {
-        let (board, body) = (&self.link.board, self.messages.get_mut());
-        match self.framer.read(&mut self.input, board.plan.max_record().saturating_add(FRAME_SLACK), body)? {
-            Kind::Messages => return check_messages(body, board.index),
-            Kind::Heartbeat => body.clear(),
-            Kind::Drain => {
-                board.drain();
-                body.clear();
-            }
-            Kind::Abort => {
-                board.fail(tuplewire_core::from_slice(body).map_err(|_| Fault::Damaged)?);
-                *body = vec![0; MESSAGE_HEADER];
-            }
-        }
-        Ok(!body.is_empty())
-    }
-}
-
-impl Read for Stream {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (mut peer, _) = listener.accept().unwrap();
+        let (mut framer, mut read, mut count) = (Framer::default(), Vec::new(), 0);
         loop {
-            let count = self.messages.read(buffer)?;
-            if count > 0 {
-                return Ok(count);
+            match framer.read(&mut peer, usize::MAX, &mut read).unwrap() {
+                Kind::Heartbeat => continue,
+                Kind::Abort => break,
+                _ => assert!(read == body(count)),
             }
-            if self.ended {
-                // To close a socket with unread bytes would reset it, and the peer could lose our last ones.
-                let _ = io::copy(&mut self.input, &mut io::sink());
-                return Ok(0);
-            }
-            self.messages.set_position(0);
-            self.ended = self.next_frame().unwrap_or_else(|fault| {
-                self.link.fail(fault);
-                *self.messages.get_mut() = vec![0; MESSAGE_HEADER];
-                true
-            });
+            count += 1;
         }
-    }
-}
-
-impl Write for Stream {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let body = leading_messages(bytes, FRAME_BYTES);
-        // After a failure timely still ends its stream cleanly, and the peer would wait for the rest for ever.
-        if !self.link.board.is_stopped() {
-            self.link.send(&mut self.link.sending.lock(), Kind::Messages, body);
-        }
-        Ok(body.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl timely::communication::allocator::zero_copy::stream::Stream for Stream {
-    fn try_clone(&self) -> io::Result<Self> {
-        Ok(Self::new(self.link.clone()))
-    }
-
-    fn set_nonblocking(&self, _: bool) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn shutdown(&self, how: Shutdown) -> io::Result<()> {
-        // After a failure, the cause is still to be sent.
-        if !self.link.board.is_stopped() {
-            self.link.sending.lock().framer = None;
-            let _ = self.link.socket.shutdown(how);
-        }
-        Ok(())
+        assert_eq!(count, 200);
+        link.finish();
     }
 }

@@ -6,16 +6,13 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 use tuplewire_core::internal::{Bodies, Body};
 
-use crate::graph::Plan;
+use crate::graph::{Graph, Plan};
 
 const MAX_LINES_SHOWN: usize = 40;
 
-pub(super) fn of(plan: &Plan) -> String {
-    let graph = &plan.graph;
-    let mut lines = vec![
-        format!("topology `{}` on {} workers", graph.name, plan.workers()),
-        format!("{:?}", plan.registry.limits()),
-    ];
+/// The components, streams and groupings.
+pub(crate) fn shape_of(graph: &Graph) -> String {
+    let mut lines = Vec::new();
     for component in &graph.components {
         lines.push(format!(
             "`{}` has {} tasks on {} executors",
@@ -30,6 +27,15 @@ pub(super) fn of(plan: &Plan) -> String {
             lines.extend(subscribers.map(|(name, grouping)| format!("`{name}` takes `{}` by {grouping}", stream.id)));
         }
     }
+    lines.join("\n") + "\n"
+}
+
+pub(super) fn of(plan: &Plan) -> String {
+    let mut lines = vec![
+        format!("topology `{}` on {} workers", plan.graph.name, plan.workers()),
+        format!("{:?}", plan.registry.limits()),
+        shape_of(&plan.graph).trim_end().to_owned(),
+    ];
     let schemas = Bodies(&plan.registry).schemas();
     lines.extend(
         schemas.iter().filter(|schema| schema.root_definition().is_none()).map(|schema| schema.root.to_string()),
@@ -57,7 +63,7 @@ pub(super) fn of(plan: &Plan) -> String {
 }
 
 /// The lines that only one side has, each on a new line after the side's name.
-pub(super) fn difference((our_name, ours): (&str, &str), (their_name, theirs): (&str, &str)) -> String {
+pub(crate) fn difference((our_name, ours): (&str, &str), (their_name, theirs): (&str, &str)) -> String {
     let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(ours, theirs);
     let mut lines = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal).map(|change| {
         let side = if change.tag() == ChangeTag::Delete { our_name } else { their_name };

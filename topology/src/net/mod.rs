@@ -1,13 +1,17 @@
-//! Connections between workers: who may join, how bytes are framed, and timely on top.
+//! Connections between workers: who may join, how bytes are framed, and how timely shares them.
 
-mod dataflow;
 mod frame;
-pub mod fuzzing;
 mod handshake;
 mod join;
 mod link;
 mod manifest;
-mod parcel;
+mod reader;
+mod timely_stream;
 
-pub(crate) use dataflow::{Network, Uplink};
+pub(crate) use frame::{Framer, Kind};
+pub(crate) use handshake::{Identity, Side, read_manifest, shake};
 pub(crate) use join::{join, listen};
+pub(crate) use link::Link;
+pub(crate) use manifest::{difference, shape_of};
+pub(crate) use reader::Receiver;
+pub(crate) use timely_stream::{check_messages, start_timely};

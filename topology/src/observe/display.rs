@@ -19,6 +19,13 @@ impl Displays {
         Self { topology: Label::new("topology", topology.to_owned()), progress }
     }
 
+    pub fn warn(&self, message: impl std::fmt::Display) {
+        match &self.progress {
+            Some(table) => table.suspend(|| tuplewire_core::warn(message)),
+            None => tuplewire_core::warn(message),
+        }
+    }
+
     pub fn show(&self, report: &Report) {
         if let Some(progress) = self.progress.as_ref().filter(|progress| !progress.is_hidden()) {
             progress.set_message(report.to_string());
@@ -35,6 +42,9 @@ impl Displays {
             counter!("tuplewire_acked_total", labels()).absolute(counters.acked);
             counter!("tuplewire_failed_total", labels()).absolute(counters.failed);
             counter!("tuplewire_timed_out_total", labels()).absolute(counters.timed_out);
+            counter!("tuplewire_expired_total", labels()).absolute(counters.expired);
+            counter!("tuplewire_busy_microseconds_total", labels()).absolute(counters.busy.as_micros() as u64);
+            counter!("tuplewire_blocked_microseconds_total", labels()).absolute(counters.blocked.as_micros() as u64);
             gauge!("tuplewire_pending", labels()).set(counters.pending as f64);
             gauge!("tuplewire_queued", labels()).set(counters.queued as f64);
             gauge!("tuplewire_latency_seconds", labels()).set(counters.latency());

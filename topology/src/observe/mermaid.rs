@@ -23,8 +23,8 @@ impl Topology {
                 workers.join(", ")
             );
             lines.push(match component.role {
-                Role::Spout(_) => format!("c{position}([{label}])"),
-                Role::Bolt(_) => format!("c{position}[{label}]"),
+                Role::Spout => format!("c{position}([{label}])"),
+                Role::Bolt => format!("c{position}[{label}]"),
                 Role::Sink => format!("c{position}[({label})]"),
             });
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::rows::Rows;
-use super::{Counters, Snapshot, Traffic};
+use crate::counters::{Counters, Snapshot, Traffic};
 use crate::graph::Plan;
 use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
 
@@ -53,7 +53,7 @@ impl Report {
     }
 
     pub(crate) fn row_count(&self, stream: &StreamRef) -> Result<usize, Error> {
-        Ok(self.rows.of(&self.plan, stream)?.len())
+        self.rows.count(&self.plan, stream)
     }
 
     /// The counters of each component, by its name.
@@ -96,15 +96,27 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The name comes last, where neither its length nor its script can shift a column.
-        let mut line = |cells: [&dyn fmt::Display; 7], name: &str| {
-            cells.iter().try_for_each(|cell| write!(f, "{cell:>10} "))?;
+        let mut line = |cells: [&dyn fmt::Display; 9], name: &str| {
+            cells.iter().try_for_each(|cell| write!(f, "{cell:>9} "))?;
             writeln!(f, " {name}")
         };
-        line([&"emitted", &"executed", &"acked", &"failed", &"timed out", &"waiting", &"latency"], "component")?;
-        for name in self.plan.graph.declared().map(|component| &component.name) {
-            let it = &self.components()[name];
+        line(
+            [&"emitted", &"executed", &"acked", &"failed", &"timed out", &"waiting", &"latency", &"busy", &"blocked"],
+            "component",
+        )?;
+        for component in self.plan.graph.declared() {
+            let it = &self.components()[&component.name];
             let (waiting, latency) = (it.queued + it.pending, format!("{:.1?}", it.latency()));
-            line([&it.emitted, &it.executed, &it.acked, &it.failed, &it.timed_out, &waiting, &latency], name)?;
+            let own_workers = self.plan.options().own_workers();
+            let tasks =
+                component.tasks.iter().filter(|&&task| own_workers.contains(&self.plan.worker_of(task))).count();
+            let whole = (self.elapsed * tasks as u32).max(Duration::from_nanos(1));
+            let [busy, blocked] =
+                [it.busy, it.blocked].map(|time| format!("{:.0}%", 100.0 * time.div_duration_f64(whole)));
+            line(
+                [&it.emitted, &it.executed, &it.acked, &it.failed, &it.timed_out, &waiting, &latency, &busy, &blocked],
+                &component.name,
+            )?;
         }
         self.fallback_uses()
             .iter()

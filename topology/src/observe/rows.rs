@@ -4,22 +4,28 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::data::{Anchor, BatchReader, Layout};
+use crate::data::{BatchReader, Layout, is_in_run, take_record};
 use crate::graph::{DIRECT_IS_NOT_COLLECTED, Plan, quoted};
 use crate::{Error, ErrorKind, StreamRef, TaskId, Tuple};
 
 #[derive(Clone)]
 pub(super) struct Rows {
     records: Vec<u8>,
-    streams: BTreeMap<StreamRef, Vec<Stored>>,
+    streams: BTreeMap<StreamRef, Collected>,
     readers: HashMap<TaskId, BatchReader>,
 }
 
+#[derive(Clone, Default)]
+struct Collected {
+    runs: Vec<StoredRun>,
+    count: usize,
+}
+
 #[derive(Clone)]
-struct Stored {
+struct StoredRun {
     source: TaskId,
     layout: Arc<Layout>,
-    record: Range<usize>,
+    records: Range<usize>,
 }
 
 impl Rows {
@@ -28,37 +34,52 @@ impl Rows {
         let collected = streams.filter(|stream| plan.graph.is_collected(stream));
         Self {
             records: Vec::new(),
-            streams: collected.map(|stream| (stream.id.clone(), Vec::new())).collect(),
+            streams: collected.map(|stream| (stream.id.clone(), Collected::default())).collect(),
             readers: HashMap::new(),
         }
     }
 
     /// `None` if the batch makes no sense.
     pub fn add(&mut self, plan: &Plan, source: TaskId, mut batch: &[u8]) -> Option<()> {
-        let sender = (source.position() < plan.graph.task_count()).then(|| plan.graph.component_of(source))?;
-        let (reader, mut anchor) = (self.readers.entry(source).or_default(), Anchor::default());
+        let sender = plan.graph.has(source).then(|| plan.graph.component_of(source))?;
+        let reader = self.readers.entry(source).or_default();
         while !batch.is_empty() {
-            let item = reader.next(&mut batch, sender, &mut anchor)?;
-            let start = self.records.len();
-            self.records.extend_from_slice(item.record);
-            let stored = Stored { source, layout: item.layout.clone(), record: start..self.records.len() };
-            self.streams.get_mut(&sender.streams[item.layout.stream].id)?.push(stored);
+            let layout = reader.next_run(&mut batch, sender)?.layout;
+            let rows = self.streams.get_mut(&sender.streams[layout.stream].id)?;
+            let (start, records) = (self.records.len(), batch);
+            while is_in_run(batch) {
+                take_record(&mut batch, layout.types.len())?;
+                rows.count += 1;
+            }
+            self.records.extend_from_slice(&records[..records.len() - batch.len()]);
+            match rows.runs.last_mut() {
+                Some(last) if last.records.end == start && Arc::ptr_eq(&last.layout, layout) => {
+                    last.records.end = self.records.len()
+                }
+                _ => rows.runs.push(StoredRun { source, layout: layout.clone(), records: start..self.records.len() }),
+            }
         }
         Some(())
+    }
+
+    fn collected(&self, plan: &Plan, stream: &StreamRef) -> Result<&Collected, Error> {
+        self.streams.get(stream).ok_or_else(|| self.not_collected(plan, stream))
+    }
+
+    pub fn count(&self, plan: &Plan, stream: &StreamRef) -> Result<usize, Error> {
+        Ok(self.collected(plan, stream)?.count)
     }
 
     pub fn of<'a>(
         &'a self,
         plan: &'a Plan,
         stream: &StreamRef,
-    ) -> Result<impl ExactSizeIterator<Item = Tuple<'a>> + use<'a>, Error> {
-        let rows = self.streams.get(stream).ok_or_else(|| self.not_collected(plan, stream))?;
-        Ok(rows.iter().map(|Stored { source, layout, record }| Tuple {
-            registry: &plan.registry,
-            sender: plan.graph.component_of(*source),
-            source: *source,
-            layout,
-            record: &self.records[record.clone()],
+    ) -> Result<impl Iterator<Item = Tuple<'a>> + use<'a>, Error> {
+        Ok(self.collected(plan, stream)?.runs.iter().flat_map(move |StoredRun { source, layout, records }| {
+            let mut rest = &self.records[records.clone()];
+            std::iter::from_fn(move || {
+                Some(Tuple::new(plan, *source, layout, take_record(&mut rest, layout.types.len())?))
+            })
         }))
     }
 

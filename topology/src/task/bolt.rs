@@ -1,132 +1,263 @@
-//! The turns of a bolt.
+//! The turns of a bolt. In one turn it executes a batch, or a part of one if something else may fall due.
 
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::collector::SavedInput;
+use super::context::TaskContext;
 use super::emitter::Emitter;
-use super::held::Parent;
-use super::{Collector, Runner, Turn};
-use crate::data::{BatchReader, Item};
+use super::held::{fail_tracked, with_values};
+use super::inputs::{AnyBolt, Inputs, Interruption};
+use super::turn::{Runner, Stride, Turn};
+use super::{Bolt, Collector};
+use crate::counters::{Activity, Trouble};
+use crate::data::{Anchor, Batch, BatchReader, Layout, RecordRef, Run, is_in_run, take_record};
 use crate::error::with_causes;
-use crate::launch::News;
-use crate::worker::{Kind, Packet, Seat, WINDOW};
-use crate::{Bolt, Error, Result, TaskId, Tuple};
+use crate::graph::Grouping;
+use crate::net::Receiver;
+use crate::protocol::{Content, Pace, Packet, WorkerMessage};
+use crate::shared::Input;
+use crate::{BoxError, Error, Result, TaskId, Tuple};
 
-/// The longest that a full queue should take to work off, or an eighth of the message timeout.
-const QUEUE_TIME: Duration = Duration::from_secs(1);
+/// A tick that is due waits for no more inputs than this.
+const MAX_INPUTS_BEFORE_TICK: u64 = 32;
+
+const DAMAGED: &str = "a batch is damaged";
+
+/// The bolt of the sink, whose runner hands whole batches to the launcher.
+pub(super) struct Discard;
+
+impl Bolt for Discard {
+    fn execute(&mut self, _: &Tuple<'_>, _: &mut Collector) -> Result<()> {
+        Ok(())
+    }
+}
 
 pub(super) struct BoltRunner {
-    /// `None` for the sink, which passes whole batches to the launcher.
-    bolt: Option<Box<dyn Bolt>>,
+    bolt: Box<dyn AnyBolt>,
     out: Collector,
+    context: TaskContext,
     readers: foldhash::HashMap<TaskId, BatchReader>,
-    open_senders: usize,
-    /// The time that one batch should take.
-    batch_time: Duration,
+    batch: Option<OpenBatch>,
+    pace: Pace,
     ticks: Option<Ticks>,
+}
+
+struct OpenBatch {
+    from: TaskId,
+    batch: Batch,
+    /// The bytes that have been executed.
+    offset: usize,
+    opened: Instant,
 }
 
 struct Ticks {
     interval: Duration,
     next: Instant,
-}
-
-impl Ticks {
-    /// Ticks that were missed are dropped, not bunched.
-    fn tick_if_due(&mut self, bolt: &mut dyn Bolt, out: &mut Collector) -> Result<bool> {
-        if Instant::now() < self.next {
-            return Ok(false);
-        }
-        out.input.anchor.edges.clear();
-        bolt.tick(out)?;
-        let now = Instant::now();
-        self.next = Some(self.next + self.interval).filter(|next| *next > now).unwrap_or(now + self.interval);
-        Ok(true)
-    }
-}
-
-impl BoltRunner {
-    pub fn new(bolt: Option<Box<dyn Bolt>>, seat: Seat) -> Result<Self> {
-        let plan = &seat.board.plan;
-        let component = plan.graph.component_of(seat.mailbox.task);
-        let queue_time = plan.config.message_timeout.map_or(QUEUE_TIME, |timeout| QUEUE_TIME.min(timeout / 8));
-        let ticks = component.tick.or(plan.config.tick).filter(|_| bolt.is_some());
-        Ok(Self {
-            bolt,
-            readers: Default::default(),
-            open_senders: component.senders,
-            batch_time: queue_time / (component.senders as u32 * (WINDOW + 1)),
-            ticks: ticks.map(|interval| Ticks { interval, next: Instant::now() + interval }),
-            out: Collector { emitter: Emitter::new(seat)?, input: Parent::default() },
-        })
-    }
-
-    fn execute(&mut self, packet: &Packet) -> Result<()> {
-        let Self { bolt, out, ticks, .. } = self;
-        let (board, mailbox) = (out.emitter.seat.board.clone(), out.emitter.seat.mailbox.clone());
-        let (registry, sender) = (&board.plan.registry, board.plan.graph.component_of(packet.from));
-        let reader = self.readers.entry(packet.from).or_default();
-        let (start, mut acked, mut rest) = (Instant::now(), 0, &packet.bytes[..]);
-        if bolt.is_none() {
-            board.tell_launcher(News::Rows { from: packet.from, batch: packet.bytes.to_vec() });
-        }
-        while !rest.is_empty() {
-            let Item { layout, record } =
-                reader.next(&mut rest, sender, &mut out.input.anchor).ok_or("a batch is damaged")?;
-            let tuple = Tuple { registry, sender, source: packet.from, layout, record };
-            let outcome = bolt.as_mut().map_or(Ok(()), |bolt| bolt.execute(&tuple, out));
-            if board.is_stopped() {
-                return Err(Error::aborted().into());
-            }
-            if out.input.is_tracked() {
-                out.input.settle(outcome.is_ok(), &board, &mailbox);
-                match outcome {
-                    Ok(()) => acked += 1,
-                    Err(cause) => {
-                        mailbox.meter.note_failure(board.plan.graph.component_of(mailbox.task), with_causes(&*cause))
-                    }
-                }
-            } else {
-                outcome?;
-            }
-            if let (Some(ticks), Some(bolt)) = (ticks.as_mut(), bolt.as_mut()) {
-                ticks.tick_if_due(&mut **bolt, out)?;
-            }
-        }
-        let elapsed = start.elapsed();
-        mailbox.meter.executed.add(packet.count.into());
-        mailbox.meter.acked.add(acked);
-        *mailbox.meter.time.lock() += elapsed;
-        // Small batches for a slow bolt keep its queue short in time, so that tuples do not expire in it.
-        // A bolt before a slow one is fast only until that one's queue is full.
-        let own = (self.batch_time.div_duration_f64(elapsed) * f64::from(packet.count)) as u32;
-        let senders = board.plan.graph.component_of(mailbox.task).senders as u64;
-        let downstream = mailbox.outbox.lock().downstream_pace(packet.count) / senders;
-        board.send(Packet {
-            count: downstream.min(own.into()) as u32,
-            ..Packet::bare(Kind::Credit, packet.to, packet.from)
-        });
-        Ok(())
-    }
+    stride: Stride,
 }
 
 impl Runner for BoltRunner {
     fn turn(&mut self) -> Result<Turn> {
-        match self.out.emitter.seat.mailbox.take() {
-            Some(packet) if packet.kind == Kind::Tuples => self.execute(&packet)?,
-            Some(packet) => self.open_senders -= usize::from(packet.kind == Kind::End),
-            None => {
-                let Some((ticks, bolt)) = self.ticks.as_mut().zip(self.bolt.as_mut()) else {
-                    return Ok(Turn::Idle(None));
-                };
-                if !ticks.tick_if_due(&mut **bolt, &mut self.out)? {
-                    return Ok(Turn::Idle(Some(ticks.next)));
-                }
+        let mut is_busy = false;
+        if self.context.mailbox.take_is_woken() && !self.context.worker.is_stopped() {
+            self.call("woken", |bolt, out| bolt.woken(out))?;
+            is_busy = true;
+        }
+        if self.ticks.as_ref().is_some_and(|ticks| ticks.next <= Instant::now()) {
+            self.tick()?;
+            is_busy = true;
+        }
+        if self.context.worker.is_stopped() {
+            return Err(Error::aborted().into());
+        }
+        if self.batch.is_none() {
+            match self.context.mailbox.take() {
+                Some(Input::End) => return self.call("finish", |bolt, out| bolt.finish(out)).map(|()| Turn::Finished),
+                Some(Input::Packet(packet)) => self.open(packet)?,
+                None => {}
             }
         }
-        if self.open_senders > 0 {
+        let held = self.context.mailbox.held.load(Ordering::Relaxed);
+        let room = self.context.component().max_held.saturating_sub(held) as u64;
+        if let Some(batch) = self.batch.take_if(|_| room > 0) {
+            self.batch = self.execute(batch, room)?;
             return Ok(Turn::Busy);
         }
-        self.out.input.anchor.edges.clear();
-        self.bolt.as_mut().map_or(Ok(()), |bolt| bolt.finish(&mut self.out)).map(|()| Turn::Finished)
+        // The spouts cannot end while their tuples are held, and no more input is to be waited for.
+        if self.context.worker.is_draining() && self.ticks.is_some() && self.out.has_new_holds && held > 0 {
+            self.tick()?;
+            is_busy = true;
+        }
+        self.context.set_activity(if self.batch.is_some() { Activity::AtMaxHeld } else { Activity::Waiting });
+        Ok(if is_busy { Turn::Busy } else { Turn::Idle(self.ticks.as_ref().map(|ticks| ticks.next)) })
+    }
+
+    fn emitter(&mut self) -> &mut Emitter {
+        &mut self.out.emitter
+    }
+
+    fn explain(&self, cause: String) -> String {
+        with_values(cause, self.out.input_values().as_deref())
+    }
+}
+
+impl BoltRunner {
+    pub fn new(bolt: Box<dyn AnyBolt>, emitter: Emitter) -> Self {
+        let context = emitter.context().clone();
+        let ticks = context.plan().tick_of(context.component()).map(|interval| Ticks {
+            interval,
+            next: Instant::now() + interval,
+            stride: Stride::up_to(MAX_INPUTS_BEFORE_TICK),
+        });
+        let pace = Pace::new(context.component(), context.plan().options().message_timeout);
+        Self { bolt, out: Collector::new(emitter), context, readers: Default::default(), batch: None, pace, ticks }
+    }
+
+    fn call(&mut self, name: &'static str, method: fn(&mut dyn AnyBolt, &mut Collector) -> Result<()>) -> Result<()> {
+        let calls = self.context.begin(name);
+        let outcome = method(&mut *self.bolt, &mut self.out);
+        self.context.end(calls);
+        self.out.emitter.shrink_records();
+        outcome
+    }
+
+    /// Ticks that were missed are dropped, not bunched.
+    fn tick(&mut self) -> Result<()> {
+        self.out.has_new_holds = false;
+        self.call("tick", |bolt, out| bolt.tick(out))?;
+        let now = Instant::now();
+        if let Some(Ticks { interval, next, .. }) = self.ticks.as_mut().filter(|ticks| ticks.next <= now) {
+            *next = if *next + *interval > now { *next + *interval } else { now + *interval };
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, Packet { from, content, .. }: Packet) -> Result<()> {
+        let Content::Tuples(batch) = content else { return Err(DAMAGED.into()) };
+        if self.context.component().is_sink() {
+            self.context.worker.tell_launcher(WorkerMessage::Rows { from, batch: batch.bytes.to_vec() });
+        }
+        self.batch = Some(OpenBatch { from, batch, offset: 0, opened: Instant::now() });
+        Ok(())
+    }
+
+    /// Executes up to `most` inputs. Returns the batch if any are left in it.
+    fn execute(&mut self, mut open: OpenBatch, most: u64) -> Result<Option<OpenBatch>> {
+        let Self { bolt, out, context, readers, ticks, .. } = self;
+        let (plan, reader) = (context.plan(), readers.entry(open.from).or_default());
+        let (sender, show_values) = (plan.graph.component_of(open.from), plan.options().show_values);
+        let most = ticks.as_ref().map_or(most, |ticks| most.min(ticks.stride.calls()));
+        let mut inputs = Inputs {
+            rest: &open.batch.bytes[open.offset..],
+            left: if show_values { 1 } else { most },
+            mailbox: &context.mailbox,
+        };
+        let calls = context.begin("execute");
+        while !inputs.rest.is_empty() && inputs.left > 0 {
+            let run = reader.next_run(&mut inputs.rest, sender).ok_or(DAMAGED)?;
+            if run.is_new_layout {
+                note_key_types(context, open.from, run.layout);
+            }
+            if context.worker.expiry.has_expired(run.anchor) && !run.is_late && !context.component().is_sink() {
+                skip_run(&mut inputs, &run)?;
+                continue;
+            }
+            if show_values {
+                let record = take_record(&mut &*inputs.rest, run.layout.types.len()).ok_or(DAMAGED)?.bytes.to_vec();
+                out.input = Some(SavedInput { source: open.from, layout: run.layout.clone(), record });
+            }
+            let mut tuple = Tuple::from_sender(plan, sender, open.from, run.layout, RecordRef::default());
+            execute_run(&mut **bolt, &mut inputs, &mut tuple, run.anchor, out)?;
+        }
+        out.input = None;
+        open.offset = open.batch.bytes.len() - inputs.rest.len();
+        let elapsed = context.end(calls);
+        *context.meter().time.lock() += elapsed.busy;
+        if let Some(ticks) = ticks {
+            ticks.stride.adapt(elapsed.total);
+        }
+        if open.offset < open.batch.bytes.len() {
+            return Ok(Some(open));
+        }
+        out.emitter.shrink_records();
+        let writers = &mut out.emitter.channels.writers;
+        let OpenBatch { from, batch: Batch { tuples, .. }, opened, .. } = open;
+        context.with_outbox(|outbox, send| {
+            outbox.send_acks(writers, &mut *send);
+            send(outbox.credit_for(from, tuples, opened.elapsed(), &self.pace, writers));
+        });
+        Ok(None)
+    }
+}
+
+/// Executes inputs of one run, and acks them together.
+#[inline]
+fn execute_run<'a, 'b: 'a>(
+    bolt: &mut dyn AnyBolt,
+    inputs: &mut Inputs<'b>,
+    tuple: &mut Tuple<'a>,
+    anchor: &Anchor,
+    out: &mut Collector,
+) -> Result<()> {
+    if anchor.is_tracked() {
+        out.emitter.channels.begin_family(&anchor.edges);
+    }
+    let before = inputs.left;
+    let interruption = bolt.execute_run(inputs, tuple, out);
+    let mut done = before - inputs.left;
+    if let Some(interruption) = interruption {
+        // The turn ends, so that a stop or a wake is seen.
+        inputs.left = 0;
+        match interruption {
+            Interruption::Failed(cause) => {
+                fail(cause, anchor, out)?;
+                done -= 1;
+            }
+            Interruption::Woken if out.emitter.context().worker.is_stopped() => return Err(Error::aborted().into()),
+            Interruption::Woken => {}
+            Interruption::Damaged => return Err(DAMAGED.into()),
+        }
+    }
+    if anchor.is_tracked() {
+        out.emitter.channels.ack_run(anchor, done);
+        inputs.mailbox.meter.acked.add(done);
+    }
+    Ok(())
+}
+
+#[cold]
+fn skip_run(inputs: &mut Inputs<'_>, run: &Run<'_>) -> Result<()> {
+    let mut skipped = 0;
+    while is_in_run(inputs.rest) {
+        take_record(&mut inputs.rest, run.layout.types.len()).ok_or(DAMAGED)?;
+        skipped += 1;
+    }
+    inputs.mailbox.meter.expired.add(skipped);
+    inputs.mailbox.meter.note(Trouble::Expired, skipped, String::new());
+    Ok(())
+}
+
+/// Fails a tracked input. Any other failure is returned, and stops the topology.
+#[cold]
+fn fail(cause: BoxError, anchor: &Anchor, out: &Collector) -> Result<()> {
+    let context = out.emitter.context();
+    if !anchor.is_tracked() || context.worker.is_stopped() {
+        return Err(cause);
+    }
+    let cause = with_values(with_causes(&*cause), out.input_values().as_deref());
+    fail_tracked(&context.worker, &context.mailbox, anchor, cause);
+    Ok(())
+}
+
+#[cold]
+fn note_key_types(context: &TaskContext, from: TaskId, layout: &Layout) {
+    let graph = &context.plan().graph;
+    let stream = &graph.component_of(from).streams[layout.stream];
+    let own = stream.subscribers.iter().find(|(subscriber, _)| *subscriber == graph.owner_of(context.mailbox.task));
+    if let Some((_, Grouping::Fields(key))) = own {
+        let positions = key.iter().filter_map(|name| stream.fields.iter().position(|field| field == name));
+        let types = positions.map(|position| layout.types[position].name.clone()).collect();
+        context.meter().key_types.lock().insert((stream.id.to_string(), types));
     }
 }

@@ -1,49 +1,45 @@
 //! The way of every emit: encode once, pick the receivers, copy into their batches.
 
-use std::fmt::Display;
-use std::sync::Arc;
+use tuplewire_core::Registry;
 
-use tuplewire_core::internal::{Datum, Header};
-
-use super::router::{KeyHashers, Router, Targets};
-use crate::data::{Anchor, Layout, Record, ValueType, field_body};
-use crate::graph::{Component, DEFAULT_STREAM, Plan, Stream, declaring_methods, quoted};
-use crate::observe::LayoutMeter;
-use crate::worker::Seat;
-use crate::{Error, ErrorKind, TaskId, Tuple, Values};
+use super::context::TaskContext;
+use super::output::{KnownLayout, OutputStream};
+use super::router::{MakeGrouping, Targets};
+use crate::data::{Anchor, BatchWriter, Mark, Record, RunId};
+use crate::graph::{Component, DEFAULT_STREAM, declaring_methods, quoted};
+use crate::protocol::{Children, Writers, new_edge};
+use crate::{Error, ErrorKind, TaskId, Values};
 
 pub(super) struct Emitter {
-    pub seat: Seat,
-    pub random: Edges,
-    pub emitted: u64,
-    outlets: Vec<Outlet>,
+    registry: Registry,
+    streams: Vec<OutputStream>,
     default_stream: Option<usize>,
-    /// Numbered for the whole task, since one batch carries all its streams.
-    layouts: Vec<KnownLayout>,
+    pub channels: Channels,
+}
+
+/// The batches that a task is filling, and the anchor of what it emits now.
+pub(super) struct Channels {
+    pub context: TaskContext,
+    pub writers: Writers,
+    pub family: Family,
+    /// How many tuples have been written to any batch.
+    pub copies: u64,
+    random: fastrand::Rng,
+    /// Those whose batches are full. An emit waits only when all its receivers have the tuple.
+    full: Vec<usize>,
+    /// The receiver of the last tuple if that took a shortcut. Else they are in `targets`.
+    receiver: Option<TaskId>,
     targets: Targets,
-    anchor: Anchor,
 }
 
-struct Outlet {
-    record: Record,
-    /// That of the last tuple.
-    layout: Option<usize>,
-    layouts: foldhash::HashMap<Vec<Header>, usize>,
-    routers: Vec<Router>,
-    // Copied from the plan, where they are several pointers away.
-    fields: usize,
-    is_direct: bool,
-    max_record: usize,
-    /// Whether each tuple goes to exactly one of the user's tasks, and is not logged. It then needs no list.
-    has_one_receiver: bool,
-}
-
-struct KnownLayout {
-    layout: Layout,
-    description: Vec<u8>,
-    /// For each of the stream's routers.
-    keys: Vec<KeyHashers>,
-    meter: Arc<LayoutMeter>,
+/// The tuples that are emitted with one anchor.
+#[derive(Default)]
+pub(super) struct Family {
+    pub anchor: Anchor,
+    /// It tells this anchor from others. Zero if the tuples are untracked.
+    edge: u64,
+    copies_before: u64,
+    pub held: u64,
 }
 
 /// Where a tuple goes.
@@ -54,105 +50,77 @@ pub(super) struct Address<'a> {
     pub task: Option<TaskId>,
 }
 
-/// The random numbers of the tuples in a tree.
-pub(super) struct Edges(fastrand::Rng);
-
-impl Edges {
-    /// Never zero, which would let a tree look complete without the tuple.
-    #[inline]
-    pub fn next(&mut self) -> u64 {
-        self.0.u64(..).max(1)
-    }
-}
-
 impl Emitter {
-    pub fn new(seat: Seat) -> Result<Self, getrandom::Error> {
-        let (plan, task) = (&seat.board.plan, seat.mailbox.task);
-        let component = plan.graph.component_of(task);
-        let outlets = component.streams.iter().map(|stream| Outlet::new(plan, task, stream)).collect();
-        let default_stream = component.streams.iter().position(|stream| stream.id.stream == DEFAULT_STREAM);
-        // From the system: two workers that drew the same numbers could cancel each other's tuples.
-        let random = Edges(fastrand::Rng::with_seed(getrandom::u64()?));
+    pub fn new(context: TaskContext, custom: &[MakeGrouping]) -> Result<Self, getrandom::Error> {
+        let declared = &context.component().streams;
         Ok(Self {
-            seat,
-            random,
-            emitted: 0,
-            outlets,
-            default_stream,
-            layouts: Vec::new(),
-            targets: Targets::default(),
-            anchor: Anchor::default(),
+            registry: context.plan().registry.clone(),
+            streams: (0..declared.len()).map(|position| OutputStream::new(&context, position, custom)).collect(),
+            default_stream: declared.iter().position(|stream| stream.id.stream == DEFAULT_STREAM),
+            channels: Channels {
+                writers: context.with_outbox(|outbox, _| outbox.connect(&context.plan().graph)),
+                family: Family::default(),
+                copies: 0,
+                // From the system: two workers that drew the same numbers could cancel each other's tuples.
+                random: fastrand::Rng::with_seed(getrandom::u64()?),
+                full: Vec::new(),
+                receiver: None,
+                targets: Targets::default(),
+                context,
+            },
         })
     }
 
-    /// Sends one tuple. For each receiver, `adopt` fills in the anchor of its copy.
+    #[inline]
+    pub fn context(&self) -> &TaskContext {
+        &self.channels.context
+    }
+
+    /// Sends one tuple, as a member of the current family. Returns its receivers.
     #[inline(always)]
-    pub fn emit(
-        &mut self,
-        to: Address<'_>,
-        values: &impl Values,
-        adopt: impl FnMut(&mut Edges, &mut Anchor),
-    ) -> Result<&[TaskId], Error> {
+    pub fn emit(&mut self, to: Address<'_>, values: &impl Values) -> Result<&[TaskId], Error> {
+        let position = self.encode(to, values)?;
+        self.dispatch(position, to.task)?;
+        Ok(self.receivers())
+    }
+
+    /// Writes the values to their stream's record, and returns the position of the stream.
+    #[inline(always)]
+    pub fn encode(&mut self, to: Address<'_>, values: &impl Values) -> Result<usize, Error> {
         let position = match (to.stream, self.default_stream) {
             (None, Some(position)) => position,
             (name, _) => self.find_stream(name.unwrap_or(DEFAULT_STREAM), to.task.is_some())?,
         };
-        let record = &mut self.outlets[position].record;
-        record.clear();
-        if let Err(why) = values.write(&self.seat.board.plan.registry, record) {
-            return Err(self.unencodable(position, &why));
+        let stream = &mut self.streams[position];
+        stream.record.clear();
+        match values.write(&self.registry, &mut stream.record) {
+            Ok(()) => stream.record.close(),
+            Err(why) => return Err(stream.unencodable(&why, &self.channels.context)),
         }
-        self.dispatch(position, to.task, adopt)
+        Ok(position)
     }
 
-    /// Returns the receivers.
-    #[inline]
-    fn dispatch(
-        &mut self,
-        position: usize,
-        direct: Option<TaskId>,
-        mut adopt: impl FnMut(&mut Edges, &mut Anchor),
-    ) -> Result<&[TaskId], Error> {
-        let Self { seat, random, outlets, layouts, targets, anchor, emitted, .. } = self;
-        let outlet = &mut outlets[position];
-        let refuse = |why: &dyn Display| refusal(stream_of(seat, position), why);
-        if outlet.record.count() != outlet.fields
-            || direct.is_some() != outlet.is_direct
-            || outlet.record.bytes().len() > outlet.max_record
-        {
-            return Err(refuse(&misuse(stream_of(seat, position), &outlet.record, direct)));
+    pub fn record(&self, stream: usize) -> &Record {
+        &self.streams[stream].record
+    }
+
+    /// Sends the stream's record.
+    #[inline(always)]
+    pub fn dispatch(&mut self, stream: usize, direct: Option<TaskId>) -> Result<(), Error> {
+        match direct {
+            None => self.channels.send(&mut self.streams[stream]),
+            Some(_) => self.channels.send_to_all(&mut self.streams[stream], direct),
         }
-        if outlet.record.take_types_changed() {
-            outlet.layout = None;
-        }
-        let number = match outlet.layout {
-            Some(number) => number,
-            None => outlet.find_layout(position, layouts, seat).map_err(|why| refuse(&why))?,
-        };
-        let (known, record) = (&layouts[number], outlet.record.bytes());
-        let mut send = |link: usize| {
-            anchor.edges.clear();
-            adopt(random, anchor);
-            push(seat, link, (number, &known.description), record, anchor)
-        };
-        let receivers = if outlet.has_one_receiver {
-            let router = &mut outlet.routers[0];
-            let index = router.pick_one(record, &known.keys[0]).map_err(|why| refuse(&why))?;
-            send(router.first_link + index)?;
-            std::slice::from_ref(&router.tasks[index])
-        } else {
-            find_targets(seat, known, (&mut outlet.routers, &outlet.record), direct, targets)
-                .map_err(|why| refuse(&why))?;
-            targets.links.iter().try_for_each(|&link| send(link))?;
-            &targets.tasks
-        };
-        known.meter.count(record);
-        *emitted += 1;
-        Ok(receivers)
+    }
+
+    /// Those of the last tuple.
+    #[inline(always)]
+    pub fn receivers(&self) -> &[TaskId] {
+        self.channels.receiver.as_ref().map_or(&self.channels.targets.tasks, std::slice::from_ref)
     }
 
     fn find_stream(&self, name: &str, is_direct: bool) -> Result<usize, Error> {
-        let Component { name: component, streams, .. } = component_of(&self.seat);
+        let Component { name: component, streams, .. } = self.context().component();
         streams.iter().position(|stream| stream.id.stream == name).ok_or_else(|| {
             let declared = quoted(streams.iter().map(|stream| &stream.id.stream));
             let methods = declaring_methods(is_direct);
@@ -162,145 +130,136 @@ impl Emitter {
         })
     }
 
-    #[cold]
-    fn unencodable(&self, position: usize, why: &tuplewire_core::Error) -> Error {
-        let stream = stream_of(&self.seat, position);
-        let field = stream.fields.get(self.outlets[position].record.count()).map_or("(one too many)", String::as_str);
-        refusal(stream, &format_args!("in the field `{field}`: {why}"))
+    /// Call it between emits, now and then.
+    pub fn shrink_records(&mut self) {
+        for stream in &mut self.streams {
+            stream.record.shrink();
+        }
+    }
+
+    pub fn flush(&mut self) {
+        let Channels { context, writers, .. } = &mut self.channels;
+        context.with_outbox(|outbox, send| outbox.flush(writers, send));
+    }
+
+    pub fn close(&mut self) {
+        let Channels { context, writers, .. } = &mut self.channels;
+        context.with_outbox(|outbox, send| outbox.close(writers, send));
     }
 }
 
-impl Outlet {
-    fn new(plan: &Plan, task: TaskId, stream: &Stream) -> Self {
-        let components = &plan.graph.components;
-        let fed = plan.graph.component_of(task).fed();
-        let routers = stream.subscribers.iter().map(|(subscriber, grouping)| {
-            let first_link = fed
-                .iter()
-                .take_while(|&earlier| earlier < subscriber)
-                .map(|&earlier| components[earlier].tasks.len())
-                .sum();
-            Router::new(plan, task, stream, &components[*subscriber], grouping, first_link)
-        });
-        let routers: Vec<_> = routers.collect();
-        let is_collected = plan.graph.is_collected(stream);
-        Self {
-            record: Record::default(),
-            layout: None,
-            layouts: Default::default(),
-            fields: stream.fields.len(),
-            is_direct: stream.direct,
-            max_record: plan.max_record(),
-            has_one_receiver: matches!(&routers[..], [only] if only.picks_one()) && !is_collected && !plan.config.debug,
-            routers,
+impl Channels {
+    #[inline]
+    pub fn new_edge(&mut self) -> u64 {
+        new_edge(&mut self.random)
+    }
+
+    /// Makes what is emitted from now on descend from the roots of these edges.
+    #[inline]
+    pub fn begin_family(&mut self, parent: &[(u64, u64)]) {
+        let edge = self.new_edge();
+        self.family.anchor.set(parent.iter().map(|&(root, _)| (root, edge)));
+        self.family.edge = edge;
+        self.family.copies_before = self.copies;
+    }
+
+    /// Makes what is emitted from now on untracked. Returns what was emitted and held since the family began.
+    #[inline]
+    pub fn end_family(&mut self) -> Children {
+        let family = &mut self.family;
+        family.anchor.edges.clear();
+        Children {
+            edge: std::mem::take(&mut family.edge),
+            emitted: self.copies - family.copies_before,
+            held: std::mem::take(&mut family.held),
         }
     }
 
-    #[cold]
-    fn find_layout(&mut self, stream: usize, layouts: &mut Vec<KnownLayout>, seat: &Seat) -> Result<usize, String> {
-        let entries = self.record.types();
-        let headers: Vec<_> = entries.iter().map(|entry| entry.header).collect();
-        if let Some(&known) = self.layouts.get(&headers) {
-            return Ok(*self.layout.insert(known));
+    /// Sets the current family aside for one whose members have this anchor. [`resume`](Self::resume) must follow.
+    pub fn interrupt(&mut self, anchor: Anchor) -> Family {
+        let edge = if anchor.is_tracked() { self.new_edge() } else { 0 };
+        std::mem::replace(&mut self.family, Family { anchor, edge, copies_before: self.copies, held: 0 })
+    }
+
+    /// Returns how many copies were emitted during the interruption.
+    pub fn resume(&mut self, family: Family) -> u64 {
+        let copies = self.copies - std::mem::replace(&mut self.family, family).copies_before;
+        self.family.copies_before += copies;
+        copies
+    }
+
+    /// Ends the family of so many inputs, and reports them done.
+    #[inline]
+    pub fn ack_run(&mut self, anchor: &Anchor, inputs: u64) {
+        let children = self.end_family();
+        self.writers.ack_run(anchor, inputs, children);
+        self.context.worker.flush_soon(&self.context.mailbox);
+    }
+
+    /// It is not generic, so the bulk of an emit is compiled once.
+    fn send(&mut self, stream: &mut OutputStream) -> Result<(), Error> {
+        let Some((receiver, channel, layout, record)) = stream.take_shortcut() else {
+            return self.send_to_all(stream, None);
+        };
+        self.receiver = Some(receiver);
+        layout.meter.count(record.buffer());
+        self.push(channel, layout, record);
+        self.end_emit()
+    }
+
+    #[inline(never)]
+    fn send_to_all(&mut self, stream: &mut OutputStream, direct: Option<TaskId>) -> Result<(), Error> {
+        let (layout, record) = stream.route(direct, &self.context, &mut self.targets)?;
+        self.receiver = None;
+        layout.meter.count(record.buffer());
+        for position in 0..self.targets.channels.len() {
+            self.push(self.targets.channels[position], layout, record);
         }
-        let limits = seat.board.plan.registry.limits();
-        let keys = self.routers.iter().map(|router| router.key_hashers(entries, limits)).collect::<Result<_, _>>()?;
-        let types = entries.iter().map(|entry| ValueType {
-            name: entry.name.to_owned(),
-            id: entry.header.id,
-            fingerprint: entry.header.fingerprint,
-        });
-        let layout = Layout { stream, types: types.collect() };
-        let description = tuplewire_core::to_vec(&layout).map_err(|why| why.to_string())?;
-        self.layouts.insert(headers, layouts.len());
-        layouts.push(KnownLayout { meter: seat.mailbox.meter.add_layout(&layout), layout, description, keys });
-        Ok(*self.layout.insert(layouts.len() - 1))
+        self.end_emit()
+    }
+
+    #[inline(always)]
+    fn push(&mut self, channel: usize, layout: &KnownLayout, record: &Record) {
+        let writer = &mut self.writers.batches[channel];
+        if !writer.continues(RunId::new(layout.number, self.family.edge)) {
+            start_run(writer, layout, &self.family, &self.context);
+        }
+        writer.push(record);
+        self.copies += 1;
+        if writer.is_full() {
+            self.full.push(channel);
+        }
+    }
+
+    #[inline(always)]
+    fn end_emit(&mut self) -> Result<(), Error> {
+        self.context.worker.flush_soon(&self.context.mailbox);
+        if self.full.is_empty() { Ok(()) } else { self.make_room() }
+    }
+
+    #[cold]
+    fn make_room(&mut self) -> Result<(), Error> {
+        let Self { context, writers, family, full, .. } = self;
+        loop {
+            context.with_outbox(|outbox, send| {
+                full.retain(|&channel| {
+                    !outbox.make_room(channel, &mut writers.batches[channel], family.anchor.is_tracked(), &mut *send)
+                });
+                if !full.is_empty() {
+                    outbox.flush(writers, send);
+                }
+            });
+            if full.is_empty() {
+                return Ok(());
+            }
+            context.wait(None)?;
+        }
     }
 }
 
 #[inline(never)]
-fn find_targets(
-    seat: &Seat,
-    known: &KnownLayout,
-    (routers, record): (&mut [Router], &Record),
-    direct: Option<TaskId>,
-    targets: &mut Targets,
-) -> Result<(), String> {
-    let (plan, source) = (&*seat.board.plan, seat.mailbox.task);
-    let sender = plan.graph.component_of(source);
-    let tuple = Tuple { registry: &plan.registry, sender, source, layout: &known.layout, record: record.bytes() };
-    targets.tasks.clear();
-    targets.links.clear();
-    for (router, key) in routers.iter_mut().zip(&known.keys) {
-        router.route(&tuple, key, direct, targets)?;
-    }
-    if let Some(task) = direct.filter(|_| targets.tasks.is_empty()) {
-        return Err(format!("task {task} does not subscribe to it"));
-    }
-    // The sink is the last of all tasks, and none of the user's.
-    targets.tasks.pop_if(|last| plan.graph.component_of(*last).is_sink());
-    if plan.config.debug {
-        log(&sender.streams[known.layout.stream], record, &targets.tasks, plan);
-    }
-    Ok(())
-}
-
-#[inline(always)]
-fn push(seat: &Seat, link: usize, layout: (usize, &[u8]), record: &[u8], anchor: &Anchor) -> Result<(), Error> {
-    let mut outbox = seat.mailbox.outbox.lock();
-    let is_blocked = outbox.push(link, layout, record, anchor, |packet| seat.board.send(packet));
-    let is_news = outbox.request_flush();
-    drop(outbox);
-    if is_news {
-        seat.board.flush_soon(seat.mailbox.task);
-    }
-    if is_blocked { wait_for_credit(seat, link) } else { Ok(()) }
-}
-
-fn component_of(seat: &Seat) -> &Component {
-    seat.board.plan.graph.component_of(seat.mailbox.task)
-}
-
-fn stream_of(seat: &Seat, position: usize) -> &Stream {
-    &component_of(seat).streams[position]
-}
-
-#[cold]
-fn wait_for_credit(seat: &Seat, link: usize) -> Result<(), Error> {
-    while seat.mailbox.outbox.lock().is_blocked(link) {
-        seat.wait()?;
-    }
-    Ok(())
-}
-
-#[cold]
-fn refusal(stream: &Stream, why: &dyn Display) -> Error {
-    Error::new(ErrorKind::Emit, format_args!("cannot emit on `{}`: {why}", stream.id))
-}
-
-#[cold]
-fn misuse(stream: &Stream, record: &Record, direct: Option<TaskId>) -> String {
-    match (stream.direct, direct) {
-        _ if record.count() != stream.fields.len() => {
-            format!("it needs a value for each of its fields ({}), and got {}", quoted(&stream.fields), record.count())
-        }
-        (true, None) => {
-            "it is a direct stream; name the task with `emit_direct`, or with `to` after `tracked` or `anchored`"
-                .to_owned()
-        }
-        (false, Some(_)) => {
-            "it is not a direct stream; declare it with `emits_direct`, and take it by a `direct` grouping".to_owned()
-        }
-        _ => "the values together are over the size limit; send less, or raise `Limits::max_size`".to_owned(),
-    }
-}
-
-#[cold]
-fn log(stream: &Stream, record: &Record, receivers: &[TaskId], plan: &Plan) {
-    let values = record.types().iter().enumerate().map(|(position, entry)| {
-        let body = field_body(record.bytes(), position).unwrap_or_default();
-        Datum::decode(&entry.schema, body, 0, plan.registry.limits(), None)
-            .map_or_else(|why| why.to_string(), |value| value.summary())
-    });
-    tracing::info!(target: "tuplewire", stream = %stream.id, ?receivers, "emit ({})", values.collect::<Vec<_>>().join(", "));
+fn start_run(writer: &mut BatchWriter, layout: &KnownLayout, family: &Family, context: &TaskContext) {
+    let is_late = context.worker.expiry.has_expired(&family.anchor);
+    let mark = Mark { layout: layout.number, description: &layout.description, anchor: &family.anchor, is_late };
+    writer.start_run(mark, RunId::new(layout.number, family.edge));
 }

@@ -1,97 +1,105 @@
-//! Acks and fails, at once or later.
+//! An input that is acked or failed later.
 
 use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use super::emitter::Edges;
-use super::roots::FAILED;
+use crate::counters::Trouble;
 use crate::data::Anchor;
-use crate::worker::{Mailbox, Switchboard};
+use crate::net::Receiver;
+use crate::protocol::Children;
+use crate::shared::{Mailbox, WorkerShared};
 
-/// A tuple that can have children.
-#[derive(Default)]
-pub(super) struct Parent {
-    pub anchor: Anchor,
-    /// The XOR of its children's numbers.
-    pub children: Cell<u64>,
-}
-
-impl Parent {
-    pub fn is_tracked(&self) -> bool {
-        !self.anchor.edges.is_empty()
-    }
-
-    /// Puts `child` in each of this tuple's trees.
-    #[inline]
-    pub fn adopt(&self, random: &mut Edges, child: &mut Anchor) {
-        if self.is_tracked() {
-            let edge = random.next();
-            self.children.set(self.children.get() ^ edge);
-            child.edges.extend(self.anchor.edges.iter().map(|&(root, _)| (root, edge)));
-        }
-    }
-
-    /// Tells the spouts that this tuple is done and what children it left, or that it failed.
-    #[inline]
-    pub fn settle(&self, succeeded: bool, board: &Switchboard, mailbox: &Mailbox) {
-        let children = self.children.take();
-        let mut outbox = mailbox.outbox.lock();
-        for &(root, edge) in &self.anchor.edges {
-            outbox.push_outcome(if succeeded { root } else { root | FAILED }, edge ^ children);
-        }
-        if outbox.request_flush() {
-            drop(outbox);
-            board.flush_soon(mailbox.task);
-        }
-    }
-}
-
-/// Keeps an input open after `execute` has returned, for a bolt that batches or joins.
+/// Keeps an input open after `execute` has returned, for a bolt that batches, joins or waits for another thread.
 ///
-/// It can be settled on any thread. Dropping it fails a tracked input, which its spout can replay.
+/// It can be settled on any thread. Dropping it fails a tracked input, which its spout can replay. An untracked one
+/// is then counted as failed, with a warning.
+///
+/// ```
+/// # use tuplewire_topology::{Bolt, Collector, Held, Result, Tuple};
+/// /// Sums its inputs in tens. If a sum fails further on, all ten inputs do.
+/// #[derive(Default)]
+/// struct Tens(u64, Vec<Held>);
+///
+/// impl Bolt for Tens {
+///     fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
+///         self.0 += input.get::<u64>("amount")?;
+///         self.1.push(out.hold());
+///         if self.1.len() == 10 {
+///             out.anchored(&self.1).emit((std::mem::take(&mut self.0),))?;
+///             self.1.drain(..).for_each(Held::ack);
+///         }
+///         Ok(())
+///     }
+/// }
+/// ```
 #[must_use = "dropping it fails the input"]
 pub struct Held {
-    pub(super) parent: Parent,
-    pub(super) board: Arc<Switchboard>,
+    pub(super) anchor: Anchor,
+    pub(super) children: Cell<Children>,
+    /// The input's values, if errors are to show them.
+    pub(super) values: Option<String>,
+    pub(super) is_settled: bool,
+    pub(super) worker: Arc<WorkerShared>,
     pub(super) mailbox: Arc<Mailbox>,
 }
 
 impl Held {
     /// Says that the input has been handled.
     pub fn ack(mut self) {
-        self.settle(true);
+        self.is_settled = true;
+        if self.anchor.is_tracked() {
+            self.worker
+                .with_outbox(&self.mailbox, |outbox, send| outbox.ack_held(&self.anchor, self.children.get(), send));
+            self.worker.flush_soon(&self.mailbox);
+        }
     }
 
     /// Fails a tracked input. For an untracked one, which nothing could replay, it stops the topology.
     pub fn fail(mut self, cause: impl fmt::Display) {
-        if self.parent.is_tracked() {
-            self.mailbox.meter.note_failure(self.board.plan.graph.component_of(self.mailbox.task), cause.to_string());
-            self.settle(false);
+        self.is_settled = true;
+        let cause = with_values(cause.to_string(), self.values.as_deref());
+        if self.anchor.is_tracked() {
+            fail_tracked(&self.worker, &self.mailbox, &self.anchor, cause);
         } else {
-            self.board.fail_task(self.mailbox.task, cause.to_string());
-        }
-    }
-
-    fn settle(&mut self, succeeded: bool) {
-        if self.parent.is_tracked() {
-            std::mem::take(&mut self.parent).settle(succeeded, &self.board, &self.mailbox);
+            self.worker.fail_task(self.mailbox.task, cause);
         }
     }
 }
 
 impl Drop for Held {
     fn drop(&mut self) {
-        if self.parent.is_tracked() && !self.board.is_stopped() {
-            let component = self.board.plan.graph.component_of(self.mailbox.task);
-            self.mailbox.meter.note_failure(component, "a held input was dropped without `ack`".to_owned());
-            self.settle(false);
+        if !self.is_settled && !self.worker.is_stopped() {
+            let cause = with_values("a held input was dropped without `ack`".to_owned(), self.values.as_deref());
+            if self.anchor.is_tracked() {
+                fail_tracked(&self.worker, &self.mailbox, &self.anchor, cause);
+            } else {
+                self.mailbox.meter.note_failure(Trouble::DroppedUntracked, cause);
+            }
         }
+        let max_held = self.worker.plan.graph.component_of(self.mailbox.task).max_held;
+        if self.mailbox.held.fetch_sub(1, Ordering::Relaxed) >= max_held {
+            self.mailbox.unpark();
+        }
+    }
+}
+
+pub(super) fn fail_tracked(worker: &WorkerShared, mailbox: &Mailbox, anchor: &Anchor, cause: String) {
+    tracing::debug!(target: "tuplewire", task = %mailbox.task, cause, "a tuple failed");
+    worker.with_outbox(mailbox, |outbox, send| outbox.fail(anchor, &cause, send));
+    mailbox.meter.note_failure(Trouble::Failed, cause);
+}
+
+pub(super) fn with_values(cause: String, values: Option<&str>) -> String {
+    match values {
+        Some(values) => format!("{cause}; the input was {values}"),
+        None => cause,
     }
 }
 
 impl fmt::Debug for Held {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Held").field("roots", &self.parent.anchor.edges.len()).finish()
+        f.debug_struct("Held").field("roots", &self.anchor.edges.len()).finish()
     }
 }

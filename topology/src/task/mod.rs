@@ -1,42 +1,25 @@
-//! Running one spout or bolt: its turns, its emits and its acks.
+//! Running the user's spouts and bolts: their turns, their emits and their acks.
 
 mod bolt;
+mod code;
 mod collector;
+mod component;
+mod context;
+mod debug;
 mod emitter;
+mod executor;
 mod held;
-pub(crate) mod roots;
+mod inputs;
+mod output;
+mod replaying;
 mod router;
 mod spout;
 mod spout_collector;
+mod turn;
 
-use std::time::Instant;
-
+pub(crate) use code::{Code, Factory};
 pub use collector::{Collector, Emit};
+pub use component::{Bolt, Next, Spout, Task};
+pub(crate) use executor::run_executor;
 pub use held::Held;
 pub use spout_collector::{SpoutCollector, SpoutEmit};
-
-use crate::graph::Role;
-use crate::worker::Seat;
-use crate::{Result, Task};
-
-/// A task as its executor sees it.
-pub(crate) trait Runner {
-    /// Does a bounded amount of work.
-    fn turn(&mut self) -> Result<Turn>;
-}
-
-pub(crate) enum Turn {
-    Busy,
-    /// Nothing to do until a packet comes, or until this time.
-    Idle(Option<Instant>),
-    Finished,
-}
-
-pub(crate) fn open(seat: Seat) -> Result<Box<dyn Runner>> {
-    let task = Task { plan: seat.board.plan.clone(), id: seat.mailbox.task };
-    Ok(match &task.definition().role {
-        Role::Spout(open) => Box::new(spout::SpoutRunner::new(open(&task)?, seat)?),
-        Role::Bolt(open) => Box::new(bolt::BoltRunner::new(Some(open(&task)?), seat)?),
-        Role::Sink => Box::new(bolt::BoltRunner::new(None, seat)?),
-    })
-}

@@ -5,22 +5,26 @@ use std::sync::Arc;
 use tuplewire_core::Limits;
 use tuplewire_core::internal::{Entry, KeyHasher};
 
-use crate::data::field_body;
+use crate::data::{RecordRef, field_body};
 use crate::error::with_causes;
-use crate::graph::{Choose, Component, Grouping, Plan, Stream};
-use crate::{TaskId, Tuple};
+use crate::graph::{Component, Grouping, Plan, Stream};
+use crate::{Result, TaskId, Tuple};
+
+/// One sender's copy of a custom grouping.
+type Choose = Box<dyn FnMut(&Tuple<'_>, &[TaskId]) -> Result<Vec<TaskId>>>;
+pub(super) type MakeGrouping = Box<dyn Fn() -> Choose + Send + Sync>;
 
 pub(super) struct Router {
     subscriber: String,
-    pub tasks: Vec<TaskId>,
-    /// The outbox's link to the first of `tasks`. The others follow it.
-    pub first_link: usize,
+    tasks: Vec<TaskId>,
+    /// The outbox's channel to the first of `tasks`. The others follow it.
+    first_channel: usize,
     key: Vec<(usize, String)>,
     rule: Rule,
 }
 
 enum Rule {
-    InTurn { indexes: Vec<usize>, next: usize },
+    InTurn(Turns),
     Fields,
     PartialKey { sent: Vec<u64> },
     All,
@@ -28,14 +32,52 @@ enum Rule {
     Custom(Choose),
 }
 
+struct Turns {
+    indexes: Vec<usize>,
+    next: usize,
+}
+
+impl Turns {
+    #[inline(always)]
+    fn next(&mut self) -> usize {
+        let index = self.indexes[self.next];
+        self.next = if self.next + 1 == self.indexes.len() { 0 } else { self.next + 1 };
+        index
+    }
+}
+
 /// The position and hasher of each key field, for one layout.
 pub(super) type KeyHashers = Vec<(usize, KeyHasher)>;
 
-/// The receivers of one tuple, and the link to each.
+/// Picks the one receiver in the two most common cases, with no list and no way to fail.
+#[derive(Clone, Copy)]
+pub(super) struct Shortcut {
+    /// The position of the key's one field. Without a key, the router's turns decide.
+    key: Option<usize>,
+    tasks: usize,
+    pub first_task: TaskId,
+    pub first_channel: usize,
+}
+
+impl Shortcut {
+    /// The receiver's index among the subscriber's tasks.
+    #[inline(always)]
+    pub fn pick(&self, record: &[u8], routers: &mut [Router]) -> usize {
+        match (self.key, routers) {
+            (Some(position), _) => {
+                scale(KeyHasher::hash_plain(field_body(record, position).unwrap_or_default(), 0), self.tasks)
+            }
+            (None, [Router { rule: Rule::InTurn(turns), .. }]) => turns.next(),
+            (None, _) => unreachable!("only a router with turns gives a shortcut without a key"),
+        }
+    }
+}
+
+/// The receivers of one tuple, and the channel to each.
 #[derive(Default)]
 pub(super) struct Targets {
     pub tasks: Vec<TaskId>,
-    pub links: Vec<usize>,
+    pub channels: Vec<usize>,
 }
 
 impl Router {
@@ -45,11 +87,13 @@ impl Router {
         stream: &Stream,
         subscriber: &Component,
         grouping: &Grouping,
-        first_link: usize,
+        custom: &[MakeGrouping],
     ) -> Self {
         let tasks = subscriber.tasks.clone();
+        let receivers = plan.graph.receivers_of(plan.graph.component_of(sender));
+        let first_channel = receivers.take_while(|&receiver| receiver < tasks[0]).count();
         // Senders start at different tasks, or their first tuples would all go to one.
-        let in_turn = |indexes: Vec<usize>| Rule::InTurn { next: sender.position() % indexes.len(), indexes };
+        let in_turn = |indexes: Vec<usize>| Rule::InTurn(Turns { next: sender.position() % indexes.len(), indexes });
         let local: Vec<_> =
             (0..tasks.len()).filter(|&index| plan.worker_of(tasks[index]) == plan.worker_of(sender)).collect();
         let rule = match grouping {
@@ -60,11 +104,11 @@ impl Router {
             Grouping::PartialKey(_) => Rule::PartialKey { sent: vec![0; tasks.len()] },
             Grouping::All => Rule::All,
             Grouping::Direct => Rule::Direct,
-            Grouping::Custom(make) => Rule::Custom(make()),
+            Grouping::Custom(position) => Rule::Custom(custom[*position]()),
         };
         let position = |name: &String| Some((stream.fields.iter().position(|field| field == name)?, name.clone()));
         let key = grouping.key().into_iter().flatten().filter_map(position).collect();
-        Self { subscriber: subscriber.name.clone(), tasks, first_link, key, rule }
+        Self { subscriber: subscriber.name.clone(), tasks, first_channel, key, rule }
     }
 
     pub fn key_hashers(&self, types: &[Arc<Entry>], limits: Limits) -> Result<KeyHashers, String> {
@@ -78,25 +122,13 @@ impl Router {
         hashers.collect()
     }
 
-    pub fn picks_one(&self) -> bool {
-        matches!(self.rule, Rule::InTurn { .. } | Rule::Fields | Rule::PartialKey { .. })
-    }
-
-    /// The index of the receiver, for a router that [`picks_one`](Self::picks_one).
-    #[inline(always)]
-    pub fn pick_one(&mut self, record: &[u8], key: &KeyHashers) -> Result<usize, String> {
-        if let Rule::InTurn { indexes, next } = &mut self.rule {
-            let index = indexes[*next];
-            *next = if *next + 1 == indexes.len() { 0 } else { *next + 1 };
-            return Ok(index);
-        }
-        let (hash, count) = (hash(record, key)?, self.tasks.len());
-        let first = scale(hash, count);
-        let Rule::PartialKey { sent } = &mut self.rule else { return Ok(first) };
-        let second = (first + 1 + scale(hash.rotate_left(32), count - 1)) % count;
-        let lighter = if sent[second] < sent[first] { second } else { first };
-        sent[lighter] += 1;
-        Ok(lighter)
+    pub fn shortcut(&self, key: &KeyHashers) -> Option<Shortcut> {
+        let key = match (&self.rule, &key[..]) {
+            (Rule::InTurn(_), _) => None,
+            (Rule::Fields, [(position, hasher)]) if hasher.is_plain() => Some(*position),
+            _ => return None,
+        };
+        Some(Shortcut { key, tasks: self.tasks.len(), first_task: self.tasks[0], first_channel: self.first_channel })
     }
 
     pub fn route(
@@ -106,13 +138,22 @@ impl Router {
         direct: Option<TaskId>,
         targets: &mut Targets,
     ) -> Result<(), String> {
-        let picked = self.picks_one().then(|| self.pick_one(tuple.record, key)).transpose()?;
+        let count = self.tasks.len();
         let mut add = |index: usize| {
             targets.tasks.push(self.tasks[index]);
-            targets.links.push(self.first_link + index);
+            targets.channels.push(self.first_channel + index);
         };
         match &mut self.rule {
-            Rule::InTurn { .. } | Rule::Fields | Rule::PartialKey { .. } => picked.into_iter().for_each(add),
+            Rule::InTurn(turns) => add(turns.next()),
+            Rule::Fields => add(scale(hash(tuple.record, key)?, count)),
+            Rule::PartialKey { sent } => {
+                let hash = hash(tuple.record, key)?;
+                let first = scale(hash, count);
+                let second = (first + 1 + scale(hash.rotate_left(32), count - 1)) % count;
+                let lighter = if sent[second] < sent[first] { second } else { first };
+                sent[lighter] += 1;
+                add(lighter);
+            }
             Rule::All => (0..self.tasks.len()).for_each(add),
             Rule::Direct => direct.and_then(|task| self.tasks.binary_search(&task).ok()).into_iter().for_each(add),
             Rule::Custom(choose) => {
@@ -132,10 +173,10 @@ impl Router {
 }
 
 #[inline(always)]
-fn hash(record: &[u8], key: &KeyHashers) -> Result<u64, String> {
+fn hash(record: RecordRef<'_>, key: &KeyHashers) -> Result<u64, String> {
     let mut hash = 0;
     for (position, hasher) in key {
-        hash = hasher.hash(field_body(record, *position).unwrap_or_default(), hash).map_err(|why| why.to_string())?;
+        hash = hasher.hash(record.body(*position).unwrap_or_default(), hash).map_err(|why| why.to_string())?;
     }
     Ok(hash)
 }

@@ -1,27 +1,44 @@
-//! The turns of a spout.
+//! The turns of a spout. In one turn it is told the outcomes that have come, and then asked for more.
 
 use std::time::{Duration, Instant};
 
+use super::context::TaskContext;
 use super::emitter::Emitter;
-use super::roots::{Outcome, Roots};
-use super::{Runner, SpoutCollector, Turn};
-use crate::data::pairs_of;
-use crate::worker::Seat;
-use crate::{Next, Result, Spout};
+use super::turn::{Runner, Stride, Turn};
+use super::{Next, Spout, SpoutCollector, debug};
+use crate::counters::{Activity, Trouble};
+use crate::net::Receiver;
+use crate::protocol::{Outcome, Roots, Window};
+use crate::{Error, ErrorKind, Result, TaskId};
 
-/// A turn aims to last about this long, since acks wait for its end. The clock is read once a turn.
-const TURN: Duration = Duration::from_micros(200);
-const MAX_CALLS: u32 = 256;
+/// Acks wait for the end of a turn.
+const MAX_CALLS: u64 = 256;
 
 /// An idle spout is asked again after an eighth of the time that it has been idle, within these bounds.
-const IDLE_PAUSE: (Duration, Duration) = (Duration::from_micros(100), Duration::from_millis(10));
+const SHORTEST_PAUSE: Duration = Duration::from_micros(100);
+const LONGEST_PAUSE: Duration = Duration::from_millis(10);
+
+/// A spout that was held back with so many tuples open is asked again when half of them are settled, or after this
+/// long. Asked after each ack, it would send small batches, whose acks would again come few at a time.
+const MANY_OPEN: usize = 1024;
+const LONGEST_REFILL_WAIT: Duration = Duration::from_millis(10);
 
 pub(super) struct SpoutRunner {
     spout: Box<dyn Spout>,
     out: SpoutCollector,
+    context: TaskContext,
     state: State,
-    calls: u32,
-    last_turn: Instant,
+    stride: Stride,
+    /// Since when it has not been asked, for want of room.
+    held_back: Option<Instant>,
+    refill: Option<Refill>,
+    is_stopped_by_holder: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Refill {
+    at_open: usize,
+    at_latest: Instant,
 }
 
 #[derive(Clone, Copy)]
@@ -31,83 +48,185 @@ enum State {
     Done,
 }
 
+impl Runner for SpoutRunner {
+    fn turn(&mut self) -> Result<Turn> {
+        let now = Instant::now();
+        if let Some(since) = self.held_back.take() {
+            self.context.meter().blocked.add((now - since).as_nanos() as u64);
+        }
+        self.out.gather_outcomes(now);
+        if !self.out.roots.settled.is_empty() {
+            self.deliver_outcomes()?;
+        }
+        self.context.meter().pending.set(self.out.roots.len() as u64);
+        let is_woken = self.context.mailbox.take_is_woken();
+        let is_over = matches!(self.state, State::Done) || self.context.worker.is_draining();
+        if is_over && self.out.roots.len() == 0 {
+            let calls = self.context.begin("finish");
+            self.spout.finish()?;
+            self.context.end(calls);
+            return Ok(Turn::Finished);
+        }
+        let deadline = self.out.roots.deadline();
+        self.note_holder(is_over);
+        let until = match self.state {
+            _ if is_over => None,
+            _ if !self.may_emit() => {
+                self.held_back = Some(now);
+                None
+            }
+            _ if let Some(refill) =
+                self.refill.filter(|it| self.out.roots.len() > it.at_open && now < it.at_latest) =>
+            {
+                self.held_back = Some(now);
+                Some(refill.at_latest)
+            }
+            State::Idle { until, .. } if now < until && !is_woken => Some(until),
+            _ => return self.ask().map(|()| Turn::Busy),
+        };
+        Ok(Turn::Idle(deadline.into_iter().chain(until).min()))
+    }
+
+    fn emitter(&mut self) -> &mut Emitter {
+        &mut self.out.emitter
+    }
+}
+
 impl SpoutRunner {
-    pub fn new(spout: Box<dyn Spout>, seat: Seat) -> Result<Self> {
-        let roots = Roots::new(seat.mailbox.task, seat.board.plan.config.message_timeout);
-        let out = SpoutCollector { emitter: Emitter::new(seat)?, roots };
-        Ok(Self { spout, out, state: State::Ready, calls: 1, last_turn: Instant::now() })
+    pub fn new(spout: Box<dyn Spout>, emitter: Emitter) -> Self {
+        let context = emitter.context().clone();
+        let (task, timeout) = (context.mailbox.task, context.plan().options().message_timeout);
+        let window = timeout.map(|timeout| Window::new(&context.plan().graph, task, timeout));
+        Self {
+            spout,
+            out: SpoutCollector {
+                emitter,
+                roots: Roots::new(task, timeout, window),
+                emits_per_stamp: 1,
+                retries: None,
+            },
+            context,
+            state: State::Ready,
+            stride: Stride::up_to(MAX_CALLS),
+            held_back: None,
+            refill: None,
+            is_stopped_by_holder: false,
+        }
     }
 
-    fn deliver_outcomes(&mut self, now: Instant) -> Result<()> {
-        let SpoutCollector { emitter: Emitter { seat, .. }, roots } = &mut self.out;
-        while let Some(packet) = seat.mailbox.take() {
-            pairs_of(&packet.bytes).for_each(|(root, sum)| roots.apply(root, sum, now));
-        }
-        roots.sweep(now);
-        let (meter, mut time) = (&seat.mailbox.meter, Duration::ZERO);
-        for (id, outcome) in roots.settled.drain(..) {
-            if seat.board.plan.config.debug {
-                tracing::info!(target: "tuplewire", task = %seat.mailbox.task, id, ?outcome);
-            }
-            match outcome {
-                Outcome::Acked(latency) => {
-                    meter.acked.add(1);
-                    time += latency;
-                }
-                Outcome::Failed => meter.failed.add_shared(1),
-                Outcome::TimedOut => meter.timed_out.add(1),
-            }
-            if let Outcome::Acked(_) = outcome { self.spout.ack(id) } else { self.spout.fail(id) }?;
-            // The spout may have a replay now, or room in a window of its own.
-            self.state = State::Ready;
-        }
-        meter.pending.set(roots.len() as u64);
-        *meter.time.lock() += time;
-        Ok(())
+    #[inline]
+    fn is_at_max_pending(&self) -> bool {
+        self.out.roots.len() >= self.context.plan().options().max_pending
     }
 
+    #[inline]
     fn may_emit(&self) -> bool {
-        let board = &self.out.emitter.seat.board;
-        self.out.roots.len() < board.plan.config.max_pending && !board.is_draining() && !board.is_stopped()
+        let worker = &self.context.worker;
+        !self.is_at_max_pending() && self.out.roots.has_room() && !worker.is_draining() && !worker.is_stopped()
     }
 
-    fn ask(&mut self, now: Instant) -> Result<()> {
-        self.calls = if now - self.last_turn < TURN { MAX_CALLS.min(self.calls * 2) } else { 1 };
-        self.last_turn = now;
-        let emitted = self.out.emitter.emitted;
-        for _ in 0..self.calls {
+    fn ask(&mut self) -> Result<()> {
+        self.refill = None;
+        self.out.emits_per_stamp = self.stride.calls();
+        let (calls, copies) = (self.context.begin("next"), self.out.emitter.channels.copies);
+        for _ in 0..self.stride.calls() {
             self.state = match (self.spout.next(&mut self.out)?, self.state) {
                 (Next::More, _) => State::Ready,
                 (Next::Done, _) => State::Done,
-                (Next::Idle, State::Idle { since, .. }) if self.out.emitter.emitted == emitted => idle(since),
-                (Next::Idle, _) => idle(now),
+                (Next::Idle, State::Idle { since, .. }) if self.out.emitter.channels.copies == copies => idle(since),
+                (Next::Idle, _) => idle(calls.start),
             };
             if !matches!(self.state, State::Ready) || !self.may_emit() {
                 break;
             }
         }
+        let open = self.out.roots.len();
+        if open >= MANY_OPEN && !self.may_emit() {
+            self.refill = Some(Refill { at_open: open / 2, at_latest: calls.start + LONGEST_REFILL_WAIT });
+        }
+        self.stride.adapt(self.context.end(calls).total);
+        self.out.emitter.shrink_records();
         Ok(())
+    }
+
+    fn deliver_outcomes(&mut self) -> Result<()> {
+        let (context, meter) = (&self.context, self.context.meter());
+        let (calls, mut time) = (context.begin("ack` or `fail"), Duration::ZERO);
+        for (id, outcome) in self.out.roots.settled.drain(..) {
+            let cause = match outcome {
+                Outcome::Acked { latency } => {
+                    meter.acked.add(1);
+                    time += latency;
+                    None
+                }
+                Outcome::Failed { task, cause } => {
+                    meter.failed.add_shared(1);
+                    let bolt = context.plan().graph.component_of(task);
+                    Some(Error::new(ErrorKind::Task, cause).in_task(&bolt.name, bolt.index_of(task)))
+                }
+                Outcome::TimedOut { holder } => {
+                    meter.timed_out.add(1);
+                    Some(note_timeout(context, holder))
+                }
+            };
+            match (&cause, context.plan().options().debug) {
+                (None, true) => debug::log(context, format_args!("ack {id}")),
+                (Some(cause), true) => debug::log(context, format_args!("fail {id}: {cause}")),
+                (_, false) => {}
+            }
+            match cause {
+                None => self.spout.ack(id)?,
+                Some(cause) => self.spout.fail_because(id, &cause)?,
+            }
+        }
+        context.end(calls);
+        *meter.time.lock() += time;
+        // The spout may have a replay now, or room in a window of its own.
+        self.state = State::Ready;
+        Ok(())
+    }
+
+    /// Says so if only a bolt that holds its tuples keeps the spout from going on.
+    fn note_holder(&mut self, is_over: bool) {
+        let holder = self.out.roots.holder_of_all().filter(|_| is_over || self.is_at_max_pending());
+        let was_stopped = std::mem::replace(&mut self.is_stopped_by_holder, holder.is_some());
+        let Some(holder) = holder else { return self.context.set_activity(Activity::Waiting) };
+        self.context.set_activity(Activity::AwaitingHolder(holder));
+        let plan = self.context.plan();
+        let bolt = plan.graph.component_of(holder);
+        // Without ticks, the bolt waits for another thread, and this is ordinary backpressure.
+        if let Some(tick) = plan.tick_of(bolt).filter(|_| !is_over && !was_stopped) {
+            let details = format!(
+                "`{}` holds all its {} open tuples (`max_pending`) until a tick, which comes every {tick:?} (`tick_every`)",
+                bolt.name,
+                plan.options().max_pending,
+            );
+            self.context.meter().note(Trouble::MaxPendingHeld, 1, details);
+        }
     }
 }
 
 fn idle(since: Instant) -> State {
     let now = Instant::now();
-    State::Idle { since, until: now + ((now - since) / 8).clamp(IDLE_PAUSE.0, IDLE_PAUSE.1) }
+    State::Idle { since, until: now + ((now - since) / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) }
 }
 
-impl Runner for SpoutRunner {
-    fn turn(&mut self) -> Result<Turn> {
-        let now = Instant::now();
-        self.deliver_outcomes(now)?;
-        let is_over = matches!(self.state, State::Done) || self.out.emitter.seat.board.is_draining();
-        let sweep = self.out.roots.next_sweep();
-        match self.state {
-            _ if is_over && self.out.roots.len() == 0 => self.spout.finish().map(|()| Turn::Finished),
-            _ if is_over || !self.may_emit() => Ok(Turn::Idle(sweep)),
-            State::Idle { until, .. } if now < until => {
-                Ok(Turn::Idle(Some(sweep.map_or(until, |sweep| sweep.min(until)))))
-            }
-            _ => self.ask(now).map(|()| Turn::Busy),
+#[cold]
+fn note_timeout(context: &TaskContext, holder: Option<TaskId>) -> Error {
+    let plan = context.plan();
+    let limit = format!("the `message_timeout` of {:?}", plan.options().message_timeout.unwrap_or_default());
+    let held = holder.map_or(String::new(), |holder| format!(", while {} held it", plan.graph.describe(holder)));
+    let advice = match holder.map(|holder| plan.tick_of(plan.graph.component_of(holder))) {
+        None => "The spout now emits fewer at a time; if a single one can take so long, raise the timeout".to_owned(),
+        Some(None) => {
+            "That bolt has no ticks; if it releases its inputs in `tick`, give it `tick_every`, and if another \
+                       thread does, give it `max_held`"
+                .to_owned()
         }
-    }
+        Some(Some(tick)) => {
+            format!("That bolt's `tick_every` is {tick:?}; release inputs sooner, or raise the timeout")
+        }
+    };
+    context.meter().note(Trouble::TimedOut, 1, format!("the latest passed {limit}{held}. {advice}"));
+    Error::new(ErrorKind::TimedOut, format_args!("the tuple passed {limit}{held}"))
 }

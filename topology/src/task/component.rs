@@ -2,13 +2,15 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::task::Waker;
 
 use tuplewire_config::Settings;
 use tuplewire_core::Registry;
-use tuplewire_derive::Codec;
 
-use crate::graph::{Component, Plan};
-use crate::{Collector, Result, SpoutCollector, Tuple};
+use super::{Collector, SpoutCollector};
+use crate::graph::Component;
+use crate::shared::{Mailbox, WorkerShared};
+use crate::{Error, Result, TaskId, Tuple};
 
 /// A source of tuples. An `Err` from any method stops the topology.
 pub trait Spout {
@@ -30,6 +32,15 @@ pub trait Spout {
         Ok(())
     }
 
+    /// As [`fail`](Self::fail), with the reason. By default it calls `fail`.
+    ///
+    /// The cause is of the kind [`TimedOut`](crate::ErrorKind::TimedOut), or else it has the component and the task
+    /// that failed the tuple, and their error.
+    fn fail_because(&mut self, id: u64, cause: &Error) -> Result<()> {
+        let _ = cause;
+        self.fail(id)
+    }
+
     /// Called once at the end, when every tracked tuple has been acked or failed.
     fn finish(&mut self) -> Result<()> {
         Ok(())
@@ -49,6 +60,10 @@ impl<S: Spout + ?Sized> Spout for Box<S> {
         S::fail(self, id)
     }
 
+    fn fail_because(&mut self, id: u64, cause: &Error) -> Result<()> {
+        S::fail_because(self, id, cause)
+    }
+
     fn finish(&mut self) -> Result<()> {
         S::finish(self)
     }
@@ -61,7 +76,7 @@ pub enum Next {
     More,
     /// Nothing now. Call again within 10 ms, and sooner if there was something lately.
     Idle,
-    /// The input has ended.
+    /// The input has ended. Call again only after a tracked tuple has been acked or has failed.
     Done,
 }
 
@@ -80,7 +95,16 @@ pub trait Bolt {
         Ok(())
     }
 
+    /// Called between tuples, after the task's [`waker`](Task::waker) has been used. Several wakes may lead to
+    /// one call. An `Err` stops the topology.
+    fn woken(&mut self, out: &mut Collector) -> Result<()> {
+        let _ = out;
+        Ok(())
+    }
+
     /// Called once, after the last tuple of every input. An `Err` stops the topology.
+    ///
+    /// [`Collector::is_draining`] tells a signal from the end of the input.
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
         let _ = out;
         Ok(())
@@ -96,52 +120,35 @@ impl<B: Bolt + ?Sized> Bolt for Box<B> {
         B::tick(self, out)
     }
 
+    fn woken(&mut self, out: &mut Collector) -> Result<()> {
+        B::woken(self, out)
+    }
+
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
         B::finish(self, out)
-    }
-}
-
-/// Identifies a task within its topology. It can travel in a tuple.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Codec)]
-#[codec(transparent)]
-pub struct TaskId(pub(crate) u32);
-
-impl TaskId {
-    pub(crate) fn at(position: usize) -> Self {
-        Self(position as u32)
-    }
-
-    pub(crate) fn position(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl fmt::Display for TaskId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 
 /// One running copy of a spout or bolt, as its factory sees it. A clone can be kept.
 #[derive(Clone)]
 pub struct Task {
-    pub(crate) plan: Arc<Plan>,
-    pub(crate) id: TaskId,
+    pub(super) worker: Arc<WorkerShared>,
+    pub(super) mailbox: Arc<Mailbox>,
 }
 
 impl Task {
-    pub(crate) fn definition(&self) -> &Component {
-        self.plan.graph.component_of(self.id)
+    fn definition(&self) -> &Component {
+        self.worker.plan.graph.component_of(self.id())
     }
 
     /// Its ID within the topology.
     pub fn id(&self) -> TaskId {
-        self.id
+        self.mailbox.task
     }
 
     /// Its position among its component's tasks, from 0.
     pub fn index(&self) -> usize {
-        self.definition().index_of(self.id)
+        self.definition().index_of(self.id())
     }
 
     /// How many tasks its component has.
@@ -156,22 +163,33 @@ impl Task {
 
     /// The index of the worker that runs it.
     pub fn worker(&self) -> usize {
-        self.plan.worker_of(self.id)
+        self.worker.plan.worker_of(self.id())
     }
 
     /// The tasks of a component in index order, or `None` if there is no such component.
     pub fn tasks_of(&self, component: &str) -> Option<&[TaskId]> {
-        self.plan.graph.find(component).map(|component| &*component.tasks)
+        self.worker.plan.graph.find(component).map(|component| &*component.tasks)
     }
 
     /// The settings given to [`Config::settings`](crate::Config::settings), with your own keys.
     pub fn settings(&self) -> &Settings {
-        &self.plan.config.settings
+        &self.worker.plan.config.settings
     }
 
     /// The registry that its tuples go through.
     pub fn registry(&self) -> &Registry {
-        &self.plan.registry
+        &self.worker.plan.registry
+    }
+
+    /// Wakes the task from any thread. A bolt's [`woken`](Bolt::woken) is then called, or the `next` of a spout
+    /// that was idle.
+    pub fn waker(&self) -> Waker {
+        self.mailbox.clone().into()
+    }
+
+    /// Whether a signal on any host, or [`Running::stop`](crate::Running::stop), has stopped the spouts.
+    pub fn is_draining(&self) -> bool {
+        self.worker.is_draining()
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::io::{self, Read, Write};
 
-use super::frame::{Framer, Kind, check_messages};
-use super::handshake::{Identity, Side, read_manifest, shake};
-use super::{manifest, parcel};
-use crate::data::{Anchor, BatchReader};
-use crate::{Error, TaskId, Topology, Tuple};
+use crate::data::{BatchReader, Buffer, is_in_run, take_record};
+use crate::graph::Plan;
+use crate::net::{Framer, Identity, Kind, Side, check_messages, difference, read_manifest, shake};
+use crate::protocol::Packet;
+use crate::{Config, Error, TaskId, Topology, Tuple};
 
 /// A peer that says these bytes, whatever it hears.
 struct Script<'a>(&'a [u8]);
@@ -34,7 +34,7 @@ pub fn handshake(bytes: &[u8]) {
         assert!(shake(&mut Script(bytes), side, &me).is_err(), "a peer without the secret got in");
     }
     if let Ok(theirs) = read_manifest(&mut Script(bytes)) {
-        assert_eq!(manifest::difference(("a", &me.manifest), ("b", &theirs)).is_empty(), theirs == me.manifest);
+        assert_eq!(difference(("a", &me.manifest), ("b", &theirs)).is_empty(), theirs == me.manifest);
     }
 }
 
@@ -42,21 +42,28 @@ pub fn handshake(bytes: &[u8]) {
 pub fn frames(bytes: &[u8]) {
     let (mut framer, mut rest, mut body) = (Framer::default(), bytes, Vec::new());
     while framer.read(&mut rest, 1 << 20, &mut body).is_ok() {}
-    let framed = [&Framer::default().header(Kind::Messages, bytes), bytes].concat();
+    let framed = [&Framer::default().header(Kind::Packet, bytes), bytes].concat();
     assert!(Framer::default().read(&mut &framed[..], bytes.len(), &mut body).is_ok() && body == bytes);
-    let _ = (check_messages(bytes, 0), tuplewire_core::from_slice::<Error>(bytes), parcel::unpack(bytes));
+    let _ = (check_messages(bytes, 0), tuplewire_core::from_slice::<Error>(bytes));
+    let mut packet = Buffer::default();
+    packet.extend_from_slice(bytes);
+    let _ = Packet::from_bytes(packet).map(Packet::into_bytes);
     batch(bytes);
 }
 
 fn batch(mut bytes: &[u8]) {
-    static RIG: std::sync::LazyLock<(Topology, tuplewire_core::Registry)> = std::sync::LazyLock::new(|| {
+    static PLAN: std::sync::LazyLock<Plan> = std::sync::LazyLock::new(|| {
         let mut topology = Topology::builder("fuzz");
         topology.spout_of("source", [()]).emits(["a"]).emits_on("two", ["a", "b"]).emits_on("none", [""; 0]);
-        (topology.build().expect("it is valid"), tuplewire_core::Registry::builder().build().expect("it is empty"))
+        let config = Config::default().registry(tuplewire_core::Registry::builder().build().expect("it is empty"));
+        topology.build().and_then(|topology| Plan::new(topology.graph, config)).expect("it is valid")
     });
-    let (sender, mut reader, mut anchor) = (&RIG.0.graph.components[0], BatchReader::default(), Anchor::default());
-    while let Some(item) = reader.next(&mut bytes, sender, &mut anchor) {
-        let tuple = Tuple { registry: &RIG.1, sender, source: TaskId(0), layout: item.layout, record: item.record };
-        let _ = (tuple.values(), tuple.get::<&str>("b"));
+    let mut reader = BatchReader::default();
+    while let Some(run) = reader.next_run(&mut bytes, &PLAN.graph.components[0]) {
+        while is_in_run(bytes) {
+            let Some(record) = take_record(&mut bytes, run.layout.types.len()) else { return };
+            let tuple = Tuple::new(&PLAN, TaskId(0), run.layout, record);
+            let _ = (tuple.values(), tuple.get::<&str>("b"), tuple.summary());
+        }
     }
 }

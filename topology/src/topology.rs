@@ -4,41 +4,53 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{DEFAULT_STREAM, Grouping, Role, Stream, StreamRef, Topology, validate};
-use crate::{Bolt, Error, Next, Result, Spout, SpoutCollector, Task, TaskId, Tuple, Values};
+use crate::graph::{Declared, Graph, Grouping, Role, Stream, validate};
+use crate::task::{Code, Factory};
+use crate::{Bolt, DEFAULT_STREAM, Error, Next, Result, Spout, SpoutCollector, StreamRef, Task, TaskId, Tuple, Values};
+
+/// A checked topology, ready to run. A clone is cheap.
+#[derive(Clone)]
+pub struct Topology {
+    pub(crate) graph: Arc<Graph>,
+    pub(crate) code: Arc<Code>,
+    /// For each use of `spout_of`, the position of the spout and the number of its rows.
+    pub(crate) given_rows: Arc<[(usize, usize)]>,
+}
+
+impl Topology {
+    /// Starts a topology.
+    pub fn builder(name: impl Into<String>) -> TopologyBuilder {
+        TopologyBuilder {
+            name: name.into(),
+            components: Vec::new(),
+            collected: Vec::new(),
+            code: Code::default(),
+            given_rows: Vec::new(),
+        }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.graph.name
+    }
+}
+
+impl fmt::Debug for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Topology").field("name", &self.name()).finish_non_exhaustive()
+    }
+}
 
 /// Declares spouts, bolts and the streams between them.
 pub struct TopologyBuilder {
-    pub(super) name: String,
-    pub(super) components: Vec<Declared>,
-    pub(super) collected: Vec<StreamRef>,
-}
-
-pub(super) struct Declared {
-    pub name: String,
-    pub role: Role,
-    pub parallelism: usize,
-    pub tasks: Option<usize>,
-    pub streams: Vec<Stream>,
-    pub inputs: Vec<(StreamRef, Grouping)>,
-    pub tick: Option<Duration>,
-}
-
-impl Declared {
-    pub fn new(name: String, role: Role, parallelism: usize) -> Self {
-        Self { name, role, parallelism, tasks: None, streams: Vec::new(), inputs: Vec::new(), tick: None }
-    }
+    name: String,
+    components: Vec<Declared>,
+    collected: Vec<StreamRef>,
+    code: Code,
+    given_rows: Vec<(usize, usize)>,
 }
 
 impl TopologyBuilder {
-    pub(super) fn new(name: String) -> Self {
-        Self { name, components: Vec::new(), collected: Vec::new() }
-    }
-
-    fn add(&mut self, name: String, role: Role, parallelism: usize) -> &mut Declared {
-        self.components.push_mut(Declared::new(name, role, parallelism))
-    }
-
     /// Adds a spout with `parallelism` executors. `open` makes each task, on the thread that runs it.
     pub fn spout<S: Spout + 'static>(
         &mut self,
@@ -46,16 +58,21 @@ impl TopologyBuilder {
         parallelism: usize,
         open: impl Fn(&Task) -> Result<S> + Send + Sync + 'static,
     ) -> SpoutBuilder<'_> {
-        SpoutBuilder(self.add(name.into(), Role::Spout(Box::new(move |task| Ok(Box::new(open(task)?)))), parallelism))
+        self.code.factories.push(Factory::Spout(Box::new(move |task| Ok(Box::new(open(task)?)))));
+        SpoutBuilder(self.components.push_mut(Declared::new(name.into(), Role::Spout, parallelism)))
     }
 
     /// Adds a spout with one task, which emits `rows` untracked and ends. For tests and small inputs.
+    ///
+    /// Under [`run`](Topology::run), each worker makes the rows again. If the spout's worker finds fewer than the
+    /// launcher did, as it would with lines from standard input, the run is refused.
     pub fn spout_of<V: Values + Send + Sync + 'static>(
         &mut self,
         name: impl Into<String>,
         rows: impl IntoIterator<Item = V>,
     ) -> SpoutBuilder<'_> {
         let rows: Arc<[V]> = rows.into_iter().collect();
+        self.given_rows.push((self.components.len(), rows.len()));
         self.spout(name, 1, move |_| Ok(Given { rows: rows.clone(), sent: 0 }))
     }
 
@@ -66,7 +83,8 @@ impl TopologyBuilder {
         parallelism: usize,
         open: impl Fn(&Task) -> Result<B> + Send + Sync + 'static,
     ) -> BoltBuilder<'_> {
-        BoltBuilder(self.add(name.into(), Role::Bolt(Box::new(move |task| Ok(Box::new(open(task)?)))), parallelism))
+        self.code.factories.push(Factory::Bolt(Box::new(move |task| Ok(Box::new(open(task)?)))));
+        BoltBuilder(self.components.push_mut(Declared::new(name.into(), Role::Bolt, parallelism)), &mut self.code)
     }
 
     /// Brings all of a stream to the launcher, where the [`Report`](crate::Report) holds it in memory.
@@ -83,7 +101,8 @@ impl TopologyBuilder {
     /// # Errors
     /// With all that is wrong at once.
     pub fn build(self) -> Result<Topology, Error> {
-        Ok(Topology { graph: Arc::new(validate::graph(self)?) })
+        let graph = validate(self.name, self.components, self.collected)?;
+        Ok(Topology { graph: Arc::new(graph), code: Arc::new(self.code), given_rows: self.given_rows.into() })
     }
 }
 
@@ -105,7 +124,7 @@ impl<V: Values> Spout for Given<V> {
 pub struct SpoutBuilder<'t>(&'t mut Declared);
 
 /// Declares a bolt's inputs, streams and tasks.
-pub struct BoltBuilder<'t>(&'t mut Declared);
+pub struct BoltBuilder<'t>(&'t mut Declared, &'t mut Code);
 
 fn names(fields: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
     fields.into_iter().map(Into::into).collect()
@@ -218,12 +237,22 @@ impl BoltBuilder<'_> {
         source: impl Into<StreamRef>,
         choose: impl FnMut(&Tuple<'_>, &[TaskId]) -> Result<Vec<TaskId>> + Clone + Send + Sync + 'static,
     ) -> Self {
-        self.input(source, Grouping::Custom(Arc::new(move || Box::new(choose.clone()))))
+        let position = self.1.groupings.len();
+        self.1.groupings.push(Box::new(move || Box::new(choose.clone())));
+        self.input(source, Grouping::Custom(position))
     }
 
     /// Calls [`Bolt::tick`] at this interval, between tuples.
     pub fn tick_every(self, interval: Duration) -> Self {
         self.0.tick = Some(interval);
+        self
+    }
+
+    /// Gives a task no further input while it has this many [`Held`](crate::Held) inputs. Default: no limit.
+    ///
+    /// A bolt that hands its inputs to another thread needs this, to hold back the spouts when that thread is slow.
+    pub fn max_held(self, inputs: usize) -> Self {
+        self.0.max_held = inputs;
         self
     }
 }

@@ -1,0 +1,141 @@
+//! How a topology is run.
+
+mod options;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use tuplewire_config::Settings;
+use tuplewire_core::Registry;
+
+use self::options::{Cluster, Secret};
+pub(crate) use self::options::{LONGEST, Options};
+use crate::Error;
+
+/// How to run a topology. Each method names its default.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Config {
+    pub(crate) options: Options,
+    pub(crate) registry: Option<Registry>,
+    pub(crate) settings: Settings,
+    pub(crate) worker_env: Vec<(OsString, Secret)>,
+}
+
+impl Config {
+    /// The number of workers on this machine. Default: 1.
+    pub fn workers(mut self, workers: usize) -> Self {
+        self.options.workers = Some(workers);
+        self
+    }
+
+    /// The registry for all tuples. Default: what the settings say, or else every linked type.
+    pub fn registry(self, registry: Registry) -> Self {
+        Self { registry: Some(registry), ..self }
+    }
+
+    /// How long a tracked tuple's whole tree may take before it fails, or `None` for ever. Default: 30 s.
+    pub fn message_timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
+        self.options.message_timeout = timeout.into();
+        self
+    }
+
+    /// A spout task is not asked for more while this many of its tracked tuples are open. Default: 8,192.
+    pub fn max_pending(mut self, tuples: usize) -> Self {
+        self.options.max_pending = tuples;
+        self
+    }
+
+    /// The tick interval of bolts that have none of their own. Default: no ticks.
+    pub fn tick_every(mut self, interval: Duration) -> Self {
+        self.options.tick = Some(interval);
+        self
+    }
+
+    /// Packs each worker's executors onto this many threads, where a bolt that blocks stalls its
+    /// neighbours. Default: a thread for each executor.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.options.threads = Some(threads);
+        self
+    }
+
+    /// How often the workers are started again, all together, after a failure. Default: never.
+    ///
+    /// The wait doubles from 0.1 s to 10 s. Ten minutes without a failure reset the wait and the count.
+    pub fn restarts(mut self, restarts: u32) -> Self {
+        self.options.restarts = restarts;
+        self
+    }
+
+    /// Sets a variable in the environment of the workers that [`run`](crate::Topology::run) starts, for a
+    /// value that only the launcher knows.
+    pub fn worker_env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.worker_env.push((name.into(), Secret(value.into().into_encoded_bytes())));
+        self
+    }
+
+    /// Runs one worker here, number `index` of a cluster with one worker at each `host:port`.
+    pub fn cluster(mut self, hosts: impl IntoIterator<Item = impl Into<String>>, index: usize) -> Self {
+        self.options.cluster = Some(Cluster { hosts: hosts.into_iter().map(Into::into).collect(), index });
+        self
+    }
+
+    /// The address that a cluster's worker binds. Default: its own entry among the hosts.
+    pub fn listen(mut self, address: impl Into<String>) -> Self {
+        self.options.listen = Some(address.into());
+        self
+    }
+
+    /// The secret that a cluster's workers prove to one another. It is needed beyond loopback.
+    pub fn secret(mut self, secret: impl Into<Vec<u8>>) -> Self {
+        self.options.secret = Some(Secret(secret.into()));
+        self
+    }
+
+    /// How long workers wait for one another at the start. Default: 60 s.
+    pub fn connect_timeout(mut self, timeout: Duration) -> Self {
+        self.options.connect_timeout = timeout;
+        self
+    }
+
+    /// How long a worker may be silent before it counts as frozen. Default: 10 s.
+    pub fn peer_timeout(mut self, timeout: Duration) -> Self {
+        self.options.peer_timeout = timeout;
+        self
+    }
+
+    /// How long the tasks get to finish after a signal or [`Running::stop`](crate::Running::stop). The run then
+    /// ends with an error that names those that have not. Default: for ever.
+    pub fn drain_timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
+        self.options.drain_timeout = timeout.into();
+        self
+    }
+
+    /// Whether the error or warning for a tuple that fails shows its values. Default: off, since they may be private.
+    pub fn show_values(mut self, show: bool) -> Self {
+        self.options.show_values = show;
+        self
+    }
+
+    /// Logs every emit, ack and fail: through `tracing` at the level `INFO`, or to standard error if there is no
+    /// subscriber. Default: off.
+    pub fn debug(mut self, debug: bool) -> Self {
+        self.options.debug = debug;
+        self
+    }
+
+    /// Whether [`run`](crate::Topology::run) shows live counters when standard error is a terminal. Default: on.
+    pub fn progress(mut self, progress: bool) -> Self {
+        self.options.progress = progress;
+        self
+    }
+
+    /// Applies tuplewire's keys in `settings`, and hands all of them to the components.
+    ///
+    /// # Errors
+    /// If a value is of the wrong kind, or the secret file cannot be read.
+    pub fn settings(mut self, settings: Settings) -> Result<Self, Error> {
+        self.options.apply(&settings).map_err(Error::config)?;
+        Ok(Self { settings, ..self })
+    }
+}

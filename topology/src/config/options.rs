@@ -1,0 +1,155 @@
+//! The plain values of a config, which a launcher hands to its workers.
+
+use std::fmt;
+use std::ops::Range;
+use std::time::Duration;
+
+use tuplewire_config::Settings;
+use tuplewire_derive::Codec;
+
+use crate::{Error, Result};
+
+/// Every pair of workers has a connection, and three threads at each end.
+const MAX_WORKERS: usize = 256;
+
+/// Far beyond any use, and small enough to add to an `Instant`.
+pub(crate) const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+
+#[derive(Clone, Debug, Codec)]
+pub(crate) struct Options {
+    pub workers: Option<usize>,
+    pub message_timeout: Option<Duration>,
+    pub max_pending: usize,
+    pub tick: Option<Duration>,
+    pub threads: Option<usize>,
+    pub restarts: u32,
+    pub cluster: Option<Cluster>,
+    pub listen: Option<String>,
+    pub secret: Option<Secret>,
+    pub connect_timeout: Duration,
+    pub peer_timeout: Duration,
+    pub drain_timeout: Option<Duration>,
+    pub show_values: bool,
+    pub debug: bool,
+    pub progress: bool,
+}
+
+#[derive(Clone, Debug, Codec)]
+pub(crate) struct Cluster {
+    pub hosts: Vec<String>,
+    pub index: usize,
+}
+
+#[derive(Clone, Codec)]
+pub(crate) struct Secret(pub Vec<u8>);
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("(hidden)")
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            workers: None,
+            message_timeout: Some(Duration::from_secs(30)),
+            max_pending: 8192,
+            tick: None,
+            threads: None,
+            restarts: 0,
+            cluster: None,
+            listen: None,
+            secret: None,
+            connect_timeout: Duration::from_secs(60),
+            peer_timeout: Duration::from_secs(10),
+            drain_timeout: None,
+            show_values: false,
+            debug: false,
+            progress: true,
+        }
+    }
+}
+
+impl Options {
+    pub fn apply(&mut self, settings: &Settings) -> Result<()> {
+        let seconds = |key: &str| -> Result<_> {
+            let duration = settings.get(key)?.map(Duration::try_from_secs_f64).transpose();
+            Ok(duration.map_err(|why| format!("`{key}` is not a number of seconds: {why}"))?)
+        };
+        self.workers = settings.get("tuplewire.workers")?.or(self.workers);
+        self.message_timeout = seconds("tuplewire.message_timeout_secs")?.or(self.message_timeout);
+        if settings.get("tuplewire.message_timeouts")? == Some(false) {
+            self.message_timeout = None;
+        }
+        self.max_pending = settings.get("tuplewire.max_pending")?.unwrap_or(self.max_pending);
+        self.tick = seconds("tuplewire.tick_secs")?.or(self.tick);
+        self.debug = settings.get("tuplewire.debug")?.unwrap_or(self.debug);
+        self.show_values = settings.get("tuplewire.show_values")?.unwrap_or(self.show_values);
+        self.threads = settings.get("tuplewire.threads")?.or(self.threads);
+        self.restarts = settings.get("tuplewire.restarts")?.unwrap_or(self.restarts);
+        self.listen = settings.get("tuplewire.listen")?.or(self.listen.take());
+        self.connect_timeout = seconds("tuplewire.connect_timeout_secs")?.unwrap_or(self.connect_timeout);
+        self.peer_timeout = seconds("tuplewire.peer_timeout_secs")?.unwrap_or(self.peer_timeout);
+        self.drain_timeout = seconds("tuplewire.drain_timeout_secs")?.or(self.drain_timeout);
+        if let Some(path) = settings.get::<String>("tuplewire.secret_file")? {
+            let text = tuplewire_config::internal::read_file(path.as_ref())
+                .map_err(|why| format!("cannot read the secret file {path}: {why}"))?;
+            self.secret = Some(Secret(text.trim_start_matches('\u{feff}').trim().into()));
+        }
+        match (settings.list("tuplewire.hosts")?, settings.get("tuplewire.index")?) {
+            (hosts, None) if hosts.is_empty() => {}
+            (hosts, Some(index)) if !hosts.is_empty() => self.cluster = Some(Cluster { hosts, index }),
+            _ => {
+                return Err(
+                    "a cluster needs both `tuplewire.hosts` and this host's `tuplewire.index` among them".into()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub fn worker_count(&self) -> usize {
+        self.cluster.as_ref().map(|cluster| cluster.hosts.len()).or(self.workers).unwrap_or(1)
+    }
+
+    /// The indexes of the workers on this host.
+    pub fn own_workers(&self) -> Range<usize> {
+        self.cluster.as_ref().map_or(0..self.worker_count(), |cluster| cluster.index..cluster.index + 1)
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        let workers = self.worker_count();
+        let durations =
+            [self.message_timeout, self.tick, self.drain_timeout, Some(self.connect_timeout), Some(self.peer_timeout)];
+        let require = |holds: bool, rule: &dyn fmt::Display| holds.then_some(()).ok_or_else(|| Error::config(rule));
+        require(
+            (1..=MAX_WORKERS).contains(&workers),
+            &format_args!("there must be 1 to {MAX_WORKERS} workers, not {workers}"),
+        )?;
+        require(self.max_pending > 0 && self.threads != Some(0), &"`max_pending` and `threads` must be at least 1")?;
+        let is_sane = |duration: &Duration| !duration.is_zero() && *duration <= LONGEST;
+        require(
+            durations.iter().flatten().all(is_sane),
+            &"timeouts and tick intervals must be above zero and under ten years",
+        )?;
+        require(self.secret.as_ref().is_none_or(|secret| !secret.0.is_empty()), &"the secret is empty")?;
+        let Some(Cluster { hosts, index }) = &self.cluster else {
+            return require(
+                self.listen.is_none(),
+                &"`listen` is for a cluster; give the hosts and this host's index too",
+            );
+        };
+        require(*index < workers, &format_args!("the index {index} is not among {workers} hosts, which count from 0"))?;
+        require(
+            self.workers.is_none_or(|wanted| wanted == workers),
+            &format_args!("`workers` must equal the {workers} hosts, or be left out"),
+        )?;
+        hosts.iter().enumerate().try_for_each(|(position, host)| {
+            let has_port =
+                host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok_and(|port| port > 0));
+            require(has_port, &format_args!("the host {host:?} must be written as `host:port`"))?;
+            require(!hosts[..position].contains(host), &format_args!("the host {host:?} is listed twice"))
+        })
+    }
+}

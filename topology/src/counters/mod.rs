@@ -1,0 +1,8 @@
+//! What tasks count as they run, and the sums that workers send to their launcher.
+
+mod meter;
+mod snapshot;
+
+pub(crate) use meter::{Activity, LayoutMeter, TaskMeter, Trouble};
+pub use snapshot::{Counters, Traffic};
+pub(crate) use snapshot::{Snapshot, Stall};

@@ -1,0 +1,252 @@
+//! A launcher's rules: one life of its workers, from their start until all are gone, and whether another follows.
+//!
+//! The first error aborts all workers. Errors that merely follow from it may arrive first, so the one that is reported
+//! is the one that is most likely to be the cause.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use super::backoff::Backoff;
+use super::{REPORT_INTERVAL, WorkerMessage};
+use crate::config::Options;
+use crate::counters::Snapshot;
+use crate::{Error, ErrorKind};
+
+/// After a failure, how long the workers get to tell their side and end.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// After a request to drain, how long workers that might never start get to do so.
+const START_GRACE: Duration = Duration::from_millis(500);
+
+/// What the launcher is to tell all its workers.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    Join {
+        addresses: Vec<String>,
+    },
+    Drain,
+    /// Those that have not reached `run` hear no command, and are to be killed.
+    Abort {
+        not_listening: Vec<usize>,
+    },
+}
+
+pub(crate) struct Attempt {
+    options: Options,
+    /// Whether the start depends on the user's code or on other hosts.
+    may_never_start: bool,
+    workers: BTreeMap<usize, Worker>,
+    actions: VecDeque<Action>,
+    /// The time since the drain began.
+    draining: Option<Duration>,
+    /// The best explanation so far, and the time since the first one.
+    failure: Option<(Error, Duration)>,
+}
+
+#[derive(Default)]
+struct Worker {
+    address: Option<String>,
+    counters: Snapshot,
+    silence: Duration,
+    has_started: bool,
+    has_ended: bool,
+    is_gone: bool,
+}
+
+impl Attempt {
+    pub fn new(options: &Options, are_processes: bool) -> Self {
+        Self {
+            options: options.clone(),
+            may_never_start: are_processes || options.cluster.is_some(),
+            workers: options.own_workers().map(|index| (index, Worker::default())).collect(),
+            actions: VecDeque::new(),
+            draining: None,
+            failure: None,
+        }
+    }
+
+    pub fn next_action(&mut self) -> Option<Action> {
+        self.actions.pop_front()
+    }
+
+    pub fn receive(&mut self, index: usize, message: WorkerMessage) {
+        let Some(worker) = self.workers.get_mut(&index) else { return };
+        worker.silence = Duration::ZERO;
+        match message {
+            WorkerMessage::Listening(address) => {
+                worker.address = Some(address);
+                self.join_if_all_listen();
+            }
+            WorkerMessage::Started => worker.has_started = true,
+            WorkerMessage::Counters(counters) => {
+                let is_drained = counters.is_drained;
+                worker.counters = counters;
+                if is_drained {
+                    self.drain();
+                }
+            }
+            WorkerMessage::Failed(error) => self.fail(error),
+            WorkerMessage::Ended => worker.has_ended = true,
+            WorkerMessage::Rows { .. } => {}
+        }
+    }
+
+    /// A worker's process or thread is no more. `how` says how it ended.
+    pub fn note_gone(&mut self, index: usize, how: impl FnOnce() -> String) {
+        let Some(worker) = self.workers.get_mut(&index) else { return };
+        worker.is_gone = true;
+        let has_listened = worker.address.is_some();
+        // One that was not listening when another failed was killed for that.
+        if !worker.has_ended && (has_listened || self.failure.is_none()) {
+            let when = if has_listened { "died" } else { "ended before it reached `run`" };
+            self.fail(Error::new(ErrorKind::WorkerDied, format_args!("worker {index} {when} ({})", how())));
+        }
+    }
+
+    fn own_addresses(&self) -> Option<Vec<String>> {
+        self.workers.values().map(|worker| worker.address.clone()).collect()
+    }
+
+    fn join_if_all_listen(&mut self) {
+        let Some(own) = self.own_addresses() else { return };
+        if self.draining.is_some() {
+            self.actions.push_back(Action::Drain);
+        }
+        let addresses = self.options.cluster.as_ref().map_or(own, |cluster| cluster.hosts.clone());
+        self.actions.push_back(Action::Join { addresses });
+    }
+
+    pub fn drain(&mut self) {
+        if self.draining.is_none() {
+            self.draining = Some(Duration::ZERO);
+            if self.own_addresses().is_some() {
+                self.actions.push_back(Action::Drain);
+            }
+        }
+    }
+
+    pub fn fail(&mut self, error: Error) {
+        match &mut self.failure {
+            Some((known, _)) if blame_rank(error.kind()) < blame_rank(known.kind()) => *known = error,
+            Some(_) => {}
+            None => {
+                self.failure = Some((error, Duration::ZERO));
+                let not_listening = self.workers.iter().filter(|(_, worker)| worker.address.is_none());
+                self.actions
+                    .push_back(Action::Abort { not_listening: not_listening.map(|(index, _)| *index).collect() });
+            }
+        }
+    }
+
+    /// Lets time pass, and fails for whatever is overdue.
+    pub fn advance(&mut self, time: Duration) {
+        if let Some((_, since)) = &mut self.failure {
+            *since += time;
+        }
+        if let Some(since) = &mut self.draining {
+            *since += time;
+        }
+        for worker in self.workers.values_mut() {
+            worker.silence += time;
+        }
+        if let Some(error) = self.silent_worker().or_else(|| self.overdue_drain()) {
+            self.fail(error);
+        }
+    }
+
+    fn silent_worker(&self) -> Option<Error> {
+        let Options { connect_timeout, peer_timeout, .. } = self.options;
+        self.workers.iter().filter(|(_, worker)| !worker.is_gone).find_map(|(index, worker)| match worker.address {
+            None if worker.silence > connect_timeout => Some(Error::new(
+                ErrorKind::MissingWorker,
+                format_args!("worker {index} did not reach `run` in {connect_timeout:?}"),
+            )),
+            Some(_) if worker.silence > peer_timeout + 2 * REPORT_INTERVAL => Some(Error::new(
+                ErrorKind::Unresponsive,
+                format_args!("worker {index} has not answered its launcher for {peer_timeout:?}: it is frozen"),
+            )),
+            _ => None,
+        })
+    }
+
+    fn overdue_drain(&self) -> Option<Error> {
+        let draining = self.draining?;
+        if !self.has_started() {
+            return (self.may_never_start && draining > START_GRACE).then(Error::aborted);
+        }
+        let timeout = self.options.drain_timeout.filter(|timeout| draining > *timeout)?;
+        let stalls = self.workers.values().flat_map(|worker| &worker.counters.stalls);
+        let reasons: Vec<_> = stalls.map(|stall| stall.description.as_str()).collect();
+        let reasons = if reasons.is_empty() { "tuples are still under way".to_owned() } else { reasons.join("; ") };
+        let message = format_args!("the drain has not ended within its `drain_timeout` of {timeout:?}: {reasons}");
+        Some(Error::new(ErrorKind::TimedOut, message))
+    }
+
+    fn has_started(&self) -> bool {
+        self.workers.values().any(|worker| worker.has_started)
+    }
+
+    pub fn totals(&self, earlier: &Snapshot) -> Snapshot {
+        self.workers.values().fold(earlier.clone(), |sum, worker| sum.plus(&worker.counters))
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.workers.values().all(|worker| worker.is_gone)
+            || self.failure.as_ref().is_some_and(|(_, since)| *since > GRACE)
+    }
+
+    /// Whether a drain has ended it before any task was opened. Nothing was under way, so nothing has failed.
+    pub fn is_cancelled(&self) -> bool {
+        let is_an_end = |kind| matches!(kind, ErrorKind::Aborted | ErrorKind::WorkerDied);
+        self.draining.is_some()
+            && !self.has_started()
+            && self.failure.as_ref().is_some_and(|(error, _)| is_an_end(error.kind()))
+    }
+
+    pub fn into_outcome(self) -> Result<(), Error> {
+        if self.is_cancelled() { Ok(()) } else { self.failure.map_or(Ok(()), |(error, _)| Err(error)) }
+    }
+
+    pub fn is_draining(&self) -> bool {
+        self.draining.is_some()
+    }
+}
+
+/// How far an error is likely to lie from the first cause. A death shows at the peers as a cut link.
+fn blame_rank(kind: ErrorKind) -> u8 {
+    match kind {
+        ErrorKind::Aborted => 2,
+        ErrorKind::LinkCut => 1,
+        _ => 0,
+    }
+}
+
+/// Decides whether the workers are started again.
+pub(crate) struct Restarts {
+    allowed: u32,
+    failures: u32,
+}
+
+impl Restarts {
+    const WAIT: Backoff = Backoff { first: Duration::from_millis(100), longest: Duration::from_secs(10) };
+
+    /// Workers that have run for this long owe nothing to earlier failures.
+    const HEALTHY: Duration = Duration::from_secs(600);
+
+    pub fn new(options: &Options) -> Self {
+        Self { allowed: options.restarts, failures: 0 }
+    }
+
+    /// How long to wait before the next attempt, if there is to be one.
+    pub fn wait_after(&mut self, error: &Error, ran_for: Duration) -> Option<Duration> {
+        if ran_for > Self::HEALTHY {
+            self.failures = 0;
+        }
+        let is_lasting = matches!(error.kind(), ErrorKind::Config | ErrorKind::WrongSecret | ErrorKind::Mismatch);
+        if is_lasting || self.failures >= self.allowed {
+            return None;
+        }
+        self.failures += 1;
+        Some(Self::WAIT.after(self.failures - 1))
+    }
+}

@@ -1,0 +1,8 @@
+//! What the threads of one worker share: a mailbox for each task, the links to other workers, and the flusher.
+
+mod flusher;
+mod mailbox;
+mod worker;
+
+pub(crate) use mailbox::{Input, Mailbox};
+pub(crate) use worker::{Event, TaskGroup, TellLauncher, WorkerShared};

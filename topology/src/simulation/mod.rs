@@ -1,0 +1,10 @@
+//! Runs whole topologies on the real protocol and the real dataflow, with simulated threads, links and time.
+//!
+//! A run fails on a deadlock, a livelock, a queue past its bound, a tracked tuple without exactly one true outcome,
+//! or an end of input that overtakes a tuple. One seed decides everything, so a failure can be repeated.
+
+mod cases;
+mod cluster;
+mod ledger;
+mod scenario;
+mod task;

@@ -1,0 +1,144 @@
+//! One thread and the tasks that take turns on it.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crossbeam_utils::sync::Parker;
+
+use super::bolt::{BoltRunner, Discard};
+use super::context::{Scheduler, TaskContext};
+use super::emitter::Emitter;
+use super::spout::SpoutRunner;
+use super::turn::{Runner, Turn};
+use super::{Code, Factory, Task};
+use crate::counters::Activity;
+use crate::error::{panic_message, with_causes};
+use crate::net::Receiver;
+use crate::shared::{Mailbox, TaskGroup, WorkerShared};
+use crate::{Result, TaskId};
+
+struct Executor {
+    worker: Arc<WorkerShared>,
+    parker: Parker,
+    slots: Vec<Slot>,
+    on_finished: Box<dyn Fn(TaskId)>,
+}
+
+struct Slot {
+    mailbox: Arc<Mailbox>,
+    rank: usize,
+    /// `None` before the task opens and after it ends.
+    runner: RefCell<Option<Box<dyn Runner>>>,
+}
+
+/// Runs the tasks until all have finished or the worker stops. `on_finished` is called when a task has sent its last batch.
+pub(crate) fn run_executor(
+    worker: &Arc<WorkerShared>,
+    code: &Code,
+    TaskGroup { parker, mailboxes }: TaskGroup,
+    on_finished: impl Fn(TaskId) + 'static,
+) {
+    let slots = mailboxes.into_iter().map(|mailbox| Slot {
+        rank: worker.plan.graph.component_of(mailbox.task).rank,
+        mailbox,
+        runner: RefCell::new(None),
+    });
+    let executor = Rc::new(Executor {
+        worker: worker.clone(),
+        parker,
+        slots: slots.collect(),
+        on_finished: Box::new(on_finished),
+    });
+    for slot in executor.slots.iter().take_while(|_| !worker.is_stopped()) {
+        let scheduler = Rc::downgrade(&executor);
+        let context = TaskContext { worker: worker.clone(), mailbox: slot.mailbox.clone(), scheduler };
+        match guarded(|| open(context, code)) {
+            Ok(runner) => *slot.runner.borrow_mut() = Some(runner),
+            Err(cause) => worker.fail_task(slot.mailbox.task, cause),
+        }
+    }
+    while !worker.is_stopped() && executor.slots.iter().any(|slot| slot.runner.borrow().is_some()) {
+        executor.run_round(0, None);
+    }
+    for slot in &executor.slots {
+        executor.close(slot);
+    }
+}
+
+fn open(context: TaskContext, code: &Code) -> Result<Box<dyn Runner>> {
+    context.set_activity(Activity::Opening);
+    let task = Task { worker: context.worker.clone(), mailbox: context.mailbox.clone() };
+    let emitter = Emitter::new(context.clone(), &code.groupings)?;
+    let runner: Box<dyn Runner> = match code.factories.get(context.plan().graph.owner_of(task.id())) {
+        Some(Factory::Spout(open)) => Box::new(SpoutRunner::new(open(&task)?, emitter)),
+        Some(Factory::Bolt(open)) => Box::new(BoltRunner::new(open(&task)?, emitter)),
+        None => Box::new(BoltRunner::new(Box::new(Discard), emitter)),
+    };
+    context.set_activity(Activity::Waiting);
+    Ok(runner)
+}
+
+impl Scheduler for Executor {
+    fn run_round(&self, lowest_rank: usize, mut deadline: Option<Instant>) {
+        let mut is_busy = false;
+        for slot in self.slots.iter().filter(|slot| slot.rank >= lowest_rank && !self.worker.is_stopped()) {
+            match self.give_turn(slot) {
+                Turn::Busy => is_busy = true,
+                Turn::Idle(until) => deadline = deadline.into_iter().chain(until).min(),
+                Turn::Finished => {
+                    is_busy = true;
+                    self.close(slot);
+                }
+            }
+        }
+        match deadline {
+            _ if is_busy || self.worker.is_stopped() => {}
+            Some(deadline) => self.parker.park_deadline(deadline),
+            None => self.parker.park(),
+        }
+    }
+}
+
+impl Executor {
+    fn give_turn(&self, slot: &Slot) -> Turn {
+        let Some(runner) = &mut *slot.runner.borrow_mut() else { return Turn::Idle(None) };
+        let turn = guarded(|| runner.turn()).unwrap_or_else(|cause| {
+            self.worker.fail_task(slot.mailbox.task, runner.explain(cause));
+            Turn::Finished
+        });
+        if matches!(turn, Turn::Idle(_)) {
+            runner.emitter().flush();
+        }
+        turn
+    }
+
+    fn close(&self, slot: &Slot) {
+        let Some(mut runner) = slot.runner.take() else { return };
+        slot.mailbox.close();
+        runner.emitter().close();
+        *slot.mailbox.meter.activity.lock() = Activity::Calling("drop");
+        let dropped = guarded(|| {
+            drop(runner);
+            Ok(())
+        });
+        if let Err(cause) = dropped {
+            self.worker.fail_task(slot.mailbox.task, cause);
+        }
+        *slot.mailbox.meter.activity.lock() = Activity::Finished;
+        // After a failure no receiver may take its input for complete, and run its `finish`.
+        if !self.worker.is_stopped() {
+            (self.on_finished)(slot.mailbox.task);
+        }
+    }
+}
+
+/// Runs the user's code, and gives its error or its panic as text.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, String> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(outcome) => outcome.map_err(|error| with_causes(&*error)),
+        Err(panic) => Err(panic_message(&*panic)),
+    }
+}
