@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use tuplewire::kafka::*;
-use tuplewire::topology::{Config, Running, Topology, TopologyBuilder};
+use tuplewire::topology::{Config, Replay, Running, Topology, TopologyBuilder};
 use tuplewire_tests::{PATIENCE, assert_mentions, bolt, eventually};
 
 use crate::{cluster, committed, member, next};
@@ -102,6 +102,29 @@ fn tombstones_and_undecodable_records_follow_the_policy_and_the_offset_advances(
         fill(&cluster, [number(8)]);
         assert_eq!(first_uncommitted_offset(&cluster), 3);
     }
+}
+
+#[test]
+fn a_record_that_always_fails_is_parked_with_its_cause_and_the_offset_passes_it() {
+    let cluster = cluster(1);
+    fill(&cluster, (0..3).map(number));
+    let (mut topology, properties) = (Topology::builder("parked"), member(&cluster));
+    let spout = topology.spout("in", 1, move |_| {
+        let consumer = Consumer::new(&properties, BytesSerde, IntegerSerde)?;
+        consumer.subscribe(["in"])?;
+        let spout = KafkaSpout::new(consumer, |record| Ok(record.value.map(|number| (number,))));
+        Ok(spout.replay(Replay::default().give_up_after(3, "dead")))
+    });
+    spout.emits(["number"]).emits_on("dead", ["topic", "partition", "offset", "key", "value", "error"]);
+    let picky = || bolt(|input, _| if input.get::<i32>(0)? == 1 { Err("not one".into()) } else { Ok(()) });
+    topology.bolt("picky", 1, move |_| picky()).shuffle("in");
+    topology.collect(("in", "dead"));
+    let running = start(topology);
+    running.wait_for_rows(("in", "dead"), 1, PATIENCE).unwrap();
+    let report = running.stop().unwrap();
+    let dead = report.rows::<(&str, u32, i64, Option<Vec<u8>>, Option<Vec<u8>>, &str)>(("in", "dead")).unwrap();
+    assert_eq!(dead, [("in", 0, 1, number(1), number(1), "task 0 of `picky` failed: not one")]);
+    assert_eq!((report.components()["in"].failed, committed::offset(&cluster)), (3, 3));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use tuplewire_topology::{Next, Result, Spout, SpoutCollector, Values};
+use tuplewire_topology::{Error, Next, Replay, Result, Spout, SpoutCollector, Values};
 
 use super::ledger::Ledger;
 use crate::{Consumer, ConsumerRecord, ErrorKind, RecordMetadata};
@@ -64,7 +64,7 @@ impl<K, V> KafkaSpout<K, V> {
             consumer,
             translate,
             undecodable: Undecodable::Stop,
-            ledger: Ledger::new(),
+            ledger: Ledger::new(Replay::default()),
             queue: VecDeque::new(),
             polled: Instant::now(),
             committed: Instant::now(),
@@ -76,6 +76,16 @@ impl<K, V> KafkaSpout<K, V> {
     #[must_use]
     pub fn on_undecodable(mut self, policy: Undecodable) -> Self {
         self.undecodable = policy;
+        self
+    }
+
+    /// Sets how records whose tuples fail are replayed. Default: for ever, after a wait that doubles.
+    ///
+    /// A record that is given up goes to the dead-letter stream with the six fields of [`Undecodable::DeadLetter`], and
+    /// the last cause as its error. Its offset is committed once that tuple is acked.
+    #[must_use]
+    pub fn replay(mut self, replay: Replay) -> Self {
+        self.ledger = Ledger::new(replay);
         self
     }
 
@@ -97,6 +107,10 @@ impl<K, V> KafkaSpout<K, V> {
     fn emit(&mut self, id: u64, out: &mut SpoutCollector) -> Result<bool> {
         let Some(raw) = self.ledger.record(id) else { return Ok(true) };
         let RecordMetadata { topic, partition, offset, .. } = &raw.metadata;
+        if let Some(letter) = self.ledger.retries.dead_letter(id) {
+            out.emit_dead_letter(id, &letter, (topic, partition, offset, &raw.key, &raw.value, &letter.cause))?;
+            return Ok(true);
+        }
         let is_emitted = match (self.consumer.decode(raw), &self.undecodable) {
             (Ok(record), _) => (self.translate)(record, id, out)
                 .map_err(|why| crate::Error::custom(why).at(topic, *partition, *offset))?,
@@ -156,9 +170,9 @@ impl<K, V> Spout for KafkaSpout<K, V> {
         let now = Instant::now();
         let must_poll = now - self.polled > POLL_INTERVAL;
         if self.queue.is_empty() && !must_poll {
-            self.queue.extend(self.ledger.due_replay(now));
+            self.queue.extend(self.ledger.retries.next_due(now));
         }
-        if must_poll || (self.queue.is_empty() && self.ledger.len() < MAX_OPEN) {
+        if must_poll || (self.queue.is_empty() && self.ledger.retries.kept() < MAX_OPEN) {
             self.polled = now;
             let read = self.read()?;
             self.queue.extend(read);
@@ -177,7 +191,12 @@ impl<K, V> Spout for KafkaSpout<K, V> {
     }
 
     fn fail(&mut self, id: u64) -> Result<()> {
-        self.ledger.fail(id, Instant::now());
+        self.ledger.retries.fail(id, None, Instant::now());
+        Ok(())
+    }
+
+    fn fail_because(&mut self, id: u64, cause: &Error) -> Result<()> {
+        self.ledger.retries.fail(id, Some(cause), Instant::now());
         Ok(())
     }
 
@@ -188,6 +207,6 @@ impl<K, V> Spout for KafkaSpout<K, V> {
 
 impl<K, V> fmt::Debug for KafkaSpout<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("KafkaSpout").field("open", &self.ledger.len()).finish_non_exhaustive()
+        f.debug_struct("KafkaSpout").field("open", &self.ledger.retries.kept()).finish_non_exhaustive()
     }
 }
