@@ -1,27 +1,24 @@
 //! A word count in which three lines in ten fail, and are replayed until they get through.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashSet};
+use std::time::Duration;
 
-use tuplewire::topology::{Bolt, Collector, Config, Next, Result, Spout, SpoutCollector, Topology, Tuple};
+use tuplewire::topology::{Bolt, Collector, Config, Next, Replay, Result, Spout, SpoutCollector, Topology, Tuple};
 
 const TEXT: &str = include_str!("word_count/sample.txt");
 const REPEATS: usize = 20;
 
 struct Reader {
     lines: Vec<&'static str>,
-    unsent: VecDeque<u64>,
+    sent: u64,
 }
 
 impl Spout for Reader {
     fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
-        let Some(number) = self.unsent.pop_front() else { return Ok(Next::Done) };
-        out.emit_tracked(number, (number, self.lines[number as usize]))?;
+        let Some(line) = self.lines.get(self.sent as usize) else { return Ok(Next::Done) };
+        out.emit_tracked(self.sent, (self.sent, line))?;
+        self.sent += 1;
         Ok(Next::More)
-    }
-
-    fn fail(&mut self, number: u64) -> Result<()> {
-        self.unsent.push_back(number);
-        Ok(())
     }
 }
 
@@ -57,8 +54,8 @@ impl Bolt for Counter {
 
 fn main() -> Result<()> {
     let open = || {
-        let lines = Vec::from_iter(TEXT.lines()).repeat(REPEATS);
-        Reader { unsent: (0..lines.len() as u64).collect(), lines }
+        let replay = Replay::default().back_off(Duration::from_millis(1), Duration::from_millis(100));
+        replay.around(Reader { lines: Vec::from_iter(TEXT.lines()).repeat(REPEATS), sent: 0 })
     };
     let mut topology = Topology::builder("reliable-word-count");
     topology.spout("reader", 1, move |_| Ok(open())).emits(["number", "line"]);

@@ -79,6 +79,11 @@ impl Share {
     }
 }
 
+/// The white space of `tr` in the C locale. Rust's ASCII set lacks the vertical tab.
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
 fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<()> {
     line.clear();
     input.take(LINE_BYTES).read_until(b'\n', line)?;
@@ -87,7 +92,7 @@ fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<()> {
 
 fn read_to_space(input: &mut impl BufRead, text: &mut Vec<u8>) -> io::Result<()> {
     for byte in input.bytes() {
-        if matches!(text.push_mut(byte?), b' ' | b'\t'..=b'\r') {
+        if is_space(*text.push_mut(byte?)) {
             break;
         }
         if text.len() > WORD_BYTES {

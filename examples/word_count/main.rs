@@ -2,6 +2,7 @@
 
 mod lines;
 
+use std::cmp::Reverse;
 use std::io::{BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -11,7 +12,7 @@ use compact_str::CompactString;
 use tuplewire::topology::{Bolt, Collector, Config, Report, Result, Topology, Tuple};
 use tuplewire::{Codec, Settings};
 
-use crate::lines::Lines;
+use crate::lines::{Lines, is_space};
 
 /// Prints `count<TAB>word` for each word, most frequent first.
 ///
@@ -21,13 +22,13 @@ struct Arguments {
     /// The number of worker processes [default: 2]
     #[arg(long)]
     workers: Option<usize>,
-    /// UTF-8 text files [default: an embedded sample]
+    /// UTF-8 text files; with a pipe among them, workers are never restarted [default: an embedded sample]
     files: Vec<PathBuf>,
 }
 
 #[derive(Codec)]
-struct WordCount {
-    word: String,
+struct WordCount<'a> {
+    word: &'a str,
     count: u64,
 }
 
@@ -35,11 +36,12 @@ struct Split;
 
 impl Bolt for Split {
     fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
-        // The white space of `tr` in the C locale: Rust's ASCII set lacks the vertical tab.
-        for part in input.get::<&str>("line")?.split('\x0b') {
-            for word in part.split_ascii_whitespace() {
-                out.emit((word,))?;
+        let (line, mut start): (&str, _) = (input.get("line")?, 0);
+        for word in line.as_bytes().split(|&byte| is_space(byte)) {
+            if !word.is_empty() {
+                out.emit((&line[start..start + word.len()],))?;
             }
+            start += word.len() + 1;
         }
         Ok(())
     }
@@ -60,10 +62,20 @@ impl Bolt for Count {
     }
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
-        self.0
-            .drain()
-            .try_for_each(|(word, count)| Ok(out.emit((WordCount { word: word.into(), count },)).map(drop)?))
+        // Each task sorts its share, which leaves the launcher only to merge them.
+        let mut totals =
+            Vec::from_iter(self.0.iter().map(|(word, &count)| (Reverse(count), prefix(word), word.as_str())));
+        totals.sort_unstable();
+        for (Reverse(count), _, word) in totals {
+            out.emit((WordCount { word, count },))?;
+        }
+        Ok(())
     }
+}
+
+/// The first bytes of a word, in which most words differ, as a number that sorts as they do.
+fn prefix(word: &str) -> u128 {
+    u128::from_be_bytes(std::array::from_fn(|index| word.as_bytes().get(index).copied().unwrap_or(0)))
 }
 
 fn count() -> Result<()> {
@@ -73,6 +85,10 @@ fn count() -> Result<()> {
     let mut config = if is_cluster { Config::default() } else { Config::default().workers(2) }.settings(settings)?;
     if let Some(workers) = workers {
         config = config.workers(workers);
+    }
+    // After a restart the input is read from its start, and what was read from a pipe is gone.
+    if files.iter().any(|file| file.metadata().is_ok_and(|metadata| !metadata.is_file())) {
+        config = config.restarts(0);
     }
 
     let mut topology = Topology::builder("word-count");
@@ -88,22 +104,31 @@ fn print(report: &Report) -> Result<()> {
         return Err("a signal stopped it before the end of the input".into());
     }
     let mut totals = report.rows::<(WordCount,)>("count")?;
-    totals.sort_unstable_by(|(a,), (b,)| b.count.cmp(&a.count).then_with(|| a.word.cmp(&b.word)));
+    totals.sort_by(|(a,), (b,)| b.count.cmp(&a.count).then_with(|| a.word.cmp(b.word)));
     // A restart repeats the totals that had been collected before it.
     totals.dedup_by(|(a,), (b,)| a.word == b.word);
-    let mut out = BufWriter::new(std::io::stdout().lock());
-    let written = totals.iter().try_for_each(|(total,)| writeln!(out, "{}\t{}", total.count, total.word));
-    written
-        .and_then(|()| out.flush())
-        .or_else(|why| if why.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(why) })?;
+    write(&totals).or_else(|why| if why.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(why) })?;
 
     let [lines, words] = ["lines", "split"].map(|component| report.components()[component].emitted);
     let (bytes, seconds) = (report.bytes_between_workers(), report.elapsed().as_secs_f64());
     let rate = words as f64 / seconds / 1e6;
-    eprintln!(
+    // The counts are out, so a standard error that is closed or full is no failure.
+    let _ = writeln!(
+        std::io::stderr(),
         "{lines} line tuples, {words} word tuples, {bytes} bytes between workers, {seconds:.2} s, {rate:.2} million words/s"
     );
     Ok(())
+}
+
+fn write(totals: &[(WordCount,)]) -> std::io::Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
+    for equals in totals.chunk_by(|(a,), (b,)| a.count == b.count) {
+        let count = format!("{}\t", equals[0].0.count);
+        for (total,) in equals {
+            [&count, total.word, "\n"].iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
+        }
+    }
+    out.flush()
 }
 
 fn main() -> ExitCode {
