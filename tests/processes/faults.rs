@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::os::unix::process::ExitStatusExt;
+use std::time::Duration;
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process};
 use tuplewire_tests::{assert_mentions, eventually};
 
 use crate::program::{Program, is_alive, scenario, signal};
@@ -98,6 +99,42 @@ fn every_input_is_processed_after_a_kill_at_a_random_moment() {
         signal(workers[random.usize(..3)], Signal::KILL);
         std::fs::write(directory.path().join("end"), "").unwrap();
         assert_eq!(program.succeeds(), "restarts 1\n", "round {round}");
+        let numbers: BTreeSet<_> = processed().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+        assert!(numbers.into_iter().eq(0..2000), "round {round}");
+    }
+}
+
+/// A pause within the peer timeout only delays the run. After a longer one the workers are started again.
+#[test]
+fn no_acked_tuple_is_lost_through_random_kills_and_pauses() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for round in 0..std::env::var("FAULT_ROUNDS").map_or(8, |rounds| rounds.parse().unwrap()) {
+        let directory = tempfile::tempdir().unwrap();
+        let processed = || std::fs::read(directory.path().join("processed")).unwrap_or_default();
+        let flags = "--tuplewire-workers 3 --tuplewire-restarts 20 --tuplewire-peer-timeout-secs 1";
+        let mut program = scenario(&format!("resumable {} {flags}", directory.path().display()));
+        for moment in tuplewire_tests::sorted([(); 3].map(|()| random.usize(1..2000))) {
+            let workers = eventually("the moment", || {
+                Some(program.workers()).filter(|workers| workers.len() == 3 && processed().len() / 8 >= moment)
+            });
+            let worker = workers[random.usize(..3)];
+            // It may have ended for the last fault.
+            let strike = |blow| _ = kill_process(Pid::from_raw(worker as i32).unwrap(), blow);
+            match random.u8(0..6) {
+                0..3 => strike(Signal::KILL),
+                3..5 => {
+                    strike(Signal::STOP);
+                    std::thread::sleep(Duration::from_millis(random.u64(0..600)));
+                    strike(Signal::CONT);
+                }
+                _ => {
+                    strike(Signal::STOP);
+                    eventually("the frozen worker's end", || (!is_alive(worker)).then_some(()));
+                }
+            }
+        }
+        std::fs::write(directory.path().join("end"), "").unwrap();
+        println!("round {round}: {}", program.succeeds().trim());
         let numbers: BTreeSet<_> = processed().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         assert!(numbers.into_iter().eq(0..2000), "round {round}");
     }

@@ -5,8 +5,10 @@ mod clusters;
 mod examples;
 mod faults;
 mod fixes;
+mod launching;
 mod links;
 mod program;
+mod warnings;
 mod word_count;
 
 mod scenarios {

@@ -17,12 +17,20 @@ pub fn scenario(arguments: &str) -> Program {
     start(env!("CARGO_BIN_EXE_scenario"), arguments.split_whitespace())
 }
 
+pub fn mishap(arguments: &str) -> Program {
+    start(env!("CARGO_BIN_EXE_mishap"), arguments.split_whitespace())
+}
+
 pub fn start(program: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Program {
+    start_with(program, |command| command.args(arguments))
+}
+
+pub fn start_with(program: impl AsRef<OsStr>, prepare: impl FnOnce(&mut Command) -> &mut Command) -> Program {
     let output = [(); 2].map(|()| tempfile::Builder::new().append(true).tempfile().unwrap());
     let [stdout, stderr] = output.each_ref().map(|file| file.as_file().try_clone().unwrap());
     let mut command = Command::new(program);
-    command.args(arguments).env_remove("RUST_BACKTRACE").stdin(Stdio::null()).stdout(stdout).stderr(stderr);
-    Program { child: command.spawn().unwrap(), output }
+    command.env_remove("RUST_BACKTRACE").stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+    Program { child: prepare(&mut command).spawn().unwrap(), output }
 }
 
 impl Program {
@@ -42,6 +50,12 @@ impl Program {
     #[track_caller]
     pub fn number_after(&self, prefix: &str) -> u32 {
         eventually(prefix, || self.stdout().lines().find_map(|line| line.strip_prefix(prefix)?.trim().parse().ok()))
+    }
+
+    /// Waits until standard error has this text, and returns all of it.
+    #[track_caller]
+    pub fn warns(&self, text: &str) -> String {
+        eventually(text, || Some(self.stderr()).filter(|stderr| stderr.contains(text)))
     }
 
     pub fn workers(&self) -> Vec<u32> {

@@ -7,7 +7,7 @@ pub mod scenarios;
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use tuplewire::topology::{Bolt, Collector, Next, Result, Spout, SpoutCollector, Tuple};
+use tuplewire::topology::{Bolt, Collector, Held, Next, Result, Spout, SpoutCollector, Tuple};
 
 /// How long a condition may take on a busy machine. No test that passes waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
@@ -62,5 +62,35 @@ impl<F: FnMut(&mut SpoutCollector) -> Result<Next>> Spout for Closure<F> {
 impl<F: FnMut(&Tuple, &mut Collector) -> Result<()>> Bolt for Closure<F> {
     fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
         self.0(input, out)
+    }
+}
+
+/// A spout that emits each number tracked, under itself as its ID, and replays none.
+pub fn tracked(mut numbers: std::ops::Range<u64>) -> Result<impl Spout> {
+    spout(move |out| {
+        let Some(number) = numbers.next() else { return Ok(Next::Done) };
+        out.emit_tracked(number, (number,))?;
+        Ok(Next::More)
+    })
+}
+
+/// The manual's bolt that holds its inputs until a tick, and then emits how many they were.
+#[derive(Default)]
+pub struct Window(Vec<Held>);
+
+impl Bolt for Window {
+    fn execute(&mut self, _: &Tuple, out: &mut Collector) -> Result<()> {
+        self.0.push(out.hold());
+        Ok(())
+    }
+
+    fn tick(&mut self, out: &mut Collector) -> Result<()> {
+        out.anchored(&self.0).emit((self.0.len(),))?;
+        self.0.drain(..).for_each(Held::ack);
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        self.tick(out)
     }
 }

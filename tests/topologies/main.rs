@@ -1,11 +1,14 @@
 //! Topologies whose workers are threads.
 
 mod building;
+mod failures;
 mod fixes;
 mod flow;
 mod observing;
+mod timeouts;
 mod tuples;
 mod value_fields;
+mod waking;
 
 mod scenarios {
     tuplewire_tests::scenario_tests!(|name: &str| tuplewire_tests::scenarios::run(
