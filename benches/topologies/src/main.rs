@@ -1,5 +1,7 @@
 //! Whole topologies beside their peers. Every measurement is a process of its own, started by this one.
 
+#[path = "../../../examples/async_calls/look_up.rs"]
+mod look_up;
 mod measure;
 mod ours;
 mod text;
@@ -7,7 +9,7 @@ mod timely_count;
 
 use std::net::{TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use clap::{Parser, Subcommand};
@@ -18,21 +20,27 @@ use crate::measure::measure;
 use crate::timely_count::Records;
 
 /// Every figure is the median of so many runs, in which the contenders take turns.
-const RUNS: usize = 3;
+const RUNS: usize = 7;
+
+/// One of them takes most of a minute.
+const STORM_RUNS: usize = 3;
 
 #[derive(Parser)]
 struct Arguments {
+    /// The text whose words are counted
+    #[arg(long, global = true, default_value = "target/dictionaries.txt")]
+    text: PathBuf,
     #[command(subcommand)]
     job: Option<Job>,
 }
 
 #[derive(Subcommand)]
 enum Job {
-    /// The word count beside timely and the shell, with and without tracking
+    /// The word count beside timely, with and without tracking
     Throughput,
-    /// 1 to 16 workers, and ten times the input
+    /// 1 to 16 workers, and five times the input
     Growth,
-    /// Latency at 1,000 tuples a second, the cost of idling, and memory behind a slow bolt
+    /// Latency at 1,000 tuples a second and of a lone async call, the cost of idling, and memory behind a slow bolt
     Pace,
     /// Beside Storm's local cluster, given the class path that `jvm/run` makes
     Storm { class_path: String },
@@ -42,6 +50,8 @@ enum Job {
     Timely { records: Records, process: usize, files: Vec<PathBuf> },
     #[command(hide = true)]
     Latency,
+    #[command(hide = true)]
+    Call,
     #[command(hide = true)]
     Idle,
     #[command(hide = true)]
@@ -60,102 +70,103 @@ fn example(workers: usize, files: &[PathBuf]) -> Command {
     command
 }
 
-fn throughput(directory: &Path) -> Result<()> {
-    let (files, words) = text::write(directory, 200)?;
-    let shell = || {
-        let mut command = Command::new("sh");
-        command
-            .args(["-c", r#"cat "$@" | tr -s '[:space:]' '\n' | sort | uniq -c"#, "sh"])
-            .args(&files)
-            .env("LC_ALL", "C");
-        vec![command]
-    };
+fn throughput(files: &[PathBuf], words: u64) -> Result<()> {
     let timely = |records: &str| {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let sockets = [TcpStream::connect(listener.local_addr().unwrap()).unwrap(), listener.accept().unwrap().0];
         let commands = ["0", "1"].into_iter().zip(sockets).map(|(process, socket)| {
-            let mut command = this(&["timely", records, process], &files);
+            let mut command = this(&["timely", records, process], files);
             command.stdin(OwnedFd::from(socket));
             command
         });
         commands.collect()
     };
-    let contenders: [(&str, &dyn Fn() -> Vec<Command>); 6] = [
-        ("The `word_count` example", &|| vec![example(2, &files)]),
-        ("The same job, untracked", &|| vec![this(&["count", "untracked"], &files)]),
-        ("The same job, every line tracked", &|| vec![this(&["count", "tracked"], &files)]),
+    let contenders: [(&str, &dyn Fn() -> Vec<Command>); 5] = [
+        ("The ceiling: timely with batches of bytes", &|| timely("batches")),
+        ("The same job in tuplewire", &|| vec![this(&["count", "untracked"], files)]),
+        ("The same job, every line tracked", &|| vec![this(&["count", "tracked"], files)]),
+        ("The `word_count` example", &|| vec![example(2, files)]),
         ("timely with `String` records", &|| timely("strings")),
-        ("timely with batches of bytes", &|| timely("batches")),
-        ("`tr`, `sort` and `uniq -c`", &shell),
     ];
     let runs: Vec<_> = (0..RUNS).map(|_| contenders.map(|(_, commands)| measure(commands()))).collect();
     assert!(runs.iter().flatten().all(|run| run.first_column_sum() == words), "a contender has lost words");
-    println!("| 200 MB, two processes | Million words a second | Time over the example's |\n|---|--:|--:|");
+    let rate = |index: usize| median(runs.iter().map(|run| words as f64 / run[index].seconds / 1e6));
+    println!("| Two processes, {words} words | Million words a second | Share of the ceiling |\n|---|--:|--:|");
     for (index, (name, _)) in contenders.iter().enumerate() {
-        let rate = median(runs.iter().map(|run| words as f64 / run[index].seconds / 1e6));
-        println!("| {name} | {rate:.1} | {:.2} |", median(runs.iter().map(|run| run[index].seconds / run[0].seconds)));
+        println!("| {name} | {:.1} | {:.2} |", rate(index), rate(index) / rate(0));
     }
+    println!("\nTracked keeps {:.2} of untracked.", rate(2) / rate(1));
     Ok(())
 }
 
-fn growth(directory: &Path) -> Result<()> {
-    println!("\n| Text, MB | Workers | Million words a second | Peak of the largest process, MB |\n|--:|--:|--:|--:|");
-    let (files, words) = text::write(directory, 20)?;
-    let cases = [(1, 2), (10, 2), (10, 1), (10, 4), (10, 8), (10, 16)];
-    let run = |(copies, workers)| measure(vec![example(workers, &vec![files.clone(); copies].concat())]);
+fn growth(files: &[PathBuf], words: u64) -> Result<()> {
+    println!(
+        "\n| Copies of the text | Workers | Million words a second | Share of two workers' | Peak of the largest process, MB |"
+    );
+    println!("|--:|--:|--:|--:|--:|");
+    let cases = [(1, 2), (1, 1), (1, 4), (1, 8), (1, 16), (5, 2)];
+    let run = |(copies, workers)| measure(vec![example(workers, &vec![files; copies].concat())]);
     let runs: Vec<_> = (0..RUNS).map(|_| cases.map(run)).collect();
+    let rate =
+        |index: usize| median(runs.iter().map(|run| (words * cases[index].0 as u64) as f64 / run[index].seconds / 1e6));
     for (index, (copies, workers)) in cases.into_iter().enumerate() {
-        let rate = median(runs.iter().map(|run| (words * copies as u64) as f64 / run[index].seconds / 1e6));
         let peak = median(runs.iter().map(|run| run[index].peaks.iter().copied().fold(0.0, f64::max)));
-        println!("| {} | {workers} | {rate:.1} | {peak:.1} |", 20 * copies);
+        println!("| {copies} | {workers} | {:.1} | {:.2} | {peak:.1} |", rate(index), rate(index) / rate(0));
     }
     Ok(())
 }
 
 fn pace() -> Result<()> {
     print!("\n{}", measure(vec![this(&["latency"], &[])]).output);
+    print!("{}", measure(vec![this(&["call"], &[])]).output);
     let idle = measure(vec![this(&["idle"], &[])]);
     println!("While idle, the busiest process takes {:.2}% of a core", 100.0 * idle.busiest_seconds / idle.seconds);
-    for seconds in ["6", "60"] {
+    for seconds in ["3", "30"] {
         let peak: f64 = measure(vec![this(&["slow", seconds], &[])]).peaks.iter().sum();
         println!("Behind a slow bolt for {seconds} s, all processes together peak at {peak:.1} MB");
     }
     Ok(())
 }
 
-fn storm(directory: &Path, class_path: &str) -> Result<()> {
-    let (files, words) = text::write(directory, 200)?;
+fn storm(files: &[PathBuf], words: u64, class_path: &str) -> Result<()> {
+    let directory = tempfile::tempdir()?;
     println!("| Tuples | tuplewire, million words a second | Storm | Ratio | tuplewire, MB |\n|---|--:|--:|--:|--:|");
     for tracking in ["untracked", "tracked"] {
         let mut runs = Vec::new();
-        for _ in 0..RUNS {
-            let ours = measure(vec![this(&["count", tracking], &files)]);
+        for _ in 0..STORM_RUNS {
+            let ours = measure(vec![this(&["count", tracking], files)]);
             let mut java = Command::new("java");
             java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking]);
-            java.args(&files).current_dir(directory);
+            java.args(files).current_dir(&directory);
             let output = measure(vec![java]).output;
             let rate =
                 output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?;
             runs.push([words as f64 / ours.seconds / 1e6, rate.parse::<f64>()? / 1e6, ours.peaks.iter().sum()]);
         }
         let [ours, theirs, peak] = [0, 1, 2].map(|column| median(runs.iter().map(|run| run[column])));
-        let ratio = median(runs.iter().map(|[ours, theirs, _]| ours / theirs));
+        let ratio = ours / theirs;
         println!("| {tracking} | {ours:.1} | {theirs:.2} | {ratio:.1} | {peak:.0} |");
     }
     Ok(())
 }
 
 fn main() -> Result<()> {
-    let in_scratch = |job: &dyn Fn(&Path) -> Result<()>| job(tempfile::tempdir()?.path());
-    match Arguments::parse().job {
-        None => in_scratch(&throughput).and_then(|()| in_scratch(&growth)).and_then(|()| pace()),
-        Some(Job::Throughput) => in_scratch(&throughput),
-        Some(Job::Growth) => in_scratch(&growth),
+    let Arguments { text, job } = Arguments::parse();
+    let with_text = |job: &dyn Fn(&[PathBuf], u64) -> Result<()>| {
+        let directory = tempfile::tempdir()?;
+        let (files, words) = text::halves(&text, directory.path())?;
+        job(&files, words)
+    };
+    match job {
+        None => with_text(&throughput).and_then(|()| with_text(&growth)).and_then(|()| pace()),
+        Some(Job::Throughput) => with_text(&throughput),
+        Some(Job::Growth) => with_text(&growth),
         Some(Job::Pace) => pace(),
-        Some(Job::Storm { class_path }) => in_scratch(&|directory| storm(directory, &class_path)),
+        Some(Job::Storm { class_path }) => with_text(&|files, words| storm(files, words, &class_path)),
         Some(Job::Count { tracking, files }) => ours::count(files, tracking == "tracked"),
         Some(Job::Timely { records, process, files }) => timely_count::run(records, process, files),
         Some(Job::Latency) => ours::latency(),
+        Some(Job::Call) => ours::lone_call(),
         Some(Job::Idle) => ours::idle(),
         Some(Job::Slow { seconds }) => ours::slow(seconds),
     }

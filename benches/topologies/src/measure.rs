@@ -28,9 +28,14 @@ pub fn measure(commands: Vec<Command>) -> Measured {
         (command.stdout(output.try_clone().unwrap()).stderr(Stdio::null()).spawn().unwrap(), output)
     };
     let mut running: Vec<_> = commands.into_iter().map(spawn).collect();
+    let mut looks = 0;
     while running.iter_mut().any(|(child, _)| child.try_wait().unwrap().is_none()) {
-        running.iter().for_each(|(child, _)| note_peaks(&child.id().to_string(), &mut peaks));
-        std::thread::sleep(Duration::from_millis(20));
+        // The end is looked for often, since a run may take half a second. `/proc` costs more.
+        if looks % 10 == 0 {
+            running.iter().for_each(|(child, _)| note_peaks(&child.id().to_string(), &mut peaks));
+        }
+        looks += 1;
+        std::thread::sleep(Duration::from_millis(4));
     }
     let seconds = start.elapsed().as_secs_f64();
     let outputs = running.into_iter().map(|(mut child, mut output)| {

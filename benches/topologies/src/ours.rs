@@ -7,6 +7,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tuplewire::topology::{Bolt, Collector, Config, Next, Result, Spout, SpoutCollector, Topology, Tuple};
 
+use crate::look_up::LookUp;
+
 struct Source<F>(F);
 
 impl<F: FnMut(&mut SpoutCollector) -> Result<Next>> Spout for Source<F> {
@@ -37,8 +39,10 @@ impl Bolt for Count {
         Ok(())
     }
 
-    fn finish(&mut self, out: &mut Collector) -> Result<()> {
-        self.0.iter().try_for_each(|total| Ok(out.emit(total).map(drop)?))
+    /// It prints as timely's operator does.
+    fn finish(&mut self, _: &mut Collector) -> Result<()> {
+        print!("{}", self.0.drain().map(|(word, count)| format!("{count}\t{word}\n")).collect::<String>());
+        Ok(())
     }
 }
 
@@ -64,18 +68,8 @@ pub fn count(files: Vec<PathBuf>, is_tracked: bool) -> Result<()> {
     };
     topology.spout("lines", 2, move |task| open(task.index())).emits(["line"]);
     topology.bolt("split", 4, move |_| Ok(Step(split))).shuffle("lines").emits(["word"]);
-    topology.bolt("count", 2, |_| Ok(Count::default())).fields("split", ["word"]).emits(["word", "count"]);
-    topology.collect("count");
-    let report = topology.build()?.run(Config::default().workers(2))?;
-    print!(
-        "{}",
-        report
-            .rows::<(&str, u64)>("count")?
-            .iter()
-            .map(|(word, count)| format!("{count}\t{word}\n"))
-            .collect::<String>()
-    );
-    Ok(())
+    topology.bolt("count", 2, |_| Ok(Count::default())).fields("split", ["word"]);
+    Ok(topology.build()?.run(Config::default().workers(2)).map(drop)?)
 }
 
 /// The spout is in one process and the bolt in the other. The spout sleeps inside `next`, the worst case for a batch.
@@ -98,6 +92,29 @@ pub fn latency() -> Result<()> {
     ages.sort();
     let [median, high] = [50, 99].map(|percent| ages[ages.len() * percent / 100].0);
     println!("Latency at 1,000 tuples a second: median {median:.2?}, 99th percentile {high:.2?}");
+    Ok(())
+}
+
+/// One tuple at a time goes to the example's async bolt in the other process. The service answers at once, so all the
+/// time from the emit to the ack is added to a call.
+pub fn lone_call() -> Result<()> {
+    let mut topology = Topology::builder("call");
+    let open = || {
+        let mut users = 0..2000u64;
+        Source(move |out: &mut SpoutCollector| {
+            let Some(user) = users.next() else { return Ok(Next::Done) };
+            // Long enough for every thread to fall asleep.
+            std::thread::sleep(Duration::from_millis(2));
+            out.emit_tracked(user, (user,))?;
+            Ok(Next::More)
+        })
+    };
+    topology.spout("users", 1, move |_| Ok(open())).emits(["user"]);
+    let look_up = topology.bolt("look up", 1, |task| LookUp::open(task, |_| async { String::new() }));
+    look_up.shuffle("users").max_held(100).emits(["user", "name"]);
+    topology.collect("look up");
+    let report = topology.build()?.run(Config::default().workers(2).max_pending(1))?;
+    println!("A lone async call, from the emit to the ack: mean {:.2?}", report.components()["users"].latency());
     Ok(())
 }
 

@@ -1,25 +1,15 @@
-//! Text whose words are as frequent as Zipf's law says, and the shorter the more frequent.
+//! The text whose words are counted.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-const VOCABULARY: usize = 50_000;
-
-/// Writes one file for each of two readers. Returns them, and the number of words.
-pub fn write(directory: &Path, megabytes: usize) -> std::io::Result<(Vec<PathBuf>, u64)> {
-    let random = &mut fastrand::Rng::with_seed(1);
-    let vocabulary: Vec<_> =
-        (1..=VOCABULARY).map(|rank| harness::letters(random, 2..=4 + rank.ilog2() as usize / 2)).collect();
-    let (files, mut words) = (vec![directory.join("a.txt"), directory.join("b.txt")], 0);
-    for file in &files {
-        let mut text = String::new();
-        while text.len() < megabytes * 500_000 {
-            for left in (0..random.u8(6..=18)).rev() {
-                text += &vocabulary[(VOCABULARY as f64).powf(random.f64()) as usize - 1];
-                text.push(if left == 0 { '\n' } else { ' ' });
-                words += 1;
-            }
-        }
-        std::fs::write(file, text)?;
-    }
-    Ok((files, words))
+/// Writes the two halves of the text, one for each of two readers. Returns them, and the number of words.
+pub fn halves(text: &Path, directory: &Path) -> io::Result<(Vec<PathBuf>, u64)> {
+    // Rust's white space lacks the vertical tab, which that of `tr` has.
+    let text = String::from_utf8_lossy(&std::fs::read(text)?).replace('\x0b', " ");
+    let middle = text[..text.floor_char_boundary(text.len() / 2)].rfind('\n').map_or(0, |end| end + 1);
+    let files = vec![directory.join("a.txt"), directory.join("b.txt")];
+    std::fs::write(&files[0], &text[..middle])?;
+    std::fs::write(&files[1], &text[middle..])?;
+    Ok((files, text.split_ascii_whitespace().count() as u64))
 }

@@ -69,7 +69,13 @@ fn count_strings(worker: &mut Worker, file: &Path) -> io::Result<()> {
 fn count_batches(worker: &mut Worker, file: &Path) -> io::Result<()> {
     let count = |(_, batch): (u64, ByteBuf), counts: &mut Counts| {
         let text = String::from_utf8(batch.into_vec()).expect("a batch is whole words");
-        for word in text.split_ascii_whitespace() {
+        let mut rest = &text[..];
+        while let Some(&length) = rest.as_bytes().first() {
+            let word;
+            (word, rest) = match length {
+                0 => rest[1..].split_once(' ').expect("a long word ends with a space"),
+                _ => rest[1..].split_at(length.into()),
+            };
             match counts.get_mut(word) {
                 Some(count) => *count += 1,
                 None => drop(counts.insert(word.to_owned(), 1)),
@@ -89,8 +95,13 @@ fn count_batches(worker: &mut Worker, file: &Path) -> io::Result<()> {
     for_each_line(file, |number, line| {
         for word in line.split_ascii_whitespace() {
             let batch = &mut batches[hash(word) as usize % 2];
+            // A length that is ASCII keeps the batch UTF-8.
+            let is_short = word.len() < 0x80;
+            batch.push(if is_short { word.len() as u8 } else { 0 });
             batch.extend_from_slice(word.as_bytes());
-            batch.push(b' ');
+            if !is_short {
+                batch.push(b' ');
+            }
         }
         if number % STEP == 0 {
             send(&mut batches);
