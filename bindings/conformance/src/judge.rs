@@ -10,7 +10,7 @@ use crate::oracle::{Oracle, Outcome};
 use crate::render::{Renderer, Style};
 
 /// What follows a built-in type in a path names a field that Java's classes do not have.
-const INSIDE_BUILT_INS: &str = ". :: [ ] V4 V6 secs nanos _since_epoch offset_secs offset date time year month day hour minute \
+const INSIDE_BUILT_INS: &str = ". :: [ ] V4 V6 offset_secs secs nanos _since_epoch offset date time year month day hour minute \
     second mantissa scale bytes octets ip port text message";
 
 pub fn judge(case: &Case, releases: &[Release], style: Style, answer: &Json) -> Result<(), String> {

@@ -1,7 +1,7 @@
 //! The file with the codec of one type.
 
 use tuplewire_core::internal::{Body, Definition, Field, Opaque, Variant, Way};
-use tuplewire_json::internal::{is_a_level, recognize};
+use tuplewire_json::internal::{Builtin, is_a_level, recognize};
 
 use super::builtins::check;
 use super::package::{Package, is_plain_enum};
@@ -111,11 +111,27 @@ impl Writer<'_> {
                 false => statement,
             });
         }
+        if let Some(Builtin::JsonNumber) = recognize(self.methods.source.package.schema(), self.definition) {
+            values[1] = self.json_integer(&values[1], &names[0], &names[1]);
+        }
         let output = self.methods.source.library("tuplewire.generated.Output");
         self.methods
             .members
             .insert(0, block(&format!("private static void write{any}({output} out, {} value)", self.name), cases));
         (values, format!("write{any}(out, value);"))
+    }
+
+    /// As in Rust, a `Negative` that is not below zero reads as the `Unsigned` that it equals. Returns the expression.
+    fn json_integer(&mut self, read_negative: &str, unsigned: &str, negative: &str) -> String {
+        let (name, method) = (self.name, self.methods.claim("Integer".to_owned()));
+        let [input, u64] =
+            ["tuplewire.generated.Input", "tuplewire.core.U64"].map(|it| self.methods.source.library(it));
+        let statements = [
+            format!("{name}.{negative} number = {read_negative};"),
+            format!("return number.value() < 0 ? number : new {name}.{unsigned}({u64}.of(number.value()));"),
+        ];
+        self.methods.members.push(block(&format!("private static {name} read{method}({input} in)"), statements));
+        format!("read{method}(in)")
     }
 
     fn opaque(&self, opaque: &Opaque) -> Bodies {
