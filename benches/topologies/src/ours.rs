@@ -67,7 +67,7 @@ pub fn count(files: Vec<PathBuf>, is_tracked: bool) -> Result<()> {
         Ok(())
     };
     topology.spout("lines", 2, move |task| open(task.index())).emits(["line"]);
-    topology.bolt("split", 4, move |_| Ok(Step(split))).shuffle("lines").emits(["word"]);
+    topology.bolt("split", 4, move |_| Ok(Step(split))).local_or_shuffle("lines").emits(["word"]);
     topology.bolt("count", 2, |_| Ok(Count::default())).fields("split", ["word"]);
     Ok(topology.build()?.run(Config::default().workers(2)).map(drop)?)
 }

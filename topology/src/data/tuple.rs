@@ -22,6 +22,8 @@ pub struct Tuple<'a> {
     layout: &'a Layout,
     /// Those of the layout's stream, which are several pointers away.
     fields: &'a [String],
+    /// What `get` must know of the first field, if that has been read before.
+    first: Option<(&'a str, &'a RecentType)>,
     pub(crate) record: RecordRef<'a>,
 }
 
@@ -31,6 +33,7 @@ pub trait FieldRef: fmt::Display + sealed::Sealed {}
 mod sealed {
     pub trait Sealed {
         fn position_in(&self, fields: &[String]) -> Option<usize>;
+        fn is_first(&self, first_name: &str) -> bool;
     }
 }
 
@@ -40,6 +43,11 @@ impl sealed::Sealed for usize {
     #[inline]
     fn position_in(&self, fields: &[String]) -> Option<usize> {
         (*self < fields.len()).then_some(*self)
+    }
+
+    #[inline]
+    fn is_first(&self, _: &str) -> bool {
+        *self == 0
     }
 }
 
@@ -57,6 +65,11 @@ macro_rules! by_name {
                     }
                 }
                 None
+            }
+
+            #[inline(always)]
+            fn is_first(&self, first_name: &str) -> bool {
+                self[..] == *first_name
             }
         }
     )*};
@@ -77,7 +90,10 @@ impl<'a> Tuple<'a> {
         layout: &'a Layout,
         record: RecordRef<'a>,
     ) -> Self {
-        Self { registry: &plan.registry, sender, source, layout, fields: &sender.streams[layout.stream].fields, record }
+        let fields = &sender.streams[layout.stream].fields;
+        let first = fields.first().zip(layout.types.first().and_then(|held| held.read_as.get()));
+        let first = first.map(|(name, read_as)| (name.as_str(), read_as));
+        Self { registry: &plan.registry, sender, source, layout, fields, first, record }
     }
 
     fn stream(&self) -> &'a Stream {
@@ -112,6 +128,13 @@ impl<'a> Tuple<'a> {
 
     #[inline(always)]
     fn typed_body<T: Decode<'a>>(&self, field: impl FieldRef) -> Result<(usize, Option<&'a Entry>, &'a [u8]), Error> {
+        if let Some((name, read_as)) = self.first
+            && field.is_first(name)
+            && read_as.is::<T>()
+            && let Some(body) = self.record.body(0)
+        {
+            return Ok((0, None, body));
+        }
         let (position, body) = self.body(field)?;
         if self.layout.types[position].read_as.get().is_some_and(RecentType::is::<T>) {
             return Ok((position, None, body));
