@@ -131,3 +131,42 @@ fn finish_can_tell_a_drain_from_the_end_of_the_input_in_every_worker() {
         assert_eq!(report.rows::<(bool,)>("tells").unwrap(), [(last == Next::Idle,); 6]);
     }
 }
+
+#[test]
+fn what_a_bolt_emits_after_a_timeout_runs_even_if_it_has_emitted_before() {
+    let (mut topology, gate) = (Topology::builder("pages"), Arc::new(OnceLock::new()));
+    let bolts_gate = gate.clone();
+    topology.spout("source", 1, |_| tracked(0..1)).emits(["number"]);
+    let pages = |gate: Arc<OnceLock<()>>| {
+        bolt(move |_, out| {
+            out.emit((1,))?;
+            gate.wait();
+            Ok(out.emit((2,)).map(drop)?)
+        })
+    };
+    topology.bolt("pages", 1, move |_| pages(bolts_gate.clone())).shuffle("source").emits(["page"]);
+    topology.bolt("after", 1, |_| relay()).shuffle("pages").emits(["page"]);
+    topology.collect("after");
+    let running =
+        topology.build().unwrap().start_local(Config::default().message_timeout(Duration::from_secs(2))).unwrap();
+    eventually("the timeout", || (running.report().components()["source"].timed_out == 1).then_some(()));
+    gate.set(()).unwrap();
+    assert_eq!(running.wait().unwrap().rows::<(i32,)>("after").unwrap(), [(1,), (2,)]);
+}
+
+/// The source is slow enough that no batch fills by the first limit, of 256 tuples.
+#[test]
+fn a_slow_source_is_held_back_as_soon_as_its_bolt_has_shown_its_pace() {
+    let mut topology = Topology::builder("trickle");
+    let trickle = |mut left: u32| {
+        spout(move |out| {
+            std::thread::sleep(Duration::from_millis(20));
+            left -= 1;
+            Ok(out.emit(()).map(|_| if left == 0 { Next::Done } else { Next::More })?)
+        })
+    };
+    topology.spout("source", 1, move |_| trickle(25)).emits([""; 0]);
+    topology.bolt("slow", 1, |_| sleeping(Duration::from_millis(110))).shuffle("source");
+    let report = topology.build().unwrap().run_local(Config::default()).unwrap();
+    assert!(!report.components()["source"].blocked.is_zero(), "{report}");
+}

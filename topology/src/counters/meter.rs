@@ -36,6 +36,9 @@ impl Counter {
     }
 }
 
+/// The one method in which a task may rightly wait for long.
+pub(crate) const NEXT: &str = "`next`";
+
 /// What a task is doing.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Activity {
@@ -43,7 +46,7 @@ pub(crate) enum Activity {
     #[default]
     Waiting,
     Opening,
-    /// It is in this method of the user's.
+    /// It is in this method of the user's, as a message names it.
     Calling(&'static str),
     /// A bolt takes no input until one of those that it holds is released.
     AtMaxHeld,

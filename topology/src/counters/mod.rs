@@ -3,6 +3,6 @@
 mod meter;
 mod snapshot;
 
-pub(crate) use meter::{Activity, LayoutMeter, TaskMeter, Trouble};
+pub(crate) use meter::{Activity, LayoutMeter, NEXT, TaskMeter, Trouble};
 pub use snapshot::{Counters, Traffic};
 pub(crate) use snapshot::{Snapshot, Stall};

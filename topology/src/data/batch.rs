@@ -59,8 +59,8 @@ pub(crate) struct RunId(u64);
 impl RunId {
     /// `anchor` is zero for untracked tuples, and else random. No run has the default.
     #[inline(always)]
-    pub fn new(layout: usize, anchor: u64) -> Self {
-        Self(anchor.wrapping_add(layout as u64 + 1))
+    pub fn new(layout: usize, anchor: u64, is_late: bool) -> Self {
+        Self(anchor.wrapping_add(layout as u64 + 1) ^ u64::from(is_late) << 63)
     }
 }
 

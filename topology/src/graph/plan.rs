@@ -49,6 +49,11 @@ impl Plan {
         component.tick.or(self.options().tick).filter(|_| component.role == Role::Bolt)
     }
 
+    /// The tick that a bolt's held inputs seem to wait for. One with `max_held` has said that they wait for something else.
+    pub fn releasing_tick_of(&self, bolt: &Component) -> Option<Duration> {
+        self.tick_of(bolt).filter(|_| bolt.max_held == usize::MAX)
+    }
+
     pub fn worker_of(&self, task: TaskId) -> usize {
         self.executors[task.position()] % self.workers()
     }

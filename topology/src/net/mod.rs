@@ -13,5 +13,5 @@ pub(crate) use handshake::{Identity, Side, read_manifest, shake};
 pub(crate) use join::{join, listen};
 pub(crate) use link::Link;
 pub(crate) use manifest::{difference, shape_of};
-pub(crate) use reader::Receiver;
+pub(crate) use reader::LocalWorker;
 pub(crate) use timely_stream::{check_messages, start_timely};

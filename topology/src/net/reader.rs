@@ -19,7 +19,7 @@ const FRAME_SLACK: usize = MAX_ROOTS * 16 + (8 << 20);
 const READS_PER_TIMEOUT: u32 = 5;
 
 /// What a connection needs of its worker.
-pub(crate) trait Receiver: Send + Sync {
+pub(crate) trait LocalWorker: Send + Sync {
     fn plan(&self) -> &Plan;
     fn index(&self) -> usize;
     /// Hands a packet to its task. It never blocks.
@@ -31,7 +31,7 @@ pub(crate) trait Receiver: Send + Sync {
 }
 
 pub(super) struct Reader {
-    worker: Arc<dyn Receiver>,
+    worker: Arc<dyn LocalWorker>,
     input: BufReader<TimedSocket>,
     framer: Framer,
 }
@@ -59,7 +59,7 @@ fn is_timeout(error: &io::Error) -> bool {
 }
 
 impl Reader {
-    pub fn new(link: Arc<Link>, worker: Arc<dyn Receiver>) -> io::Result<Self> {
+    pub fn new(link: Arc<Link>, worker: Arc<dyn LocalWorker>) -> io::Result<Self> {
         let options = worker.plan().options();
         let read_timeout = (options.peer_timeout / READS_PER_TIMEOUT).max(Duration::from_millis(1));
         link.socket.set_read_timeout(Some(read_timeout))?;

@@ -17,7 +17,7 @@ use timely::communication::networking::MessageHeader;
 use super::frame::{Fault, Kind};
 use super::link::cannot_start;
 use super::reader::Reader;
-use super::{Link, Receiver};
+use super::{Link, LocalWorker};
 use crate::Error;
 
 /// The size of the header of one of timely's messages. All zeros ends a stream.
@@ -30,7 +30,7 @@ const FRAME_BYTES: usize = 256 << 10;
 /// place. Call it on the thread that is to run the dataflow.
 pub(crate) fn start_timely(
     links: &[Option<Arc<Link>>],
-    worker: &Arc<dyn Receiver>,
+    worker: &Arc<dyn LocalWorker>,
 ) -> Result<(Allocator, Option<CommsGuard>), Error> {
     if links.is_empty() {
         return Ok((Allocator::Thread(Thread::default()), None));
@@ -47,14 +47,14 @@ pub(crate) fn start_timely(
 /// Timely makes one of these for each direction.
 struct TimelyStream {
     link: Arc<Link>,
-    worker: Arc<dyn Receiver>,
+    worker: Arc<dyn LocalWorker>,
     reader: Reader,
     messages: io::Cursor<Vec<u8>>,
     has_ended: bool,
 }
 
 impl TimelyStream {
-    fn new(link: &Arc<Link>, worker: &Arc<dyn Receiver>) -> io::Result<Self> {
+    fn new(link: &Arc<Link>, worker: &Arc<dyn LocalWorker>) -> io::Result<Self> {
         let reader = Reader::new(link.clone(), worker.clone())?;
         Ok(Self { link: link.clone(), worker: worker.clone(), reader, messages: Default::default(), has_ended: false })
     }

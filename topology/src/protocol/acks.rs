@@ -12,8 +12,9 @@
 use crate::TaskId;
 use crate::data::Anchor;
 
-/// Set in a root's number if the amount is for the sum of held tuples.
+/// One of these is set in a root's number if the amount is for the sum of held tuples.
 pub(super) const HELD: u64 = 1 << 63;
+pub(super) const RELEASED: u64 = 1 << 62;
 
 /// A root's number is its task, and then a count in this many bits.
 const COUNT_BITS: u32 = 48;
@@ -31,7 +32,7 @@ pub(super) fn count_of(root: u64, next_count: u64) -> u64 {
 
 #[inline]
 pub(super) fn spout_of(root: u64) -> TaskId {
-    TaskId(((root & !HELD) >> COUNT_BITS) as u32)
+    TaskId(((root & !(HELD | RELEASED)) >> COUNT_BITS) as u32)
 }
 
 #[inline]
@@ -88,6 +89,6 @@ pub(super) fn acks_of_held(anchor: &Anchor, children: Children, mut ack: impl Fn
         if children.emitted > 0 {
             ack(root, children.moving_sum());
         }
-        ack(root | HELD, edge.wrapping_neg());
+        ack(root | RELEASED, edge.wrapping_neg());
     }
 }

@@ -28,13 +28,18 @@ impl Expiry {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_expired(&self, anchor: &Anchor) -> bool {
+        self.has_any.load(Ordering::Relaxed) && self.has_all_roots(anchor)
+    }
+
+    #[cold]
+    fn has_all_roots(&self, anchor: &Anchor) -> bool {
         let is_expired = |&(root, _): &(u64, u64)| {
             self.first_open
                 .get(spout_of(root).position())
                 .is_some_and(|first_open| root < first_open.load(Ordering::Relaxed))
         };
-        self.has_any.load(Ordering::Relaxed) && anchor.is_tracked() && anchor.edges.iter().all(is_expired)
+        anchor.is_tracked() && anchor.edges.iter().all(is_expired)
     }
 }

@@ -123,6 +123,13 @@ impl Outbox {
         channel.is_sender_waiting && channel.in_flight <= CREDITS / 2
     }
 
+    /// Credit arrives on other threads, so the writers learn of a new batch size only here, or when they are full.
+    pub fn set_limits(&self, writers: &mut Writers) {
+        for (channel, writer) in self.channels.iter().zip(&mut writers.batches) {
+            writer.set_limit(channel.size.tuples, channel.size.bytes);
+        }
+    }
+
     /// The credit for a batch of `inputs` that this task has finished in `elapsed`.
     pub fn credit_for(
         &mut self,
@@ -130,8 +137,9 @@ impl Outbox {
         inputs: u32,
         elapsed: Duration,
         pace: &Pace,
-        writers: &Writers,
+        writers: &mut Writers,
     ) -> Packet {
+        self.set_limits(writers);
         let downstream = self.channels.iter_mut().zip(&writers.batches).map(|(channel, writer)| {
             (writer.total() - std::mem::replace(&mut channel.counted, writer.total()), channel.size.asked_for())
         });
@@ -195,6 +203,7 @@ impl Outbox {
 
     /// The flush of a task that has nothing to do, or must wait.
     pub fn flush(&mut self, writers: &mut Writers, mut send: impl FnMut(Packet)) {
+        self.set_limits(writers);
         self.send_acks(writers, &mut send);
         for (channel, writer) in
             self.channels.iter_mut().zip(&mut writers.batches).filter(|(_, writer)| !writer.is_empty())

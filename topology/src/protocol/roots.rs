@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::acks::{HELD, count_of, root_number};
+use super::acks::{HELD, RELEASED, count_of, root_number};
 use super::sequence_map::SequenceMap;
 use super::window::Ticket;
 use super::{Children, Content, Packet, Window};
@@ -30,7 +30,9 @@ struct Open {
     id: u64,
     moving: u64,
     held: u64,
+    /// For warnings: the task that most likely holds a part of it, and the one before that.
     holder: TaskId,
+    earlier_holder: TaskId,
     /// On the clock of its `Roots`.
     since: Duration,
     ticket: Option<Ticket>,
@@ -41,6 +43,14 @@ impl Open {
     #[inline]
     fn is_held(&self) -> bool {
         self.moving == 0 && self.held != 0
+    }
+
+    fn note_holder(&mut self, task: TaskId, is_hold: bool, nobody: TaskId) {
+        if is_hold && task != self.holder {
+            self.earlier_holder = std::mem::replace(&mut self.holder, task);
+        } else if !is_hold && task == self.holder && self.earlier_holder != nobody {
+            std::mem::swap(&mut self.holder, &mut self.earlier_holder);
+        }
     }
 }
 
@@ -111,6 +121,7 @@ impl Roots {
             moving: copies.moving_sum(),
             held: 0,
             holder: self.task,
+            earlier_holder: self.task,
             since: Duration::ZERO,
             ticket,
         });
@@ -168,11 +179,11 @@ impl Roots {
         let count = count_of(root, self.open.next_key());
         let Some(open) = self.open.get_mut(count) else { return };
         self.held -= usize::from(open.is_held());
-        if root & HELD == 0 {
+        if root & (HELD | RELEASED) == 0 {
             open.moving = open.moving.wrapping_add(amount);
         } else {
             open.held = open.held.wrapping_add(amount);
-            open.holder = from;
+            open.note_holder(from, root & HELD != 0, self.task);
         }
         if open.is_held() {
             self.held += 1;
@@ -279,6 +290,22 @@ mod tests {
                 roots.add(root, amount, BOLT, SECOND);
             }
             assert_eq!((roots.held, &roots.settled[..]), (0, &[(42, Outcome::Acked { latency: SECOND })][..]));
+        }
+    }
+
+    #[test]
+    fn the_holder_is_the_bolt_that_has_not_released() {
+        for (first, second) in [(1, 2), (2, 1)] {
+            let mut roots = Roots::new(TaskId(0), None, None);
+            let root = roots.next_root();
+            roots.open(0, children(1, 2, 0));
+            let anchor = |edge| Anchor { edges: vec![(root, edge)] };
+            for bolt in [first, second] {
+                let hold = children(2 * u64::from(bolt) + 1, 0, 1);
+                acks_of_run(&anchor(1), 1, hold, |root, amount| roots.add(root, amount, TaskId(bolt), SECOND));
+            }
+            acks_of_held(&anchor(5), Children::default(), |root, amount| roots.add(root, amount, TaskId(2), SECOND));
+            assert_eq!(roots.holder_of_all(), Some(TaskId(1)));
         }
     }
 

@@ -4,9 +4,10 @@
 //!
 //! The window counts the roots that are moving, and is set anew after each *round*, which ends when all the roots
 //! that were in the window at its start have left. The round's latency is taken to grow with the number of roots in
-//! the window. The new size is the one that would give the target latency, but at most twice the old one. The target
-//! is the latency without queues, plus a third of the time that this leaves until the timeout. A timeout cuts the
-//! window to what was finished in the last quarter of the timeout.
+//! the window. The new size is the one that would give the target latency, but at most twice the old one, and
+//! it shrinks only if the latency is above the target. The target is the latency without queues, plus a third of the
+//! time that this leaves until the timeout. A timeout cuts the window to what was finished in the last quarter of the
+//! timeout.
 //!
 //! A root leaves the window when bolts hold all that is left of it, since a bolt that batches or joins may be waiting
 //! for more input. But if held roots time out while others are acked barely in time, the bolt is not waiting but
@@ -55,6 +56,8 @@ struct Round {
     weight: f64,
     weighted_load: f64,
     weighted_latency: f64,
+    highest_load: u32,
+    highest_latency: f64,
 }
 
 /// A count over the last whole period.
@@ -122,6 +125,8 @@ impl Window {
         self.round.weight += latency;
         self.round.weighted_load += latency * f64::from(ticket.load);
         self.round.weighted_latency += latency * latency;
+        self.round.highest_load = self.round.highest_load.max(ticket.load);
+        self.round.highest_latency = self.round.highest_latency.max(latency);
         self.finished.current += 1;
         self.remove(ticket);
     }
@@ -129,6 +134,9 @@ impl Window {
     /// As [`leave`](Self::leave), for a root whose latency says nothing.
     #[inline]
     pub(super) fn remove(&mut self, ticket: Ticket) {
+        if self.older == 0 {
+            self.begin_round();
+        }
         if ticket.round == self.round.number {
             self.newer -= 1;
         } else {
@@ -139,10 +147,16 @@ impl Window {
         }
     }
 
-    fn end_round(&mut self) {
-        let next = Round { number: self.round.number.wrapping_add(1), ..Round::default() };
-        let Round { weight, weighted_load, weighted_latency, .. } = std::mem::replace(&mut self.round, next);
+    fn begin_round(&mut self) {
         self.older = std::mem::take(&mut self.newer);
+        self.round.number = self.round.number.wrapping_add(1);
+    }
+
+    fn end_round(&mut self) {
+        let next = Round { number: self.round.number, ..Round::default() };
+        let Round { weight, weighted_load, weighted_latency, highest_load, highest_latency, .. } =
+            std::mem::replace(&mut self.round, next);
+        self.begin_round();
         if weight == 0.0 {
             return;
         }
@@ -151,7 +165,10 @@ impl Window {
             self.unqueued_latency = latency;
         }
         let target = self.unqueued_latency + (self.timeout.as_secs_f64() - self.unqueued_latency) / 3.0;
-        self.size = ((load * target / latency).round() as usize).clamp(self.least_size, self.size.saturating_mul(2));
+        // Roots that entered in one burst had half the window's load on average, and may still have run side by side.
+        let roots_per_second = (load / latency).max(f64::from(highest_load) / highest_latency);
+        let least = if latency <= target { self.size } else { self.least_size };
+        self.size = ((roots_per_second * target).round() as usize).clamp(least, self.size.saturating_mul(2));
     }
 
     /// Call it for each packet from a bolt, before its contents.
@@ -195,5 +212,34 @@ impl Window {
             self.is_barely_in_time = false;
         }
         is_silent
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::{Declared, validate};
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    /// Fills the window and lets all its roots finish, ten times. `latency` is given each one's place, from 1.
+    fn size_after_bursts(latency: impl Fn(u32) -> Duration) -> usize {
+        let graph = validate("one".to_owned(), vec![Declared::new("spout".to_owned(), Role::Spout, 1)], Vec::new());
+        let mut window = Window::new(&graph.unwrap(), TaskId(0), 30 * SECOND);
+        for _ in 0..10 {
+            let tickets = Vec::from_iter(std::iter::from_fn(|| window.has_room().then(|| window.enter())));
+            for (place, ticket) in (1..).zip(tickets) {
+                window.leave(ticket, latency(place));
+            }
+        }
+        window.size
+    }
+
+    #[test]
+    fn it_grows_for_slow_tuples_that_finish_together_and_not_for_those_that_queue() {
+        assert!(size_after_bursts(|_| 15 * SECOND) > 50);
+        for seconds in [1, 5, 7] {
+            assert!(size_after_bursts(|place| place * seconds * SECOND) * (seconds as usize) < 30);
+        }
     }
 }

@@ -60,11 +60,12 @@ impl Flusher {
     /// `flush` returns whether the task has sent a full batch since the last call.
     pub fn run(&self, flush: impl Fn(&Mailbox) -> bool) {
         while let Some(mailbox) = self.next_due() {
-            let is_busy = flush(&mailbox);
-            // An emit reads the flag with no fence, so it may still find the request standing as that is withdrawn.
-            // One last look is for that tuple.
-            if is_busy || mailbox.is_flush_requested.swap(false, Ordering::SeqCst) {
+            if flush(&mailbox) {
                 self.schedule(&mailbox, Instant::now() + BUSY_LINGER);
+            } else if mailbox.is_flush_requested.swap(false, Ordering::SeqCst) {
+                // An emit reads the flag with no fence, so it may still find the request standing as that is withdrawn.
+                // One last look is for that tuple.
+                self.schedule(&mailbox, Instant::now() + LINGER);
             }
         }
     }

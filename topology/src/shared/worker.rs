@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::flusher::Flusher;
 use super::{Input, Mailbox};
 use crate::graph::Plan;
-use crate::net::{Link, Receiver};
+use crate::net::{Link, LocalWorker};
 use crate::protocol::{Content, Expiry, LauncherCommand, Outbox, Packet, WorkerMessage};
 use crate::{Error, ErrorKind, TaskId};
 
@@ -118,7 +118,8 @@ impl WorkerShared {
 
     /// Runs `act` on a task's outbox, and sends its packets. They are queued under the lock, which keeps them in order.
     /// Threads are woken and sockets written after it, so that nobody waits for the lock meanwhile.
-    /// A credit takes the lock of a task upstream too, and nothing takes one downstream.
+    /// The exception is a local credit, which is handled at once under the lock of a task upstream too. Nothing takes
+    /// the lock of one downstream.
     #[inline]
     pub fn with_outbox<T>(&self, mailbox: &Mailbox, act: impl FnOnce(&mut Outbox, &mut dyn FnMut(Packet)) -> T) -> T {
         let mut addressees = SmallVec::<[Addressee; 8]>::new();
@@ -212,7 +213,7 @@ impl WorkerShared {
     }
 }
 
-impl Receiver for WorkerShared {
+impl LocalWorker for WorkerShared {
     fn plan(&self) -> &Plan {
         &self.plan
     }

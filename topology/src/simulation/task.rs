@@ -315,7 +315,7 @@ impl<'s> SimulatedTask<'s> {
             Step::Credit { sender, inputs, since } => {
                 let pace = Pace::new(self.plan.graph.component_of(self.id), self.plan.options().message_timeout);
                 self.outbox.send_acks(&mut self.writers, &mut send);
-                send(self.outbox.credit_for(sender, inputs, around.now - since, &pace, &self.writers));
+                send(self.outbox.credit_for(sender, inputs, around.now - since, &pace, &mut self.writers));
             }
             Step::Finish => {
                 self.outbox.close(&mut self.writers, send);
@@ -347,13 +347,11 @@ impl<'s> SimulatedTask<'s> {
     fn write(&mut self, channel: usize, anchor: &Anchor, emit: u64, around: &mut Surroundings<'_>) {
         around.ledger.write(emit, self.receivers[channel]);
         let (writer, edge) = (&mut self.writers.batches[channel], anchor.edges.first().map_or(0, |(_, edge)| *edge));
-        if !writer.continues(RunId::new(0, edge)) {
+        let is_late = around.expiry.has_expired(anchor);
+        if !writer.continues(RunId::new(0, edge, is_late)) {
             let layout = Layout { stream: 0, types: vec![ValueType::new("u64", Header { id: 0, fingerprint: 0 })] };
             let description = &tuplewire_core::to_vec(&layout).unwrap();
-            writer.start_run(
-                Mark { layout: 0, description, anchor, is_late: around.expiry.has_expired(anchor) },
-                RunId::new(0, edge),
-            );
+            writer.start_run(Mark { layout: 0, description, anchor, is_late }, RunId::new(0, edge, is_late));
         }
         let mut record = Record::default();
         record.push(&self.plan.registry, &emit).unwrap();

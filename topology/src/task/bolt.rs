@@ -7,14 +7,14 @@ use super::collector::SavedInput;
 use super::context::TaskContext;
 use super::emitter::Emitter;
 use super::held::{fail_tracked, with_values};
-use super::inputs::{AnyBolt, Inputs, Interruption};
+use super::inputs::{AnyBolt, Halt, Inputs};
 use super::turn::{Runner, Stride, Turn};
 use super::{Bolt, Collector};
 use crate::counters::{Activity, Trouble};
 use crate::data::{Anchor, Batch, BatchReader, Layout, RecordRef, Run, is_in_run, take_record};
 use crate::error::with_causes;
 use crate::graph::Grouping;
-use crate::net::Receiver;
+use crate::net::LocalWorker;
 use crate::protocol::{Content, Pace, Packet, WorkerMessage};
 use crate::shared::Input;
 use crate::{BoxError, Error, Result, TaskId, Tuple};
@@ -61,7 +61,7 @@ impl Runner for BoltRunner {
     fn turn(&mut self) -> Result<Turn> {
         let mut is_busy = false;
         if self.context.mailbox.take_is_woken() && !self.context.worker.is_stopped() {
-            self.call("woken", |bolt, out| bolt.woken(out))?;
+            self.call("`woken`", |bolt, out| bolt.woken(out))?;
             is_busy = true;
         }
         if self.ticks.as_ref().is_some_and(|ticks| ticks.next <= Instant::now()) {
@@ -73,7 +73,9 @@ impl Runner for BoltRunner {
         }
         if self.batch.is_none() {
             match self.context.mailbox.take() {
-                Some(Input::End) => return self.call("finish", |bolt, out| bolt.finish(out)).map(|()| Turn::Finished),
+                Some(Input::End) => {
+                    return self.call("`finish`", |bolt, out| bolt.finish(out)).map(|()| Turn::Finished);
+                }
                 Some(Input::Packet(packet)) => self.open(packet)?,
                 None => {}
             }
@@ -125,7 +127,7 @@ impl BoltRunner {
     /// Ticks that were missed are dropped, not bunched.
     fn tick(&mut self) -> Result<()> {
         self.out.has_new_holds = false;
-        self.call("tick", |bolt, out| bolt.tick(out))?;
+        self.call("`tick`", |bolt, out| bolt.tick(out))?;
         let now = Instant::now();
         if let Some(Ticks { interval, next, .. }) = self.ticks.as_mut().filter(|ticks| ticks.next <= now) {
             *next = if *next + *interval > now { *next + *interval } else { now + *interval };
@@ -153,7 +155,7 @@ impl BoltRunner {
             left: if show_values { 1 } else { most },
             mailbox: &context.mailbox,
         };
-        let calls = context.begin("execute");
+        let calls = context.begin("`execute`");
         while !inputs.rest.is_empty() && inputs.left > 0 {
             let run = reader.next_run(&mut inputs.rest, sender).ok_or(DAMAGED)?;
             if run.is_new_layout {
@@ -181,7 +183,7 @@ impl BoltRunner {
             return Ok(Some(open));
         }
         out.emitter.shrink_records();
-        let writers = &mut out.emitter.channels.writers;
+        let writers = &mut out.emitter.sender.writers;
         let OpenBatch { from, batch: Batch { tuples, .. }, opened, .. } = open;
         context.with_outbox(|outbox, send| {
             outbox.send_acks(writers, &mut *send);
@@ -201,26 +203,26 @@ fn execute_run<'a, 'b: 'a>(
     out: &mut Collector,
 ) -> Result<()> {
     if anchor.is_tracked() {
-        out.emitter.channels.begin_family(&anchor.edges);
+        out.emitter.sender.begin_family(&anchor.edges);
     }
     let before = inputs.left;
-    let interruption = bolt.execute_run(inputs, tuple, out);
+    let halt = bolt.execute_run(inputs, tuple, out);
     let mut done = before - inputs.left;
-    if let Some(interruption) = interruption {
+    if let Some(halt) = halt {
         // The turn ends, so that a stop or a wake is seen.
         inputs.left = 0;
-        match interruption {
-            Interruption::Failed(cause) => {
+        match halt {
+            Halt::Failed(cause) => {
                 fail(cause, anchor, out)?;
                 done -= 1;
             }
-            Interruption::Woken if out.emitter.context().worker.is_stopped() => return Err(Error::aborted().into()),
-            Interruption::Woken => {}
-            Interruption::Damaged => return Err(DAMAGED.into()),
+            Halt::Woken if out.emitter.context().worker.is_stopped() => return Err(Error::aborted().into()),
+            Halt::Woken => {}
+            Halt::Damaged => return Err(DAMAGED.into()),
         }
     }
     if anchor.is_tracked() {
-        out.emitter.channels.ack_run(anchor, done);
+        out.emitter.sender.ack_run(anchor, done);
         inputs.mailbox.meter.acked.add(done);
     }
     Ok(())

@@ -55,11 +55,11 @@ impl Collector {
 
     /// Keeps the input's trees open until the result is acked or failed. An `Err` from `execute` still fails them.
     pub fn hold(&mut self) -> Held {
-        let channels = &mut self.emitter.channels;
-        let anchor = channels.family.anchor.clone();
-        let children = Cell::new(Children { edge: channels.new_edge(), ..Children::default() });
+        let sender = &mut self.emitter.sender;
+        let anchor = sender.family.anchor.clone();
+        let children = Cell::new(Children { edge: sender.new_edge(), ..Children::default() });
         if anchor.is_tracked() {
-            channels.family.held += 1;
+            sender.family.held += 1;
             self.has_new_holds = true;
             if !std::mem::replace(&mut self.has_checked_tick, true) {
                 self.check_tick();
@@ -73,7 +73,7 @@ impl Collector {
     /// Only a hold shows that a slow tick matters.
     fn check_tick(&self) {
         let context = self.emitter.context();
-        if let Some(tick) = context.plan().tick_of(context.component())
+        if let Some(tick) = context.plan().releasing_tick_of(context.component())
             && let Some(timeout) = context.plan().options().message_timeout.filter(|timeout| *timeout <= tick)
         {
             let details = format!("its `tick_every` of {tick:?} is not below the `message_timeout` of {timeout:?}");
@@ -137,9 +137,9 @@ impl<'a> Emit<'a> {
         }
         let stream = self.emitter.encode(self.to, &values)?;
         let anchor = joint_anchor(self.anchors.iter().map(|held| (&held.anchor, held.children.get())));
-        let interrupted = self.emitter.channels.interrupt(anchor);
+        let interrupted = self.emitter.sender.interrupt(anchor);
         let outcome = self.emitter.dispatch(stream, self.to.task);
-        let copies = self.emitter.channels.resume(interrupted);
+        let copies = self.emitter.sender.resume(interrupted);
         for held in self.anchors {
             held.children.update(|children| Children { emitted: children.emitted + copies, ..children });
         }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::Error;
 use crate::counters::{Activity, TaskMeter};
 use crate::graph::{Component, Plan};
-use crate::net::Receiver;
+use crate::net::LocalWorker;
 use crate::protocol::{Outbox, Packet};
 use crate::shared::{Mailbox, WorkerShared};
 

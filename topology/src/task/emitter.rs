@@ -14,11 +14,11 @@ pub(super) struct Emitter {
     registry: Registry,
     streams: Vec<OutputStream>,
     default_stream: Option<usize>,
-    pub channels: Channels,
+    pub sender: Sender,
 }
 
 /// The batches that a task is filling, and the anchor of what it emits now.
-pub(super) struct Channels {
+pub(super) struct Sender {
     pub context: TaskContext,
     pub writers: Writers,
     pub family: Family,
@@ -57,7 +57,7 @@ impl Emitter {
             registry: context.plan().registry.clone(),
             streams: (0..declared.len()).map(|position| OutputStream::new(&context, position, custom)).collect(),
             default_stream: declared.iter().position(|stream| stream.id.stream == DEFAULT_STREAM),
-            channels: Channels {
+            sender: Sender {
                 writers: context.with_outbox(|outbox, _| outbox.connect(&context.plan().graph)),
                 family: Family::default(),
                 copies: 0,
@@ -73,7 +73,7 @@ impl Emitter {
 
     #[inline]
     pub fn context(&self) -> &TaskContext {
-        &self.channels.context
+        &self.sender.context
     }
 
     /// Sends one tuple, as a member of the current family. Returns its receivers.
@@ -95,7 +95,7 @@ impl Emitter {
         stream.record.clear();
         match values.write(&self.registry, &mut stream.record) {
             Ok(()) => stream.record.close(),
-            Err(why) => return Err(stream.unencodable(&why, &self.channels.context)),
+            Err(why) => return Err(stream.unencodable(&why, &self.sender.context)),
         }
         Ok(position)
     }
@@ -108,15 +108,15 @@ impl Emitter {
     #[inline(always)]
     pub fn dispatch(&mut self, stream: usize, direct: Option<TaskId>) -> Result<(), Error> {
         match direct {
-            None => self.channels.send(&mut self.streams[stream]),
-            Some(_) => self.channels.send_to_all(&mut self.streams[stream], direct),
+            None => self.sender.send(&mut self.streams[stream]),
+            Some(_) => self.sender.send_to_all(&mut self.streams[stream], direct),
         }
     }
 
     /// Those of the last tuple.
     #[inline(always)]
     pub fn receivers(&self) -> &[TaskId] {
-        self.channels.receiver.as_ref().map_or(&self.channels.targets.tasks, std::slice::from_ref)
+        self.sender.receiver.as_ref().map_or(&self.sender.targets.tasks, std::slice::from_ref)
     }
 
     fn find_stream(&self, name: &str, is_direct: bool) -> Result<usize, Error> {
@@ -137,18 +137,24 @@ impl Emitter {
         }
     }
 
+    /// Takes on the batch sizes that receivers have asked for. A task that fills its batches quickly need not call it.
+    pub fn follow_pace(&mut self) {
+        let Sender { context, writers, .. } = &mut self.sender;
+        context.with_outbox(|outbox, _| outbox.set_limits(writers));
+    }
+
     pub fn flush(&mut self) {
-        let Channels { context, writers, .. } = &mut self.channels;
+        let Sender { context, writers, .. } = &mut self.sender;
         context.with_outbox(|outbox, send| outbox.flush(writers, send));
     }
 
     pub fn close(&mut self) {
-        let Channels { context, writers, .. } = &mut self.channels;
+        let Sender { context, writers, .. } = &mut self.sender;
         context.with_outbox(|outbox, send| outbox.close(writers, send));
     }
 }
 
-impl Channels {
+impl Sender {
     #[inline]
     pub fn new_edge(&mut self) -> u64 {
         new_edge(&mut self.random)
@@ -221,8 +227,9 @@ impl Channels {
     #[inline(always)]
     fn push(&mut self, channel: usize, layout: &KnownLayout, record: &Record) {
         let writer = &mut self.writers.batches[channel];
-        if !writer.continues(RunId::new(layout.number, self.family.edge)) {
-            start_run(writer, layout, &self.family, &self.context);
+        let is_late = self.context.worker.expiry.has_expired(&self.family.anchor);
+        if !writer.continues(RunId::new(layout.number, self.family.edge, is_late)) {
+            start_run(writer, layout, &self.family, is_late);
         }
         writer.push(record);
         self.copies += 1;
@@ -258,8 +265,7 @@ impl Channels {
 }
 
 #[inline(never)]
-fn start_run(writer: &mut BatchWriter, layout: &KnownLayout, family: &Family, context: &TaskContext) {
-    let is_late = context.worker.expiry.has_expired(&family.anchor);
+fn start_run(writer: &mut BatchWriter, layout: &KnownLayout, family: &Family, is_late: bool) {
     let mark = Mark { layout: layout.number, description: &layout.description, anchor: &family.anchor, is_late };
-    writer.start_run(mark, RunId::new(layout.number, family.edge));
+    writer.start_run(mark, RunId::new(layout.number, family.edge, is_late));
 }

@@ -16,7 +16,7 @@ use super::turn::{Runner, Turn};
 use super::{Code, Factory, Task};
 use crate::counters::Activity;
 use crate::error::{panic_message, with_causes};
-use crate::net::Receiver;
+use crate::net::LocalWorker;
 use crate::shared::{Mailbox, TaskGroup, WorkerShared};
 use crate::{Result, TaskId};
 
@@ -119,7 +119,7 @@ impl Executor {
         let Some(mut runner) = slot.runner.take() else { return };
         slot.mailbox.close();
         runner.emitter().close();
-        *slot.mailbox.meter.activity.lock() = Activity::Calling("drop");
+        *slot.mailbox.meter.activity.lock() = Activity::Calling("`drop`");
         let dropped = guarded(|| {
             drop(runner);
             Ok(())

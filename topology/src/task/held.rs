@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use crate::counters::Trouble;
 use crate::data::Anchor;
-use crate::net::Receiver;
+use crate::net::LocalWorker;
 use crate::protocol::Children;
 use crate::shared::{Mailbox, WorkerShared};
 

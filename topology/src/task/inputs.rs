@@ -14,7 +14,7 @@ pub(crate) struct Inputs<'a> {
 }
 
 /// Why the loop has stopped within a run.
-pub(crate) enum Interruption {
+pub(crate) enum Halt {
     Failed(BoxError),
     Woken,
     Damaged,
@@ -32,7 +32,7 @@ pub(crate) trait AnyBolt {
         inputs: &mut Inputs<'b>,
         tuple: &mut Tuple<'a>,
         out: &mut Collector,
-    ) -> Option<Interruption>;
+    ) -> Option<Halt>;
 }
 
 impl<B: Bolt> AnyBolt for B {
@@ -53,26 +53,26 @@ impl<B: Bolt> AnyBolt for B {
         inputs: &mut Inputs<'b>,
         tuple: &mut Tuple<'a>,
         out: &mut Collector,
-    ) -> Option<Interruption> {
+    ) -> Option<Halt> {
         let Inputs { mut rest, mut left, mailbox } = *inputs;
         let values = tuple.fields().len();
-        let interruption = loop {
+        let halt = loop {
             if left == 0 || !is_in_run(rest) {
                 break None;
             }
-            let Some(record) = take_record(&mut rest, values) else { break Some(Interruption::Damaged) };
+            let Some(record) = take_record(&mut rest, values) else { break Some(Halt::Damaged) };
             tuple.record = record;
             let outcome = self.execute(tuple, out);
             left -= 1;
             mailbox.meter.executed.add(1);
             match outcome {
-                Err(cause) => break Some(Interruption::Failed(cause)),
-                Ok(()) if mailbox.is_woken() => break Some(Interruption::Woken),
+                Err(cause) => break Some(Halt::Failed(cause)),
+                Ok(()) if mailbox.is_woken() => break Some(Halt::Woken),
                 Ok(()) => {}
             }
         };
         inputs.rest = rest;
         inputs.left = left;
-        interruption
+        halt
     }
 }

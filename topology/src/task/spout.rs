@@ -6,8 +6,8 @@ use super::context::TaskContext;
 use super::emitter::Emitter;
 use super::turn::{Runner, Stride, Turn};
 use super::{Next, Spout, SpoutCollector, debug};
-use crate::counters::{Activity, Trouble};
-use crate::net::Receiver;
+use crate::counters::{Activity, NEXT, Trouble};
+use crate::net::LocalWorker;
 use crate::protocol::{Outcome, Roots, Window};
 use crate::{Error, ErrorKind, Result, TaskId};
 
@@ -62,7 +62,7 @@ impl Runner for SpoutRunner {
         let is_woken = self.context.mailbox.take_is_woken();
         let is_over = matches!(self.state, State::Done) || self.context.worker.is_draining();
         if is_over && self.out.roots.len() == 0 {
-            let calls = self.context.begin("finish");
+            let calls = self.context.begin("`finish`");
             self.spout.finish()?;
             self.context.end(calls);
             return Ok(Turn::Finished);
@@ -128,12 +128,12 @@ impl SpoutRunner {
     fn ask(&mut self) -> Result<()> {
         self.refill = None;
         self.out.emits_per_stamp = self.stride.calls();
-        let (calls, copies) = (self.context.begin("next"), self.out.emitter.channels.copies);
+        let (calls, copies) = (self.context.begin(NEXT), self.out.emitter.sender.copies);
         for _ in 0..self.stride.calls() {
             self.state = match (self.spout.next(&mut self.out)?, self.state) {
                 (Next::More, _) => State::Ready,
                 (Next::Done, _) => State::Done,
-                (Next::Idle, State::Idle { since, .. }) if self.out.emitter.channels.copies == copies => idle(since),
+                (Next::Idle, State::Idle { since, .. }) if self.out.emitter.sender.copies == copies => idle(since),
                 (Next::Idle, _) => idle(calls.start),
             };
             if !matches!(self.state, State::Ready) || !self.may_emit() {
@@ -145,13 +145,16 @@ impl SpoutRunner {
             self.refill = Some(Refill { at_open: open / 2, at_latest: calls.start + LONGEST_REFILL_WAIT });
         }
         self.stride.adapt(self.context.end(calls).total);
+        if self.stride.calls() == 1 {
+            self.out.emitter.follow_pace();
+        }
         self.out.emitter.shrink_records();
         Ok(())
     }
 
     fn deliver_outcomes(&mut self) -> Result<()> {
         let (context, meter) = (&self.context, self.context.meter());
-        let (calls, mut time) = (context.begin("ack` or `fail"), Duration::ZERO);
+        let (calls, mut time) = (context.begin("`ack` or `fail`"), Duration::ZERO);
         for (id, outcome) in self.out.roots.settled.drain(..) {
             let cause = match outcome {
                 Outcome::Acked { latency } => {
@@ -194,8 +197,7 @@ impl SpoutRunner {
         self.context.set_activity(Activity::AwaitingHolder(holder));
         let plan = self.context.plan();
         let bolt = plan.graph.component_of(holder);
-        // Without ticks, the bolt waits for another thread, and this is ordinary backpressure.
-        if let Some(tick) = plan.tick_of(bolt).filter(|_| !is_over && !was_stopped) {
+        if let Some(tick) = plan.releasing_tick_of(bolt).filter(|_| !is_over && !was_stopped) {
             let details = format!(
                 "`{}` holds all its {} open tuples (`max_pending`) until a tick, which comes every {tick:?} (`tick_every`)",
                 bolt.name,

@@ -97,9 +97,9 @@ impl SpoutCollector {
             self.wait_for_room()?;
         }
         let root = self.roots.next_root();
-        self.emitter.channels.begin_family(&[(root, 0)]);
+        self.emitter.sender.begin_family(&[(root, 0)]);
         let outcome = self.emitter.dispatch(stream, task);
-        let copies = self.emitter.channels.end_family();
+        let copies = self.emitter.sender.end_family();
         outcome?;
         if let Some(retries) = &mut self.retries {
             id = retries.keep(Emitted { id, stream, task, record: self.emitter.record(stream).clone() });

@@ -11,7 +11,7 @@ use super::stalls::StallFinder;
 use crate::Error;
 use crate::counters::Snapshot;
 use crate::graph::Plan;
-use crate::net::{self, Link, Receiver};
+use crate::net::{self, Link, LocalWorker};
 use crate::protocol::{LauncherCommand, REPORT_INTERVAL, WorkerMessage};
 use crate::shared::{Event, TaskGroup, TellLauncher, WorkerShared};
 use crate::task::{Code, run_executor};

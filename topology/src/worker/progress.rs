@@ -7,7 +7,7 @@ use std::thread::Thread;
 
 use crate::dataflow::Dataflow;
 use crate::error::panic_message;
-use crate::net::{Receiver, start_timely};
+use crate::net::{LocalWorker, start_timely};
 use crate::shared::{Event, Input, WorkerShared};
 use crate::threads::spawn;
 use crate::{Error, ErrorKind, TaskId};
@@ -43,8 +43,8 @@ impl Progress {
 }
 
 fn run(worker: &Arc<WorkerShared>, ends: &mpsc::Receiver<TaskId>) -> Result<(), Error> {
-    let receiver: Arc<dyn Receiver> = worker.clone();
-    let (allocator, socket_threads) = start_timely(worker.links_by_worker(), &receiver)?;
+    let local: Arc<dyn LocalWorker> = worker.clone();
+    let (allocator, socket_threads) = start_timely(worker.links_by_worker(), &local)?;
     let mut dataflow = Dataflow::new(allocator, &worker.plan.graph, |task| worker.mailbox(task).is_some());
     // Timely panics on a message that it cannot parse. Its queues must not be dropped in that panic.
     if let Err(panic) = catch_unwind(AssertUnwindSafe(|| follow_frontiers(worker, &mut dataflow, ends))) {

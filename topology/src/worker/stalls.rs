@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::counters::{Activity, Stall};
+use crate::counters::{Activity, NEXT, Stall};
 use crate::graph::{Plan, Role};
 use crate::shared::{Mailbox, WorkerShared};
 
@@ -49,16 +49,19 @@ fn describe(plan: &Plan, mailbox: &Mailbox, activity: Activity, time: Duration, 
     let what = match activity {
         Activity::Waiting | Activity::Finished => return None,
         // A spout may wait there for its input.
-        Activity::Calling("next") if !is_draining && mailbox.meter.pending.get() == 0 => return None,
+        Activity::Calling(NEXT) if !is_draining && mailbox.meter.pending.get() == 0 => return None,
         Activity::Opening => {
             long = LONG;
             "has been opening".to_owned()
         }
-        Activity::Calling(method) => format!("has been in `{method}`"),
-        Activity::AtMaxHeld => format!("has held {} inputs (`max_held`) and released none", component.max_held),
+        Activity::Calling(method) => format!("has been in {method}"),
+        Activity::AtMaxHeld => {
+            long += plan.tick_of(component).unwrap_or_default();
+            format!("has held {} inputs (`max_held`) and released none", component.max_held)
+        }
         Activity::AwaitingHolder(holder) => {
             let tick = plan.tick_of(plan.graph.component_of(holder));
-            long += tick.unwrap_or_default();
+            long += plan.graph.bolts_after(component).filter_map(|bolt| plan.tick_of(bolt)).max().unwrap_or_default();
             let ticks = if tick.is_some() { "" } else { ", which has no `tick_every`," };
             let pending = mailbox.meter.pending.get();
             let limit = if pending >= plan.options().max_pending as u64 { " (`max_pending`)" } else { "" };
