@@ -25,6 +25,9 @@ const RUNS: usize = 7;
 /// One of them takes most of a minute.
 const STORM_RUNS: usize = 3;
 
+/// The passes over the text that are timed beside Storm.
+const STEADY_PASSES: usize = 5;
+
 #[derive(Parser)]
 struct Arguments {
     /// The text whose words are counted
@@ -134,14 +137,18 @@ fn storm(files: &[PathBuf], words: u64, class_path: &str) -> Result<()> {
     for tracking in ["untracked", "tracked"] {
         let mut runs = Vec::new();
         for _ in 0..STORM_RUNS {
-            let ours = measure(vec![this(&["count", tracking], files)]);
+            // Storm's rate leaves out its start and its first pass over the text, so this one does too.
+            let [once, often] = [1, 1 + STEADY_PASSES]
+                .map(|passes| measure(vec![this(&["count", tracking], &vec![files; passes].concat())]));
+            assert_eq!(often.first_column_sum(), (1 + STEADY_PASSES as u64) * words, "words are lost");
+            let ours = (STEADY_PASSES as u64 * words) as f64 / (often.seconds - once.seconds);
             let mut java = Command::new("java");
             java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking]);
             java.args(files).current_dir(&directory);
             let output = measure(vec![java]).output;
             let rate =
                 output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?;
-            runs.push([words as f64 / ours.seconds / 1e6, rate.parse::<f64>()? / 1e6, ours.peaks.iter().sum()]);
+            runs.push([ours / 1e6, rate.parse::<f64>()? / 1e6, often.peaks.iter().sum()]);
         }
         let [ours, theirs, peak] = [0, 1, 2].map(|column| median(runs.iter().map(|run| run[column])));
         let ratio = ours / theirs;

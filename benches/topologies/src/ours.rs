@@ -1,7 +1,7 @@
 //! The topologies that are measured, each on two worker processes.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -46,13 +46,18 @@ impl Bolt for Count {
     }
 }
 
+/// Each of the two spout tasks reads every other file.
 pub fn count(files: Vec<PathBuf>, is_tracked: bool) -> Result<()> {
     let mut topology = Topology::builder("count");
     let open = move |index: usize| {
-        let (mut file, mut line) = (BufReader::new(File::open(&files[index])?), String::new());
+        let mut text: Box<dyn Read> = Box::new(io::empty());
+        for file in files.iter().skip(index).step_by(2) {
+            text = Box::new(text.chain(File::open(file)?));
+        }
+        let (mut text, mut line) = (BufReader::new(text), String::new());
         Ok(Source(move |out: &mut SpoutCollector| {
             line.clear();
-            match file.read_line(&mut line)? {
+            match text.read_line(&mut line)? {
                 0 => return Ok(Next::Done),
                 _ if is_tracked => out.emit_tracked(0, (&line,))?,
                 _ => out.emit((&line,))?,
