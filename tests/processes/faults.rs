@@ -104,6 +104,12 @@ fn every_input_is_processed_after_a_kill_at_a_random_moment() {
     }
 }
 
+/// Before its `exec`, a child is still a copy of its launcher, which the kernel suspends for as long as that lasts.
+fn has_executed(worker: u32) -> bool {
+    let variables = std::fs::read(format!("/proc/{worker}/environ")).unwrap_or_default();
+    variables.split(|&byte| byte == 0).any(|variable| variable.starts_with(b"TUPLEWIRE_WORKER="))
+}
+
 /// A pause within the peer timeout only delays the run. After a longer one the workers are started again.
 #[test]
 fn no_acked_tuple_is_lost_through_random_kills_and_pauses() {
@@ -111,11 +117,14 @@ fn no_acked_tuple_is_lost_through_random_kills_and_pauses() {
     for round in 0..std::env::var("FAULT_ROUNDS").map_or(8, |rounds| rounds.parse().unwrap()) {
         let directory = tempfile::tempdir().unwrap();
         let processed = || std::fs::read(directory.path().join("processed")).unwrap_or_default();
-        let flags = "--tuplewire-workers 3 --tuplewire-restarts 20 --tuplewire-peer-timeout-secs 1";
+        // A worker that is frozen in its set-up is given the connect timeout.
+        let timeouts = "--tuplewire-peer-timeout-secs 1 --tuplewire-connect-timeout-secs 5";
+        let flags = format!("--tuplewire-workers 3 --tuplewire-restarts 20 {timeouts}");
         let mut program = scenario(&format!("resumable {} {flags}", directory.path().display()));
         for moment in tuplewire_tests::sorted([(); 3].map(|()| random.usize(1..2000))) {
             let workers = eventually("the moment", || {
-                Some(program.workers()).filter(|workers| workers.len() == 3 && processed().len() / 8 >= moment)
+                let workers = Vec::from_iter(program.workers().into_iter().filter(|&worker| has_executed(worker)));
+                (workers.len() == 3 && processed().len() / 8 >= moment).then_some(workers)
             });
             let worker = workers[random.usize(..3)];
             // It may have ended for the last fault.
@@ -134,7 +143,7 @@ fn no_acked_tuple_is_lost_through_random_kills_and_pauses() {
             }
         }
         std::fs::write(directory.path().join("end"), "").unwrap();
-        println!("round {round}: {}", program.succeeds().trim());
+        println!("round {round}: {}{}", program.succeeds(), program.stderr());
         let numbers: BTreeSet<_> = processed().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         assert!(numbers.into_iter().eq(0..2000), "round {round}");
     }

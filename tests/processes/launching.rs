@@ -87,6 +87,14 @@ fn a_signal_ends_a_run_whose_workers_are_still_setting_up() {
 }
 
 #[test]
+fn a_worker_that_is_stuck_in_its_set_up_is_named_and_killed() {
+    let mut program = mishap("slow-set-up --tuplewire-connect-timeout-secs 2");
+    let worker = program.number_after("setting up");
+    assert!(program.fails().contains("did not reach `run` in 2s"));
+    assert!(!is_alive(worker));
+}
+
+#[test]
 fn a_signal_ends_the_wait_for_a_missing_host() {
     let hosts = [address(), address()];
     let flags =
