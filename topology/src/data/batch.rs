@@ -161,8 +161,14 @@ pub(crate) fn pair_to_bytes((first, second): (u64, u64)) -> [u8; 16] {
 }
 
 #[inline]
+pub(crate) fn pair_of(bytes: &[u8; 16]) -> (u64, u64) {
+    let pair = u128::from_le_bytes(*bytes);
+    (pair as u64, (pair >> 64) as u64)
+}
+
+#[inline]
 pub(crate) fn pairs_of(bytes: &[u8]) -> impl ExactSizeIterator<Item = (u64, u64)> {
-    bytes.as_chunks().0.iter().map(|pair| u128::from_le_bytes(*pair)).map(|pair| (pair as u64, (pair >> 64) as u64))
+    bytes.as_chunks().0.iter().map(pair_of)
 }
 
 /// Whether `rest` starts with a record, and not with a mark or the end of the batch.

@@ -12,7 +12,7 @@ mod values;
 
 pub(crate) use append::{Appender, Batch, Unsent};
 pub(crate) use batch::{
-    Anchor, BatchReader, BatchWriter, MAX_ROOTS, Mark, Run, RunId, is_in_run, pair_to_bytes, pairs_of,
+    Anchor, BatchReader, BatchWriter, MAX_ROOTS, Mark, Run, RunId, is_in_run, pair_of, pair_to_bytes, pairs_of,
 };
 pub(crate) use buffer::Buffer;
 pub(crate) use layout::{Layout, ValueType};

@@ -14,12 +14,14 @@ use super::acks::{acks_of_held, acks_of_run, spout_of};
 use super::pace::{BatchSize, CREDITS};
 use super::{Children, Content, Pace, Packet};
 use crate::TaskId;
-use crate::data::{Anchor, Appender, Batch, BatchWriter, Buffer, Unsent, pair_to_bytes, pairs_of};
+use crate::data::{Anchor, Appender, Batch, BatchWriter, Buffer, Unsent, pair_of, pair_to_bytes};
 use crate::graph::Graph;
 
 /// So many at once count as a full batch.
 const MANY_ACKS: u32 = 128;
-const MAX_ACK_BYTES: usize = 32 << 10;
+
+/// A spout's acks leave when they reach this size, so a packet has less than twice as much.
+const FULL_ACK_BYTES: usize = 32 << 10;
 
 /// A spout is told no more of why a tuple failed.
 const MAX_CAUSE_BYTES: usize = 16 << 10;
@@ -157,19 +159,23 @@ impl Outbox {
     }
 
     fn sort_acks(&mut self, written: &Batch, mut send: impl FnMut(Packet)) {
-        for (root, amount) in pairs_of(&written.bytes) {
-            self.ack(root, amount, &mut send);
+        let spout = |ack: &[u8; 16]| spout_of(pair_of(ack).0);
+        for part in written.bytes.chunks(FULL_ACK_BYTES) {
+            for acks in part.as_chunks().0.chunk_by(|one, next| spout(one) == spout(next)) {
+                self.add_acks(spout(&acks[0]), acks.as_flattened(), &mut send);
+            }
         }
     }
 
     /// Reports that a held input is done.
     pub fn ack_held(&mut self, anchor: &Anchor, children: Children, mut send: impl FnMut(Packet)) {
-        acks_of_held(anchor, children, |root, amount| self.ack(root, amount, &mut send));
+        acks_of_held(anchor, children, |root, amount| {
+            self.add_acks(spout_of(root), &pair_to_bytes((root, amount)), &mut send)
+        });
     }
 
     #[inline]
-    fn ack(&mut self, root: u64, amount: u64, mut send: impl FnMut(Packet)) {
-        let spout = spout_of(root);
+    fn add_acks(&mut self, spout: TaskId, more: &[u8], mut send: impl FnMut(Packet)) {
         let (_, acks) = match self.acks.iter().position(|(known, _)| *known == spout) {
             Some(known) => &mut self.acks[known],
             None => self.acks.push_mut((spout, Buffer::default())),
@@ -177,8 +183,8 @@ impl Outbox {
         if acks.is_empty() {
             *acks = Buffer::spare();
         }
-        acks.extend_from_slice(&pair_to_bytes((root, amount)));
-        if acks.len() >= MAX_ACK_BYTES {
+        acks.extend_from_slice(more);
+        if acks.len() >= FULL_ACK_BYTES {
             send(Packet { from: self.from, to: spout, content: Content::Acks(std::mem::take(acks)) });
         }
     }

@@ -165,8 +165,8 @@ impl Roots {
                 for root in roots {
                     if let Some(open) = self.open.remove(count_of(root, self.open.next_key())) {
                         self.held -= usize::from(open.is_held());
-                        let latency = now - open.since;
-                        self.close(open, Outcome::Failed { task: packet.from, cause: cause.clone() }, latency);
+                        self.leave_window(open.ticket, now - open.since);
+                        self.settled.push((open.id, Outcome::Failed { task: packet.from, cause: cause.clone() }));
                     }
                 }
             }
@@ -193,23 +193,23 @@ impl Roots {
             {
                 window.leave(ticket, now - open.since);
             }
-        } else if open.moving == 0
-            && let Some(open) = self.open.remove(count)
-        {
-            let latency = now - open.since;
+        } else if open.moving == 0 {
+            // Moving the whole entry out would stall on the sum that was just stored.
+            let (id, ticket, latency) = (open.id, open.ticket, now - open.since);
+            self.open.remove(count);
             if let Some(window) = &mut self.window {
                 window.note_ack(latency);
             }
-            self.close(open, Outcome::Acked { latency }, latency);
+            self.leave_window(ticket, latency);
+            self.settled.push((id, Outcome::Acked { latency }));
         }
     }
 
     #[inline]
-    fn close(&mut self, open: Open, outcome: Outcome, latency: Duration) {
-        if let (Some(window), Some(ticket)) = (&mut self.window, open.ticket) {
+    fn leave_window(&mut self, ticket: Option<Ticket>, latency: Duration) {
+        if let (Some(window), Some(ticket)) = (&mut self.window, ticket) {
             window.leave(ticket, latency);
         }
-        self.settled.push((open.id, outcome));
     }
 
     /// When [`advance`](Self::advance) next has something to do.

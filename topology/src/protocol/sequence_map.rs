@@ -46,7 +46,7 @@ impl<T> SequenceMap<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, key: u64) -> Option<T> {
         let value = match key.checked_sub(self.first) {
             Some(place) => self.newest.get_mut(place as usize)?.take()?,
