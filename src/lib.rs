@@ -249,8 +249,8 @@ pub mod stream {
 pub mod topology {
     pub use tuplewire_topology::{
         Bolt, BoltBuilder, BoxError, Collector, Config, Counters, DEFAULT_STREAM, Emit, Error, ErrorKind, FieldRef,
-        Held, Next, Replay, Report, Result, Row, Running, Spout, SpoutBuilder, SpoutCollector, SpoutEmit, StreamRef,
-        Task, TaskId, Topology, TopologyBuilder, Traffic, Tuple, Values, is_worker,
+        Held, Load, Next, Replay, Report, Result, Row, Running, Spout, SpoutBuilder, SpoutCollector, SpoutEmit,
+        StreamRef, Task, TaskId, Topology, TopologyBuilder, Traffic, Tuple, Values, is_worker,
     };
 }
 

@@ -50,7 +50,7 @@ fn what_times_out_in_a_queue_is_skipped_and_what_has_begun_runs_to_its_end() {
     eventually("the timeouts", || (running.report().components()["source"].timed_out == 4).then_some(()));
     gate.set(()).unwrap();
     let report = running.wait().unwrap();
-    assert_eq!((report.rows::<(u64,)>("after").unwrap(), report.components()["stuck"].expired), (vec![(0,)], 3));
+    assert_eq!((report.rows::<(u64,)>("after").unwrap(), report.load()["stuck"].expired), (vec![(0,)], 3));
 }
 
 #[test]
@@ -63,9 +63,10 @@ fn waiting_for_a_slow_bolt_is_blocked_time_and_not_busy_time() {
         .emits(["ballast"]);
     topology.bolt("slow", 1, |_| sleeping(Duration::from_millis(2))).shuffle("a");
     let report = topology.build().unwrap().run_local(Config::default()).unwrap();
-    let [a, slow] = ["a", "slow"].map(|name| &report.components()[name]);
+    let (load, latency) = (report.load(), |name: &str| report.components()[name].latency());
+    let [a, slow] = ["a", "slow"].map(|name| &load[name]);
     assert!(slow.busy >= Duration::from_secs(2) && slow.blocked.is_zero(), "{report}");
-    assert!(a.blocked > a.busy && a.latency() < slow.latency() / 2, "{report}");
+    assert!(a.blocked > a.busy && latency("a") < latency("slow") / 2, "{report}");
 }
 
 #[test]
@@ -168,5 +169,5 @@ fn a_slow_source_is_held_back_as_soon_as_its_bolt_has_shown_its_pace() {
     topology.spout("source", 1, move |_| trickle(25)).emits([""; 0]);
     topology.bolt("slow", 1, |_| sleeping(Duration::from_millis(110))).shuffle("source");
     let report = topology.build().unwrap().run_local(Config::default()).unwrap();
-    assert!(!report.components()["source"].blocked.is_zero(), "{report}");
+    assert!(!report.load()["source"].blocked.is_zero(), "{report}");
 }

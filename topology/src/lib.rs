@@ -29,7 +29,7 @@ mod topology;
 mod worker;
 
 pub use config::Config;
-pub use counters::{Counters, Traffic};
+pub use counters::{Counters, Load, Traffic};
 pub use data::{FieldRef, Row, Tuple, Values};
 pub use error::{BoxError, Error, ErrorKind, Result};
 pub use graph::{DEFAULT_STREAM, StreamRef, TaskId};

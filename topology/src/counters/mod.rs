@@ -4,5 +4,5 @@ mod meter;
 mod snapshot;
 
 pub(crate) use meter::{Activity, LayoutMeter, NEXT, TaskMeter, Trouble};
-pub use snapshot::{Counters, Traffic};
+pub use snapshot::{Counters, Load, Traffic};
 pub(crate) use snapshot::{Snapshot, Stall};

@@ -10,6 +10,7 @@ use crate::StreamRef;
 use crate::graph::Component;
 
 /// The counters of one component, over all its tasks.
+// Programs may have stored it by its codec, so new counts go elsewhere.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Codec)]
 #[non_exhaustive]
 pub struct Counters {
@@ -30,15 +31,6 @@ pub struct Counters {
     /// Why a bolt's task failed its first tuple.
     pub first_error: Option<String>,
     time: Duration,
-    /// The tuples that a bolt skipped, because they timed out while they waited for it.
-    #[codec(default)]
-    pub expired: u64,
-    /// The time that its tasks have spent in your code, without the time that they were `blocked`.
-    #[codec(default)]
-    pub busy: Duration,
-    /// The time that its tasks have waited for slower ones downstream.
-    #[codec(default)]
-    pub blocked: Duration,
 }
 
 impl Counters {
@@ -59,9 +51,6 @@ impl Counters {
             queued,
             first_error: meter.first_error.get().cloned(),
             time: *meter.time.lock(),
-            expired: meter.expired.get(),
-            busy: Duration::from_nanos(meter.busy.get()),
-            blocked: Duration::from_nanos(meter.blocked.get()),
         }
     }
 
@@ -75,10 +64,19 @@ impl Counters {
         self.queued += other.queued;
         self.first_error = self.first_error.take().or_else(|| other.first_error.clone());
         self.time = self.time.saturating_add(other.time);
-        self.expired += other.expired;
-        self.busy += other.busy;
-        self.blocked += other.blocked;
     }
+}
+
+/// How well one component keeps up, over all its tasks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Load {
+    /// The tuples that a bolt skipped, because they timed out while they waited for it.
+    pub expired: u64,
+    /// The time that its tasks have spent in your code, without the time that they were `blocked`.
+    pub busy: Duration,
+    /// The time that its tasks have waited for slower ones downstream.
+    pub blocked: Duration,
 }
 
 /// The tuples of one stream whose values have the same types.
@@ -107,6 +105,8 @@ pub(crate) struct Stall {
 #[derive(Clone, Default, Codec)]
 pub(crate) struct Snapshot {
     pub components: BTreeMap<String, Counters>,
+    /// Expired tuples, busy time and blocked time, by component.
+    pub load: BTreeMap<String, (u64, Duration, Duration)>,
     /// Tuples and bytes, by component, stream and types.
     pub traffic: BTreeMap<(String, String, Vec<String>), (u64, u64)>,
     /// By component, as in its tasks' meters.
@@ -122,6 +122,8 @@ impl Snapshot {
     pub fn add_task(&mut self, component: &Component, meter: &TaskMeter, queued: u64) {
         let name = &component.name;
         self.components.entry(name.clone()).or_default().add(&Counters::of(meter, queued));
+        let [busy, blocked] = [&meter.busy, &meter.blocked].map(|nanos| Duration::from_nanos(nanos.get()));
+        self.add_load(name, (meter.expired.get(), busy, blocked));
         for layout in meter.layouts.lock().iter() {
             let key = (name.clone(), component.streams[layout.stream].id.stream.clone(), layout.types.clone());
             self.add_traffic(key, (layout.tuples.get(), layout.bytes.get()));
@@ -130,6 +132,13 @@ impl Snapshot {
             self.add_troubles((name.clone(), *trouble), events);
         }
         self.add_key_types(name, &meter.key_types.lock());
+    }
+
+    fn add_load(&mut self, component: &str, (expired, busy, blocked): (u64, Duration, Duration)) {
+        let (all_expired, all_busy, all_blocked) = self.load.entry(component.to_owned()).or_default();
+        *all_expired += expired;
+        *all_busy += busy;
+        *all_blocked += blocked;
     }
 
     fn add_traffic(&mut self, key: (String, String, Vec<String>), (tuples, bytes): (u64, u64)) {
@@ -153,6 +162,9 @@ impl Snapshot {
     pub fn plus(mut self, other: &Self) -> Self {
         for (name, counters) in &other.components {
             self.components.entry(name.clone()).or_default().add(counters);
+        }
+        for (name, load) in &other.load {
+            self.add_load(name, *load);
         }
         for (key, amounts) in &other.traffic {
             self.add_traffic(key.clone(), *amounts);
@@ -180,6 +192,14 @@ impl Snapshot {
         }
         self.stalls.clear();
         self
+    }
+
+    pub fn load(&self) -> BTreeMap<String, Load> {
+        let each = self.components.keys().map(|name| {
+            let (expired, busy, blocked) = self.load.get(name).copied().unwrap_or_default();
+            (name.clone(), Load { expired, busy, blocked })
+        });
+        each.collect()
     }
 
     pub fn traffic(&self) -> Vec<Traffic> {

@@ -42,12 +42,15 @@ impl Displays {
             counter!("tuplewire_acked_total", labels()).absolute(counters.acked);
             counter!("tuplewire_failed_total", labels()).absolute(counters.failed);
             counter!("tuplewire_timed_out_total", labels()).absolute(counters.timed_out);
-            counter!("tuplewire_expired_total", labels()).absolute(counters.expired);
-            counter!("tuplewire_busy_microseconds_total", labels()).absolute(counters.busy.as_micros() as u64);
-            counter!("tuplewire_blocked_microseconds_total", labels()).absolute(counters.blocked.as_micros() as u64);
             gauge!("tuplewire_pending", labels()).set(counters.pending as f64);
             gauge!("tuplewire_queued", labels()).set(counters.queued as f64);
             gauge!("tuplewire_latency_seconds", labels()).set(counters.latency());
+        }
+        for (name, load) in &report.load() {
+            let labels = || labels(&[("component", name)]);
+            counter!("tuplewire_expired_total", labels()).absolute(load.expired);
+            counter!("tuplewire_busy_microseconds_total", labels()).absolute(load.busy.as_micros() as u64);
+            counter!("tuplewire_blocked_microseconds_total", labels()).absolute(load.blocked.as_micros() as u64);
         }
         for traffic in report.traffic() {
             let (stream, types) = (&traffic.stream, traffic.types.join(", "));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::rows::Rows;
-use crate::counters::{Counters, Snapshot, Traffic};
+use crate::counters::{Counters, Load, Snapshot, Traffic};
 use crate::graph::Plan;
 use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
 
@@ -61,6 +61,11 @@ impl Report {
         &self.totals.components
     }
 
+    /// The busy and blocked time of each component, and the tuples that it skipped, by its name.
+    pub fn load(&self) -> BTreeMap<String, Load> {
+        self.totals.load()
+    }
+
     /// The tuples and bytes of each stream, apart for each combination of types.
     pub fn traffic(&self) -> Vec<Traffic> {
         self.totals.traffic()
@@ -104,15 +109,16 @@ impl fmt::Display for Report {
             [&"emitted", &"executed", &"acked", &"failed", &"timed out", &"waiting", &"latency", &"busy", &"blocked"],
             "component",
         )?;
+        let loads = self.load();
         for component in self.plan.graph.declared() {
-            let it = &self.components()[&component.name];
+            let (it, load) = (&self.components()[&component.name], &loads[&component.name]);
             let (waiting, latency) = (it.queued + it.pending, format!("{:.1?}", it.latency()));
             let own_workers = self.plan.options().own_workers();
             let tasks =
                 component.tasks.iter().filter(|&&task| own_workers.contains(&self.plan.worker_of(task))).count();
             let whole = (self.elapsed * tasks as u32).max(Duration::from_nanos(1));
             let [busy, blocked] =
-                [it.busy, it.blocked].map(|time| format!("{:.0}%", 100.0 * time.div_duration_f64(whole)));
+                [load.busy, load.blocked].map(|time| format!("{:.0}%", 100.0 * time.div_duration_f64(whole)));
             line(
                 [&it.emitted, &it.executed, &it.acked, &it.failed, &it.timed_out, &waiting, &latency, &busy, &blocked],
                 &component.name,
