@@ -1,9 +1,11 @@
 //! Components, and the streams between them.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::time::Duration;
 
 use super::{Grouping, StreamRef, TaskId};
+use crate::{Error, ErrorKind};
 
 pub(crate) struct Graph {
     pub name: String,
@@ -68,6 +70,12 @@ impl Graph {
     pub fn describe(&self, task: TaskId) -> String {
         let component = self.component_of(task);
         format!("task {} of `{}`", component.index_of(task), component.name)
+    }
+
+    /// The error for a failure in the task's code.
+    pub fn task_error(&self, task: TaskId, cause: impl Display) -> Error {
+        let component = self.component_of(task);
+        Error::new(ErrorKind::Task, cause).in_task(&component.name, component.index_of(task))
     }
 
     /// The user's components, without the sink.

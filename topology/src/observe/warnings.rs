@@ -10,7 +10,8 @@ use crate::protocol::Throttle;
 pub(crate) struct Warnings {
     /// With the count that the last warning had.
     troubles: BTreeMap<(String, Trouble), (Throttle, u64)>,
-    stalls: BTreeMap<String, Throttle>,
+    /// By component, and whether in a drain. That has warnings of its own, since earlier ones may have made them rare.
+    stalls: BTreeMap<(String, bool), Throttle>,
     mixed_keys: BTreeSet<String>,
 }
 
@@ -36,12 +37,11 @@ impl Warnings {
             stalls.entry(&stall.component).or_default().push(&stall.description);
         }
         for (component, stalls) in stalls {
-            // A drain has warnings of its own, since earlier ones may have made them rare.
-            let (key, what) = match totals.is_drained {
-                true => (format!("{component}\n"), "the drain is waiting (`drain_timeout` can limit that)"),
-                false => (component.clone(), "a task is stalled"),
+            let what = match totals.is_drained {
+                true => "the drain is waiting (`drain_timeout` can limit that)",
+                false => "a task is stalled",
             };
-            if self.stalls.entry(key).or_default().allows(now) {
+            if self.stalls.entry((component.clone(), totals.is_drained)).or_default().allows(now) {
                 let others = if stalls.len() > 1 {
                     format!(" ({} tasks of it are stalled)", stalls.len())
                 } else {

@@ -196,8 +196,7 @@ impl WorkerShared {
     }
 
     pub fn fail_task(&self, task: TaskId, cause: String) {
-        let component = self.plan.graph.component_of(task);
-        self.fail(Error::new(ErrorKind::Task, cause).in_task(&component.name, component.index_of(task)));
+        self.fail(self.plan.graph.task_error(task, cause));
     }
 
     /// Ends every task's turns, without `finish`.

@@ -164,8 +164,7 @@ impl SpoutRunner {
                 }
                 Outcome::Failed { task, cause } => {
                     meter.failed.add_shared(1);
-                    let bolt = context.plan().graph.component_of(task);
-                    Some(Error::new(ErrorKind::Task, cause).in_task(&bolt.name, bolt.index_of(task)))
+                    Some(context.plan().graph.task_error(task, cause))
                 }
                 Outcome::TimedOut { holder } => {
                     meter.timed_out.add(1);
