@@ -249,8 +249,9 @@ pub mod stream {
 pub mod topology {
     pub use tuplewire_topology::{
         Bolt, BoltBuilder, BoxError, Collector, Config, Counters, DEFAULT_STREAM, Emit, Error, ErrorKind, FieldRef,
-        Held, Load, Next, Replay, Report, Result, Row, Running, Spout, SpoutBuilder, SpoutCollector, SpoutEmit,
-        StreamRef, Task, TaskId, Topology, TopologyBuilder, Traffic, Tuple, Values, is_worker,
+        FileSink, FileSpout, Held, KeyedState, Load, Next, Position, Positions, Replay, Report, Result, Row, Running,
+        Spout, SpoutBuilder, SpoutCollector, SpoutEmit, StateEntry, StreamRef, Task, TaskId, Topology, TopologyBuilder,
+        Traffic, Tuple, Values, is_worker,
     };
 }
 

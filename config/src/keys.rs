@@ -25,6 +25,10 @@ const KEYS: &[(&str, Option<&str>)] = &[
     ("peer_timeout_secs", None),
     ("drain_timeout_secs", None),
     ("show_values", None),
+    ("checkpoint_dir", None),
+    ("checkpoint_secs", None),
+    ("checkpoint_timeout_secs", None),
+    ("allow_state_loss", None),
 ];
 
 /// The first segments of Storm's own keys.

@@ -1,5 +1,6 @@
 //! Format version 1, as it was released. Never change what is in `format1/`, or an expected value here.
 
+mod checkpoints;
 mod counters;
 mod keys;
 mod native;

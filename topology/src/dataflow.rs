@@ -1,12 +1,14 @@
-//! The timely dataflow that tells a worker when a component's input is complete.
+//! The timely dataflow that tells a worker when a component's input is complete, and when an epoch is.
 //!
 //! It mirrors the topology, with an operator for each component. Each task has a capability of its component's
-//! operator, and gives it up after its last batch has left. Timely tells all workers, and works out each operator's
-//! frontier. When that is empty, no task upstream can emit any more.
+//! operator, and moves it on after the last batch of an epoch has left. Timely tells all workers, and works out each
+//! operator's frontier. When that is empty, no task upstream can emit any more.
 //!
 //! No tuple passes through the operators, so tuples and credit cause no progress traffic. They need not be counted
 //! either: a worker's progress messages take the same connection as its batches, behind them. So when a frontier
 //! has passed, all earlier batches are in the mailboxes.
+//!
+//! With checkpoints, there is also a pair of operators for each [`Signal`].
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -22,59 +24,146 @@ use timely::scheduling::Activator;
 use timely::worker::{Config, ProgressMode, Worker};
 
 use crate::TaskId;
-use crate::graph::Graph;
+use crate::graph::{Graph, Plan, Role};
+use crate::protocol::{END, Input};
 
 /// The operators' streams carry nothing.
 type Nothing = Vec<()>;
 
+/// A frontier that all workers watch for the sake of checkpoints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Signal {
+    /// The epoch in which spouts are to emit. The first worker moves it.
+    Epoch,
+    /// It ends when the spouts may start. The first worker moves it.
+    Start,
+    /// It ends when no spout task has any more input.
+    SpoutInput,
+    /// It ends when every worker has seen that, and starts no drain any more. So all tasks agree in their `finish` on
+    /// whether the input was complete, and so does the checkpoint.
+    Drainable,
+    /// It reaches the first epoch when all tasks have opened, and passes an epoch when every worker has saved that.
+    Saved,
+    /// One above the last epoch that is committed. The first worker moves it.
+    Committed,
+}
+
+impl Signal {
+    pub const ALL: [Self; 6] =
+        [Self::Epoch, Self::Start, Self::SpoutInput, Self::Drainable, Self::Saved, Self::Committed];
+
+    fn holders(self, plan: &Plan) -> Vec<Holder> {
+        let spouts = plan.graph.tasks().filter(|&task| plan.graph.component_of(task).role == Role::Spout);
+        match self {
+            Self::Epoch | Self::Start | Self::Committed => vec![Holder::Worker(0, self)],
+            Self::SpoutInput => spouts.map(Holder::SpoutInput).collect(),
+            Self::Drainable | Self::Saved => (0..plan.workers()).map(|worker| Holder::Worker(worker, self)).collect(),
+        }
+    }
+}
+
+/// Whose capability it is, and for what.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Holder {
+    Output(TaskId),
+    SpoutInput(TaskId),
+    Worker(usize, Signal),
+}
+
+impl Holder {
+    pub fn worker(self, plan: &Plan) -> usize {
+        match self {
+            Self::Output(task) | Self::SpoutInput(task) => plan.worker_of(task),
+            Self::Worker(worker, _) => worker,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Frontier {
+    /// The input of the component at this position.
+    Input(usize),
+    Signal(Signal),
+}
+
+impl Frontier {
+    /// What tasks are told when it has moved.
+    pub fn inputs(self, to: u64, graph: &Graph) -> impl Iterator<Item = (TaskId, Input)> {
+        let components = graph.components.iter().enumerate();
+        let tasks = components.flat_map(|(position, it)| it.tasks.iter().map(move |&task| (task, position, it.role)));
+        tasks.filter_map(move |(task, position, role)| match (self, role) {
+            (Self::Input(bolt), _) if bolt == position => Some((task, Input::Complete(to))),
+            (Self::Signal(Signal::Epoch), Role::Spout) => Some((task, Input::Complete(to))),
+            (Self::Signal(Signal::Start), Role::Spout) => Some((task, Input::Start)),
+            (Self::Signal(Signal::Committed), _) => Some((task, Input::Committed(to))),
+            _ => None,
+        })
+    }
+}
+
+/// The frontiers that have moved, and where to.
+type Moves = Rc<RefCell<Vec<(Frontier, u64)>>>;
+
 pub(crate) struct Dataflow {
-    /// The activator makes the operator report that the capability is gone.
-    capabilities: BTreeMap<TaskId, (Capability<u64>, Activator)>,
+    /// The activator makes the operator report that the capability has moved.
+    capabilities: BTreeMap<Holder, (Capability<u64>, Activator)>,
     worker: Worker,
-    /// The positions of the components whose input has ended since the last step.
-    ended: Rc<RefCell<Vec<usize>>>,
+    moves: Moves,
 }
 
 impl Dataflow {
-    /// `is_own` picks the tasks whose end this worker reports.
-    pub fn new(allocator: Allocator, graph: &Graph, is_own: impl Fn(TaskId) -> bool) -> Self {
+    /// `is_own` picks the capabilities that this worker moves.
+    pub fn new(allocator: Allocator, plan: &Plan, is_own: impl Fn(Holder) -> bool) -> Self {
         let config = Config::default().progress_mode(ProgressMode::Eager).idle_spin(Default::default());
         // Without a clock, a timely worker never parks.
         let mut worker = Worker::new(config, allocator, Some(Instant::now()));
-        let ended = Rc::default();
+        let moves = Moves::default();
         let mut capabilities = BTreeMap::new();
         worker.dataflow(|scope| {
-            let mut upstream_first = Vec::from_iter(graph.components.iter().enumerate());
+            let mut add = |frontier, inputs, holders: Vec<Holder>| {
+                add_operator(scope, frontier, inputs, Rc::clone(&moves), |capability, activator| {
+                    for holder in holders.into_iter().filter(|&holder| is_own(holder)) {
+                        capabilities.insert(holder, (capability.clone(), activator.clone()));
+                    }
+                })
+            };
+            let mut upstream_first = Vec::from_iter(plan.graph.components.iter().enumerate());
             upstream_first.sort_by_key(|(_, component)| component.rank);
             let mut outputs = BTreeMap::new();
             for (position, component) in upstream_first {
                 let inputs = component.sources.iter().map(|source| Stream::clone(&outputs[source])).collect();
-                let output = add_operator(scope, position, inputs, Rc::clone(&ended), |capability, activator| {
-                    for &task in component.tasks.iter().filter(|&&task| is_own(task)) {
-                        capabilities.insert(task, (capability.clone(), activator.clone()));
-                    }
-                });
-                outputs.insert(position, output);
+                let holders = component.tasks.iter().copied().map(Holder::Output).collect();
+                outputs.insert(position, add(Frontier::Input(position), inputs, holders));
+            }
+            if plan.options().has_checkpoints() {
+                for signal in Signal::ALL {
+                    let source = add(Frontier::Signal(signal), Vec::new(), signal.holders(plan));
+                    add(Frontier::Signal(signal), vec![source], Vec::new());
+                }
             }
         });
-        Self { capabilities, worker, ended }
+        Self { capabilities, worker, moves }
     }
 
-    /// Call it after the task's last batch has been sent.
-    pub fn finish(&mut self, task: TaskId) {
-        if let Some((_capability, activator)) = self.capabilities.remove(&task) {
-            activator.activate();
+    /// Moves a capability forward, or gives it up at [`END`].
+    pub fn advance(&mut self, holder: Holder, to: u64) {
+        let Some((capability, activator)) = self.capabilities.get_mut(&holder) else { return };
+        activator.activate();
+        if to == END {
+            self.capabilities.remove(&holder);
+        } else {
+            capability.downgrade(&to);
         }
     }
 
     /// Lets timely work. With `may_park`, a thread that has nothing to do sleeps until it is unparked.
-    /// Returns the components whose input has now ended.
-    pub fn step(&mut self, may_park: bool) -> Vec<usize> {
+    /// Returns the frontiers that have moved.
+    pub fn step(&mut self, may_park: bool) -> Vec<(Frontier, u64)> {
         self.worker.step_or_park((!may_park).then(Default::default));
-        self.ended.take()
+        self.moves.take()
     }
 
-    /// Whether every task of every worker has finished.
+    /// Whether every capability of every worker has been given up.
     pub fn is_complete(&self) -> bool {
         !self.worker.has_dataflows()
     }
@@ -89,15 +178,16 @@ impl Drop for Dataflow {
     }
 }
 
+/// An operator with inputs reports their frontier as `watched`.
 fn add_operator<'s>(
     scope: Scope<'s, u64>,
-    position: usize,
+    watched: Frontier,
     inputs: Vec<Stream<'s, u64, Nothing>>,
-    ended: Rc<RefCell<Vec<usize>>>,
+    moves: Moves,
     share_capability: impl FnOnce(&Capability<u64>, &Activator),
 ) -> Stream<'s, u64, Nothing> {
-    let mut operator = OperatorBuilder::new(format!("component {position}"), scope);
-    let mut is_open = !inputs.is_empty();
+    let mut operator = OperatorBuilder::new(format!("{watched:?}"), scope);
+    let mut reported = if inputs.is_empty() { END } else { 0 };
     for input in inputs {
         operator.new_input(input, Pipeline);
     }
@@ -106,9 +196,10 @@ fn add_operator<'s>(
     operator.build(|capabilities| {
         share_capability(&capabilities[0], &activator);
         move |frontiers| {
-            if is_open && frontiers.iter().all(|frontier| frontier.is_empty()) {
-                is_open = false;
-                ended.borrow_mut().push(position);
+            let least = frontiers.iter().filter_map(|input| input.frontier().first().copied()).min().unwrap_or(END);
+            if least > reported {
+                reported = least;
+                moves.borrow_mut().push((watched, least));
             }
         }
     });

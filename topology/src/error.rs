@@ -11,16 +11,17 @@ pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 pub type Result<T, E = BoxError> = std::result::Result<T, E>;
 
 /// What went wrong, for code that reacts to errors.
+// It has a codec, so a new variant would change the fingerprint of what programs may have stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Codec)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The topology is not well formed.
     Topology,
-    /// The config or the registry cannot be used.
+    /// The config or the registry cannot be used, or does not fit the saved state.
     Config,
     /// An emit was refused.
     Emit,
-    /// A tuple lacks the field, or has another type there.
+    /// A tuple lacks the field, or has another type there. Or a key of state belongs to another task.
     Field,
     /// A spout or bolt returned an error or panicked.
     Task,
@@ -34,7 +35,7 @@ pub enum ErrorKind {
     MissingWorker,
     /// A connection between workers broke.
     LinkCut,
-    /// Bytes between workers fail their checksum or make no sense.
+    /// Bytes between workers fail their checksum or make no sense, or a checkpoint cannot be read or written.
     Damaged,
     /// A frame claims more bytes than any real one has.
     FrameTooLarge,
@@ -42,7 +43,7 @@ pub enum ErrorKind {
     WrongSecret,
     /// Two workers differ in protocol, topology or schemas.
     Mismatch,
-    /// A tracked tuple, a drain or a wait for rows ran out of time.
+    /// A tracked tuple, a drain, a checkpoint or a wait for rows ran out of time.
     TimedOut,
     /// The topology is being torn down because of another error. Return this one as it is.
     Aborted,

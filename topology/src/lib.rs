@@ -8,7 +8,9 @@ compile_error!(
     "tuplewire's `topology` feature needs a Unix system; turn off the default features for the codecs alone"
 );
 
+mod checkpoint;
 mod config;
+mod connectors;
 mod counters;
 mod data;
 mod dataflow;
@@ -23,12 +25,14 @@ mod protocol;
 mod shared;
 #[cfg(test)]
 mod simulation;
+mod state;
 mod task;
 mod threads;
 mod topology;
 mod worker;
 
 pub use config::Config;
+pub use connectors::{FileSink, FileSpout};
 pub use counters::{Counters, Load, Traffic};
 pub use data::{FieldRef, Row, Tuple, Values};
 pub use error::{BoxError, Error, ErrorKind, Result};
@@ -38,5 +42,6 @@ pub use observe::Report;
 pub use protocol::Replay;
 #[doc(hidden)]
 pub use protocol::{DeadLetter, Retries};
+pub use state::{KeyedState, Position, Positions, StateEntry};
 pub use task::{Bolt, Collector, Emit, Held, Next, Spout, SpoutCollector, SpoutEmit, Task};
 pub use topology::{BoltBuilder, SpoutBuilder, Topology, TopologyBuilder};

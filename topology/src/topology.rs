@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::connectors::Given;
 use crate::graph::{Declared, Graph, Grouping, Role, Stream, validate};
 use crate::task::{Code, Factory};
-use crate::{Bolt, DEFAULT_STREAM, Error, Next, Result, Spout, SpoutCollector, StreamRef, Task, TaskId, Tuple, Values};
+use crate::{Bolt, DEFAULT_STREAM, Error, Result, Spout, StreamRef, Task, TaskId, Tuple, Values};
 
 /// A checked topology, ready to run. A clone is cheap.
 #[derive(Clone)]
@@ -66,6 +67,9 @@ impl TopologyBuilder {
     ///
     /// Under [`run`](Topology::run), each worker makes the rows again. If the spout's worker finds fewer than the
     /// launcher did, as it would with lines from standard input, the run is refused.
+    ///
+    /// With checkpoints, it skips the rows that it has emitted before. If `rows` does not start with those, it warns
+    /// and takes all for new.
     pub fn spout_of<V: Values + Send + Sync + 'static>(
         &mut self,
         name: impl Into<String>,
@@ -73,7 +77,7 @@ impl TopologyBuilder {
     ) -> SpoutBuilder<'_> {
         let rows: Arc<[V]> = rows.into_iter().collect();
         self.given_rows.push((self.components.len(), rows.len()));
-        self.spout(name, 1, move |_| Ok(Given { rows: rows.clone(), sent: 0 }))
+        self.spout(name, 1, move |task| Given::open(task, rows.clone()))
     }
 
     /// Adds a bolt with `parallelism` executors. `open` makes each task, on the thread that runs it.
@@ -103,20 +107,6 @@ impl TopologyBuilder {
     pub fn build(self) -> Result<Topology, Error> {
         let graph = validate(self.name, self.components, self.collected)?;
         Ok(Topology { graph: Arc::new(graph), code: Arc::new(self.code), given_rows: self.given_rows.into() })
-    }
-}
-
-struct Given<V> {
-    rows: Arc<[V]>,
-    sent: usize,
-}
-
-impl<V: Values> Spout for Given<V> {
-    fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
-        let Some(row) = self.rows.get(self.sent) else { return Ok(Next::Done) };
-        out.emit(row)?;
-        self.sent += 1;
-        Ok(Next::More)
     }
 }
 

@@ -3,6 +3,7 @@
 mod options;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tuplewire_config::Settings;
@@ -108,6 +109,28 @@ impl Config {
     /// ends with an error that names those that have not. Default: for ever.
     pub fn drain_timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
         self.options.drain_timeout = timeout.into();
+        self
+    }
+
+    /// Saves all [keyed state](crate::KeyedState) and [positions](crate::Positions) in `directory` at this interval and
+    /// at the end of the run. Every start and restart resumes from the last checkpoint there. Default: none.
+    ///
+    /// All hosts must see the directory, and only one run can use it at a time.
+    pub fn checkpoints(mut self, directory: impl Into<PathBuf>, interval: Duration) -> Self {
+        self.options.checkpoint_dir = Some(directory.into());
+        self.options.checkpoint_interval = Some(interval);
+        self
+    }
+
+    /// How long one checkpoint may take before the run fails. The last one includes every `finish`. Default: 10 minutes.
+    pub fn checkpoint_timeout(mut self, timeout: Duration) -> Self {
+        self.options.checkpoint_timeout = timeout;
+        self
+    }
+
+    /// Whether saved state that no task claims is dropped with a warning. Default: it stops the start.
+    pub fn allow_state_loss(mut self, allow: bool) -> Self {
+        self.options.allow_state_loss = allow;
         self
     }
 

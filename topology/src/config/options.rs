@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tuplewire_config::Settings;
@@ -32,6 +33,10 @@ pub(crate) struct Options {
     pub show_values: bool,
     pub debug: bool,
     pub progress: bool,
+    pub checkpoint_dir: Option<PathBuf>,
+    pub checkpoint_interval: Option<Duration>,
+    pub checkpoint_timeout: Duration,
+    pub allow_state_loss: bool,
 }
 
 #[derive(Clone, Debug, Codec)]
@@ -67,6 +72,10 @@ impl Default for Options {
             show_values: false,
             debug: false,
             progress: true,
+            checkpoint_dir: None,
+            checkpoint_interval: None,
+            checkpoint_timeout: Duration::from_secs(600),
+            allow_state_loss: false,
         }
     }
 }
@@ -92,6 +101,11 @@ impl Options {
         self.connect_timeout = seconds("tuplewire.connect_timeout_secs")?.unwrap_or(self.connect_timeout);
         self.peer_timeout = seconds("tuplewire.peer_timeout_secs")?.unwrap_or(self.peer_timeout);
         self.drain_timeout = seconds("tuplewire.drain_timeout_secs")?.or(self.drain_timeout);
+        self.checkpoint_dir =
+            settings.get::<String>("tuplewire.checkpoint_dir")?.map(PathBuf::from).or(self.checkpoint_dir.take());
+        self.checkpoint_interval = seconds("tuplewire.checkpoint_secs")?.or(self.checkpoint_interval);
+        self.checkpoint_timeout = seconds("tuplewire.checkpoint_timeout_secs")?.unwrap_or(self.checkpoint_timeout);
+        self.allow_state_loss = settings.get("tuplewire.allow_state_loss")?.unwrap_or(self.allow_state_loss);
         if let Some(path) = settings.get::<String>("tuplewire.secret_file")? {
             let text = tuplewire_config::internal::read_file(path.as_ref())
                 .map_err(|why| format!("cannot read the secret file {path}: {why}"))?;
@@ -109,6 +123,11 @@ impl Options {
         Ok(())
     }
 
+    #[inline]
+    pub fn has_checkpoints(&self) -> bool {
+        self.checkpoint_dir.is_some()
+    }
+
     pub fn worker_count(&self) -> usize {
         self.cluster.as_ref().map(|cluster| cluster.hosts.len()).or(self.workers).unwrap_or(1)
     }
@@ -120,8 +139,15 @@ impl Options {
 
     pub fn check(&self) -> Result<(), Error> {
         let workers = self.worker_count();
-        let durations =
-            [self.message_timeout, self.tick, self.drain_timeout, Some(self.connect_timeout), Some(self.peer_timeout)];
+        let durations = [
+            self.message_timeout,
+            self.tick,
+            self.drain_timeout,
+            self.checkpoint_interval,
+            Some(self.checkpoint_timeout),
+            Some(self.connect_timeout),
+            Some(self.peer_timeout),
+        ];
         let require = |holds: bool, rule: &dyn fmt::Display| holds.then_some(()).ok_or_else(|| Error::config(rule));
         require(
             (1..=MAX_WORKERS).contains(&workers),
@@ -131,7 +157,15 @@ impl Options {
         let is_sane = |duration: &Duration| !duration.is_zero() && *duration <= LONGEST;
         require(
             durations.iter().flatten().all(is_sane),
-            &"timeouts and tick intervals must be above zero and under ten years",
+            &"timeouts and tick intervals must be above zero and under ten years, as must the checkpoint interval",
+        )?;
+        require(
+            self.checkpoint_dir.as_ref().is_none_or(|directory| !directory.as_os_str().is_empty()),
+            &"the checkpoint directory is an empty path",
+        )?;
+        require(
+            self.has_checkpoints() || self.checkpoint_interval.is_none(),
+            &"`tuplewire.checkpoint_secs` is set, but nothing would be saved; set `tuplewire.checkpoint_dir` too",
         )?;
         require(self.secret.as_ref().is_none_or(|secret| !secret.0.is_empty()), &"the secret is empty")?;
         let Some(Cluster { hosts, index }) = &self.cluster else {

@@ -50,6 +50,8 @@ pub(crate) enum Activity {
     Calling(&'static str),
     /// A bolt takes no input until one of those that it holds is released.
     AtMaxHeld,
+    /// A bolt cannot end its epoch until it has released all that it holds.
+    HoldingUpEpoch,
     /// A spout can do nothing until this task, or another, releases its tuples.
     AwaitingHolder(TaskId),
     Finished,
@@ -65,6 +67,7 @@ pub(crate) enum Trouble {
     GivenUp,
     TickTooSlow,
     MaxPendingHeld,
+    NoPosition,
 }
 
 #[derive(Default)]

@@ -41,3 +41,9 @@ impl fmt::Display for Grouping {
         self.key().map_or(Ok(()), |key| write!(f, " ({})", key.join(", ")))
     }
 }
+
+/// Maps a key's hash evenly onto `0..count`, so that each task has one range of hashes.
+#[inline(always)]
+pub(crate) fn scale(hash: u64, count: usize) -> usize {
+    ((u128::from(hash) * count as u128) >> 64) as usize
+}

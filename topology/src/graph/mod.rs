@@ -7,7 +7,7 @@ mod plan;
 mod validate;
 
 pub(crate) use components::{Component, Graph, Role, Stream};
-pub(crate) use grouping::Grouping;
+pub(crate) use grouping::{Grouping, scale};
 pub use names::{DEFAULT_STREAM, StreamRef, TaskId};
 pub(crate) use names::{DIRECT_IS_NOT_COLLECTED, declaring_methods, quoted};
 pub(crate) use plan::Plan;

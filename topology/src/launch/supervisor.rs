@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use super::pool::{Notice, WorkerPool};
+use crate::checkpoint::{Directory, lock};
 use crate::counters::Snapshot;
 use crate::graph::Plan;
-use crate::observe::{Displays, Warnings};
+use crate::observe::{Displays, PendingRows, Warnings};
 use crate::protocol::{Action, Attempt, LauncherCommand, REPORT_INTERVAL, Restarts, WorkerMessage};
 use crate::{Config, Error, ErrorKind, Report, Topology};
 
@@ -38,6 +39,7 @@ pub(super) struct Supervisor {
     plan: Arc<Plan>,
     watch: Arc<Watch>,
     warnings: Warnings,
+    pending_rows: PendingRows,
     started: Instant,
 }
 
@@ -50,7 +52,14 @@ impl Supervisor {
             draining: Arc::default(),
             aborting: AtomicBool::new(false),
         });
-        Ok(Self { topology: topology.clone(), plan, watch, warnings: Warnings::default(), started: Instant::now() })
+        Ok(Self {
+            topology: topology.clone(),
+            plan,
+            watch,
+            warnings: Warnings::default(),
+            pending_rows: PendingRows::default(),
+            started: Instant::now(),
+        })
     }
 
     pub fn watch(&self) -> &Arc<Watch> {
@@ -59,7 +68,7 @@ impl Supervisor {
 
     pub fn run<P: WorkerPool>(mut self) -> Result<Report, Error> {
         let displays = Displays::new(&self.plan.graph.name, P::ARE_PROCESSES && self.plan.options().progress);
-        let outcome = self.run_with_restarts::<P>(&displays);
+        let outcome = self.run_in_directory::<P>(&displays);
         let totals = self.watch.state.lock().report.totals.clone();
         self.publish(totals, &displays, true);
         self.watch.state.lock().is_over = true;
@@ -70,6 +79,18 @@ impl Supervisor {
         })
     }
 
+    fn run_in_directory<P: WorkerPool>(&mut self, displays: &Displays) -> Result<(), Error> {
+        let options = self.plan.options();
+        let directory = options.checkpoint_dir.clone().filter(|_| options.own_workers().contains(&0)).map(Directory);
+        let _lock = directory.as_ref().map(lock::for_run).transpose()?;
+        self.run_with_restarts::<P>(displays)?;
+        // After a drain between two attempts, no worker says what became of the last epoch that ended.
+        match self.pending_rows.unsettled_epoch().filter(|&epoch| directory.is_some_and(|it| it.has_manifest(epoch))) {
+            Some(epoch) => self.pending_rows.commit(epoch, &mut self.watch.state.lock().report),
+            None => Ok(()),
+        }
+    }
+
     fn run_with_restarts<P: WorkerPool>(&mut self, displays: &Displays) -> Result<(), Error> {
         let mut restarts = Restarts::new(self.plan.options());
         loop {
@@ -77,9 +98,12 @@ impl Supervisor {
             let attempt = self.run_attempt::<P>(displays)?;
             if attempt.is_cancelled() {
                 self.watch.state.lock().report.totals.is_drained = true;
+                return Ok(());
             }
             let may_restart = !attempt.is_draining() && !self.is_aborting();
-            let Err(error) = attempt.into_outcome() else { return Ok(()) };
+            let Err(error) = attempt.into_outcome() else {
+                return self.pending_rows.finish(&mut self.watch.state.lock().report);
+            };
             let Some(wait) = restarts.wait_after(&error, began.elapsed()).filter(|_| may_restart) else {
                 return Err(error);
             };
@@ -115,7 +139,7 @@ impl Supervisor {
         let (mut advanced, mut published) = (Instant::now(), Instant::now());
         while !attempt.is_over() {
             if let Ok(notice) = notices.recv_timeout(POLL) {
-                self.handle(notice, &mut attempt, &mut pool);
+                self.handle(notice, &mut attempt, &mut pool, displays);
             }
             if self.is_aborting() {
                 attempt.fail(Error::aborted());
@@ -139,13 +163,42 @@ impl Supervisor {
         Ok(attempt)
     }
 
-    fn handle(&self, (index, message): Notice, attempt: &mut Attempt, pool: &mut impl WorkerPool) {
-        let Some(message) = message else { return attempt.note_gone(index, || pool.exit_status(index)) };
-        if let WorkerMessage::Rows { from, batch } = &message {
-            self.watch.state.lock().report.add_rows(*from, batch).unwrap_or_else(|error| attempt.fail(error));
-            self.watch.changed.notify_all();
+    fn handle(
+        &mut self,
+        (index, message): Notice,
+        attempt: &mut Attempt,
+        pool: &mut impl WorkerPool,
+        displays: &Displays,
+    ) {
+        let Some(mut message) = message else { return attempt.note_gone(index, || pool.exit_status(index)) };
+        if let WorkerMessage::Warning(warning) = &message {
+            displays.warn(warning);
         }
+        self.add_to_report(&mut message).unwrap_or_else(|error| attempt.fail(error));
         attempt.receive(index, message);
+    }
+
+    fn add_to_report(&mut self, message: &mut WorkerMessage) -> Result<(), Error> {
+        let report = &mut self.watch.state.lock().report;
+        match *message {
+            WorkerMessage::Rows { from, ref mut batch } if self.plan.options().has_checkpoints() => {
+                self.pending_rows.add(from, std::mem::take(batch));
+            }
+            WorkerMessage::Rows { from, ref batch } => report.add_rows(from, batch)?,
+            WorkerMessage::RowsEnded { epoch, is_last } => self.pending_rows.end_epoch(epoch, is_last),
+            WorkerMessage::Resumed(epoch) => {
+                report.resumed_epoch = epoch;
+                report.committed_epoch = epoch;
+                self.pending_rows.resume(epoch.unwrap_or(0), report)?;
+            }
+            WorkerMessage::Committed(epoch) => {
+                report.committed_epoch = Some(epoch);
+                self.pending_rows.commit(epoch, report)?;
+            }
+            _ => return Ok(()),
+        }
+        self.watch.changed.notify_all();
+        Ok(())
     }
 
     fn perform(&self, action: Action, pool: &mut impl WorkerPool) -> Result<(), Error> {

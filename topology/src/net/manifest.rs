@@ -34,6 +34,7 @@ pub(super) fn of(plan: &Plan) -> String {
     let mut lines = vec![
         format!("topology `{}` on {} workers", plan.graph.name, plan.workers()),
         format!("{:?}", plan.registry.limits()),
+        format!("checkpoints are {}", if plan.options().has_checkpoints() { "on" } else { "off" }),
         shape_of(&plan.graph).trim_end().to_owned(),
     ];
     let schemas = Bodies(&plan.registry).schemas();

@@ -2,10 +2,12 @@
 
 mod display;
 mod mermaid;
+mod pending_rows;
 mod report;
 mod rows;
 mod warnings;
 
 pub(crate) use display::Displays;
+pub(crate) use pending_rows::PendingRows;
 pub use report::Report;
 pub(crate) use warnings::Warnings;

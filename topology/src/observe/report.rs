@@ -12,22 +12,33 @@ use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
 
 /// The collected tuples and the counters of a run, restarts included. It displays as a table.
 ///
-/// Tuples that were collected before a restart stay, so a spout that starts over repeats them.
+/// Tuples that were collected before a restart stay, so a spout that starts over repeats them. With
+/// [checkpoints](crate::Config::checkpoints) none is repeated, and each appears when its epoch is committed.
 /// In a cluster, each host has its own worker's counters, and the first has all the tuples.
 #[derive(Clone)]
 pub struct Report {
     plan: Arc<Plan>,
-    rows: Rows,
+    pub(super) rows: Rows,
     pub(crate) totals: Snapshot,
     pub(crate) elapsed: Duration,
     pub(crate) restarts: u32,
+    pub(crate) resumed_epoch: Option<u64>,
+    pub(crate) committed_epoch: Option<u64>,
 }
 
 impl Report {
     pub(crate) fn new(plan: Arc<Plan>) -> Self {
         let mut totals = Snapshot::default();
         totals.components.extend(plan.graph.declared().map(|component| (component.name.clone(), Counters::default())));
-        Self { rows: Rows::new(&plan), plan, totals, elapsed: Duration::ZERO, restarts: 0 }
+        Self {
+            rows: Rows::new(&plan),
+            plan,
+            totals,
+            elapsed: Duration::ZERO,
+            restarts: 0,
+            resumed_epoch: None,
+            committed_epoch: None,
+        }
     }
 
     pub(crate) fn add_rows(&mut self, source: TaskId, batch: &[u8]) -> Result<(), Error> {
@@ -95,6 +106,16 @@ impl Report {
     /// How often the workers were started again.
     pub fn restarts(&self) -> u32 {
         self.restarts
+    }
+
+    /// The epoch of the checkpoint that the workers last started from, if there was one.
+    pub fn resumed_epoch(&self) -> Option<u64> {
+        self.resumed_epoch
+    }
+
+    /// The epoch of the last checkpoint that the run has taken or resumed from.
+    pub fn committed_epoch(&self) -> Option<u64> {
+        self.committed_epoch
     }
 }
 

@@ -13,6 +13,7 @@ pub(super) struct Rows {
     records: Vec<u8>,
     streams: BTreeMap<StreamRef, Collected>,
     readers: HashMap<TaskId, BatchReader>,
+    has_sink: bool,
 }
 
 #[derive(Clone, Default)]
@@ -28,7 +29,31 @@ struct StoredRun {
     records: Range<usize>,
 }
 
+/// How far the rows went at some moment: their bytes, and the number in each stream.
+pub(super) struct RowCounts(usize, Vec<usize>);
+
 impl Rows {
+    pub fn are_collected_here(&self) -> bool {
+        self.has_sink
+    }
+
+    pub fn counts(&self) -> RowCounts {
+        RowCounts(self.records.len(), self.streams.values().map(|stream| stream.count).collect())
+    }
+
+    /// Goes back to that moment, or to the start.
+    pub fn truncate(&mut self, counts: Option<&RowCounts>) {
+        let (bytes, counts) = counts.map_or((0, &[][..]), |RowCounts(bytes, counts)| (*bytes, counts));
+        self.records.truncate(bytes);
+        for (position, stream) in self.streams.values_mut().enumerate() {
+            stream.count = counts.get(position).copied().unwrap_or(0);
+            stream.runs.retain_mut(|run| {
+                run.records.end = run.records.end.min(bytes);
+                !run.records.is_empty()
+            });
+        }
+    }
+
     pub fn new(plan: &Plan) -> Self {
         let streams = plan.graph.components.iter().flat_map(|component| &component.streams);
         let collected = streams.filter(|stream| plan.graph.is_collected(stream));
@@ -36,6 +61,7 @@ impl Rows {
             records: Vec::new(),
             streams: collected.map(|stream| (stream.id.clone(), Collected::default())).collect(),
             readers: HashMap::new(),
+            has_sink: plan.options().own_workers().contains(&0) && plan.graph.components.iter().any(|it| it.is_sink()),
         }
     }
 

@@ -21,7 +21,8 @@ impl Warnings {
         let mut due = Vec::new();
         for (key @ (component, trouble), (count, details)) in &totals.troubles {
             let (throttle, told) = self.troubles.entry(key.clone()).or_default();
-            let is_news = if *trouble == Trouble::TickTooSlow { *told == 0 } else { count > told };
+            let is_news =
+                if matches!(trouble, Trouble::TickTooSlow | Trouble::NoPosition) { *told == 0 } else { count > told };
             if is_news && (is_last || throttle.allows(now)) {
                 *told = *count;
                 due.push(describe(component, *trouble, *count, details));
@@ -66,6 +67,10 @@ fn describe(component: &str, trouble: Trouble, count: u64, details: &str) -> Str
         Trouble::TickTooSlow => format!(
             "`{component}` holds tracked inputs, and {details}. Inputs that wait for a tick will time out, and count twice \
              if they are replayed; tick more often, or raise the timeout"
+        ),
+        Trouble::NoPosition => format!(
+            "the spout `{component}` keeps no position, so it cannot go back to a checkpoint, and after a restart its \
+             tuples may be lost or count twice; see `Task::positions`"
         ),
         Trouble::MaxPendingHeld => format!(
             "`{component}` had to stop emitting ({count}× so far), because {details}. That cuts the bolt's windows short; \

@@ -87,7 +87,11 @@ impl Attempt {
             }
             WorkerMessage::Failed(error) => self.fail(error),
             WorkerMessage::Ended => worker.has_ended = true,
-            WorkerMessage::Rows { .. } => {}
+            WorkerMessage::Rows { .. }
+            | WorkerMessage::RowsEnded { .. }
+            | WorkerMessage::Resumed(_)
+            | WorkerMessage::Committed(_)
+            | WorkerMessage::Warning(_) => {}
         }
     }
 

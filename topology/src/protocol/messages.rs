@@ -20,6 +20,15 @@ pub(crate) enum WorkerMessage {
         from: TaskId,
         batch: Vec<u8>,
     },
+    /// The rows so far are all that this epoch has.
+    RowsEnded {
+        epoch: u64,
+        is_last: bool,
+    },
+    /// The tasks start from the checkpoint of this epoch, or from nothing.
+    Resumed(Option<u64>),
+    Committed(u64),
+    Warning(String),
     Counters(Snapshot),
     Failed(Error),
     Ended,

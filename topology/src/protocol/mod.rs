@@ -6,6 +6,8 @@
 mod acks;
 mod attempt;
 mod backoff;
+mod coordinator;
+mod epochs;
 mod expiry;
 mod messages;
 mod outbox;
@@ -19,6 +21,8 @@ mod window;
 pub(crate) use acks::{Children, joint_anchor, new_edge};
 pub(crate) use attempt::{Action, Attempt, Restarts};
 pub(crate) use backoff::Throttle;
+pub(crate) use coordinator::{Coordinator, Duty};
+pub(crate) use epochs::{END, Epochs, Input, Next as NextInput};
 pub(crate) use expiry::Expiry;
 pub(crate) use messages::{LauncherCommand, REPORT_INTERVAL, WorkerMessage};
 pub(crate) use outbox::{Outbox, Writers};

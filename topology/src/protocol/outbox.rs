@@ -60,6 +60,8 @@ struct Channel {
     unsent: Unsent,
     size: BatchSize,
     in_flight: u32,
+    /// How many epochs the sender has ended.
+    round: u32,
     /// The writer's total when this task last returned a credit.
     counted: u64,
     /// A flush found the receiver busy.
@@ -81,6 +83,7 @@ impl Outbox {
                 unsent: writers.batches.push_mut(BatchWriter::default()).unsent(),
                 size: BatchSize::new(graph.component_of(to)),
                 in_flight: 0,
+                round: 0,
                 counted: 0,
                 is_overdue: false,
                 is_sender_waiting: false,
@@ -100,7 +103,7 @@ impl Outbox {
         let channel = &mut self.channels[channel];
         channel.size.start(is_tracked);
         writer.set_limit(channel.size.tuples, channel.size.bytes);
-        channel.is_sender_waiting = writer.is_full() && channel.in_flight == CREDITS;
+        channel.is_sender_waiting = writer.is_full() && channel.in_flight >= CREDITS;
         if writer.is_full() && !channel.is_sender_waiting {
             let batch = writer.take();
             // Most of it may have left in flushes.
@@ -240,11 +243,12 @@ impl Outbox {
         std::mem::take(&mut self.has_sent_full_batch)
     }
 
-    /// Sends all that is left, with credit or without.
+    /// Sends all that is left, with credit or without. Whatever follows belongs to the next epoch.
     pub fn close(&mut self, writers: &mut Writers, mut send: impl FnMut(Packet)) {
         self.send_acks(writers, &mut send);
         for (channel, writer) in self.channels.iter_mut().zip(&mut writers.batches) {
             channel.send(self.from, writer.take(), &mut send);
+            channel.round = channel.round.wrapping_add(1);
         }
     }
 }
@@ -254,7 +258,7 @@ impl Channel {
         self.is_overdue = false;
         if batch.tuples > 0 {
             self.in_flight += 1;
-            send(Packet { from, to: self.to, content: Content::Tuples(batch) });
+            send(Packet { from, to: self.to, content: Content::Tuples { batch, round: self.round } });
         }
     }
 }

@@ -13,28 +13,24 @@ pub(crate) struct Packet {
 }
 
 pub(crate) enum Content {
-    Tuples(Batch),
+    /// `round` is the number of epochs that the sender had ended in this attempt.
+    Tuples { batch: Batch, round: u32 },
     /// One batch has been handled, and batches of this many tuples would suit.
-    Credit {
-        batch_size: u32,
-    },
+    Credit { batch_size: u32 },
     /// For a spout: pairs of a root and what to add to its sum.
     Acks(Buffer),
     /// For a spout: a tuple that descends from these roots has failed.
-    Failure {
-        roots: Vec<u64>,
-        cause: String,
-    },
+    Failure { roots: Vec<u64>, cause: String },
     /// From a spout: this root has timed out, and no earlier one is open.
-    Expired {
-        root: u64,
-    },
+    Expired { root: u64 },
 }
 
 impl Packet {
     pub fn into_bytes(self) -> Buffer {
         let (kind, number, mut bytes) = match self.content {
-            Content::Tuples(Batch { bytes, tuples }) => (0, tuples.into(), bytes),
+            Content::Tuples { batch: Batch { bytes, tuples }, round } => {
+                (0, u64::from(round) << 32 | u64::from(tuples), bytes)
+            }
             Content::Credit { batch_size } => (1, batch_size.into(), Buffer::spare()),
             Content::Acks(bytes) => (2, 0, bytes),
             Content::Failure { roots, cause } => {
@@ -61,7 +57,7 @@ impl Packet {
         let length = body.len();
         bytes.truncate(length);
         let content = match kind {
-            0 => Content::Tuples(Batch { bytes, tuples: number.try_into().ok()? }),
+            0 => Content::Tuples { batch: Batch { bytes, tuples: number as u32 }, round: (number >> 32) as u32 },
             1 => Content::Credit { batch_size: number.try_into().ok()? },
             2 => Content::Acks(bytes),
             3 => {

@@ -170,7 +170,7 @@ impl Roots {
                     }
                 }
             }
-            Content::Tuples(_) | Content::Credit { .. } | Content::Expired { .. } => {}
+            Content::Tuples { .. } | Content::Credit { .. } | Content::Expired { .. } => {}
         }
     }
 

@@ -10,13 +10,7 @@ use parking_lot::Mutex;
 
 use crate::TaskId;
 use crate::counters::TaskMeter;
-use crate::protocol::{Content, Outbox, Packet};
-
-pub(crate) enum Input {
-    Packet(Packet),
-    /// Timely's frontier has passed, so no batch follows.
-    End,
-}
+use crate::protocol::{Content, Input, Outbox, Packet};
 
 pub(crate) struct Mailbox {
     pub task: TaskId,
@@ -65,7 +59,7 @@ impl Mailbox {
     /// The tuples that wait for the task.
     pub fn queued(&self) -> u64 {
         let tuples = |input: &Input| match input {
-            Input::Packet(Packet { content: Content::Tuples(batch), .. }) => u64::from(batch.tuples),
+            Input::Packet(Packet { content: Content::Tuples { batch, .. }, .. }) => u64::from(batch.tuples),
             _ => 0,
         };
         self.inbox.lock().iter().flatten().map(tuples).sum()

@@ -2,7 +2,9 @@
 
 mod flusher;
 mod mailbox;
+mod progress;
 mod worker;
 
-pub(crate) use mailbox::{Input, Mailbox};
+pub(crate) use mailbox::Mailbox;
+pub(crate) use progress::Seen;
 pub(crate) use worker::{Event, TaskGroup, TellLauncher, WorkerShared};

@@ -9,11 +9,13 @@ use crossbeam_utils::sync::Parker;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
+use super::Mailbox;
 use super::flusher::Flusher;
-use super::{Input, Mailbox};
+use super::progress::Progress;
+use crate::checkpoint::Resume;
 use crate::graph::Plan;
 use crate::net::{Link, LocalWorker};
-use crate::protocol::{Content, Expiry, LauncherCommand, Outbox, Packet, WorkerMessage};
+use crate::protocol::{Content, Expiry, Input, LauncherCommand, Outbox, Packet, WorkerMessage};
 use crate::{Error, ErrorKind, TaskId};
 
 /// Takes a worker's message to its launcher. It waits while the launcher is behind.
@@ -23,7 +25,9 @@ pub(crate) type TellLauncher = Box<dyn Fn(WorkerMessage) + Send + Sync>;
 pub(crate) enum Event {
     Command(LauncherCommand),
     Failed(Error),
-    /// An executor's thread, or that of the dataflow.
+    /// [`WorkerShared::resume`] is set, so the tasks can open.
+    Resumed,
+    /// An executor's thread, that of the dataflow, or that for checkpoints.
     ThreadEnded,
 }
 
@@ -31,6 +35,9 @@ pub(crate) struct WorkerShared {
     pub plan: Arc<Plan>,
     pub index: usize,
     pub expiry: Expiry,
+    pub progress: Progress,
+    /// With checkpoints, it is set before any task opens.
+    pub resume: OnceLock<Arc<Resume>>,
     /// For each task of the topology, if it is here.
     mailboxes: Vec<Option<Arc<Mailbox>>>,
     /// For each worker but this one.
@@ -41,6 +48,8 @@ pub(crate) struct WorkerShared {
     is_draining: AtomicBool,
     /// Held while the other workers are told of the drain.
     announcing: Mutex<()>,
+    /// Whether the launcher can still start a drain. It is held while it does.
+    may_drain: Mutex<bool>,
     is_stopped: AtomicBool,
 }
 
@@ -78,6 +87,8 @@ impl WorkerShared {
         }
         let shared = Self {
             expiry: Expiry::new(&plan.graph),
+            progress: Progress::default(),
+            resume: OnceLock::new(),
             plan,
             index,
             mailboxes,
@@ -87,9 +98,15 @@ impl WorkerShared {
             events,
             is_draining: AtomicBool::new(false),
             announcing: Mutex::new(()),
+            may_drain: Mutex::new(true),
             is_stopped: AtomicBool::new(false),
         };
         (Arc::new(shared), threads)
+    }
+
+    /// It is 0 without checkpoints.
+    pub fn first_epoch(&self) -> u64 {
+        self.resume.get().map_or(0, |resume| resume.first_epoch)
     }
 
     pub fn mailbox(&self, task: TaskId) -> Option<&Arc<Mailbox>> {
@@ -152,7 +169,7 @@ impl WorkerShared {
                 self.expiry.note(root);
                 false
             }
-            Content::Tuples(_) | Content::Acks(_) | Content::Failure { .. } => {
+            Content::Tuples { .. } | Content::Acks(_) | Content::Failure { .. } => {
                 mailbox.put(Input::Packet(packet));
                 true
             }
@@ -203,7 +220,20 @@ impl WorkerShared {
     pub fn stop(&self) {
         self.is_stopped.store(true, Ordering::Release);
         self.flusher.stop();
+        self.progress.wake();
         self.mailboxes().for_each(Wake::wake_by_ref);
+    }
+
+    pub fn drain_if_allowed(&self) {
+        let may_drain = self.may_drain.lock();
+        if *may_drain {
+            self.drain();
+        }
+    }
+
+    /// From now on, only a drain that another worker has begun counts.
+    pub fn allow_no_drain(&self) {
+        *self.may_drain.lock() = false;
     }
 
     #[inline]

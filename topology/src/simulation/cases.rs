@@ -13,7 +13,7 @@ fn run(scenario: &Scenario) -> Result<Summary, Hang> {
 #[test]
 fn random_topologies_end_through_kills_pauses_and_drains() {
     let seeds = std::env::var("SIMULATED_SEEDS").map_or(400, |seeds| seeds.parse().unwrap());
-    let (mut restarts, mut timeouts) = (0, 0);
+    let (mut restarts, mut timeouts, mut commits) = (0, 0, 0);
     for seed in 0..seeds {
         let random = &mut fastrand::Rng::with_seed(seed);
         let scenario = Scenario::random(random);
@@ -21,8 +21,10 @@ fn random_topologies_end_through_kills_pauses_and_drains() {
         let Ok(Ok(summary)) = outcome else { panic!("seed {seed} gives {outcome:?} for {scenario:?}") };
         restarts += u64::from(summary.restarts);
         timeouts += summary.timeouts;
+        commits += summary.commits;
     }
-    println!("{seeds} seeds had {restarts} restarts and {timeouts} timeouts");
+    println!("{seeds} seeds had {restarts} restarts, {timeouts} timeouts and {commits} checkpoints");
+    assert!(commits > seeds, "there were hardly any epochs");
     assert!(restarts > seeds / 4 && timeouts > seeds / 4, "the faults have missed");
 }
 

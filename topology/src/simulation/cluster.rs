@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use timely::communication::allocator::{Allocator, Thread};
 
+use super::checkpoints::SimulatedCheckpoints;
 use super::ledger::Ledger;
 use super::scenario::{Fault, Scenario, between};
 use super::task::{Pause, SimulatedTask, Surroundings};
 use crate::counters::Snapshot;
-use crate::dataflow::Dataflow;
+use crate::dataflow::{Dataflow, Frontier, Holder};
 use crate::graph::Plan;
-use crate::protocol::{Action, Attempt, Content, Expiry, Packet, REPORT_INTERVAL, Restarts, WorkerMessage};
-use crate::shared::Input;
+use crate::protocol::{Action, Attempt, Content, Expiry, Input, Packet, REPORT_INTERVAL, Restarts, WorkerMessage};
 use crate::{Error, TaskId};
 
 const LINGER: Duration = Duration::from_micros(300);
@@ -32,6 +32,7 @@ pub(super) struct Summary {
     pub timeouts: u64,
     pub executed: u64,
     pub restarts: u32,
+    pub commits: u64,
 }
 
 enum Event {
@@ -41,14 +42,19 @@ enum Event {
     Flush(TaskId),
     Packet(Packet),
     /// Stands for timely's own message, which takes the link behind the packets.
-    Finished(TaskId),
+    Advanced(Holder, u64),
+    /// The thread for checkpoints has news, or its deadline has come.
+    Checkpoints,
     Report,
 }
 
 struct Worker {
-    /// It has a capability for every task, since timely cannot connect dataflows that share a thread.
+    /// It has the capabilities of every worker, since timely cannot connect dataflows that share a thread.
     dataflow: Dataflow,
     expiry: Expiry,
+    checkpoints: Option<SimulatedCheckpoints>,
+    /// The deadline for which its timer was last set.
+    deadline: Option<Instant>,
     paused_until: Instant,
     is_gone: bool,
 }
@@ -86,6 +92,7 @@ pub(super) fn simulate(scenario: &Scenario, random: &mut fastrand::Rng) -> Resul
     let (mut ledger, mut rules) = (Ledger::default(), Restarts::new(plan.options()));
     let (mut now, mut restarts) = (start, 0);
     loop {
+        ledger.last_epoch += 1;
         let mut cluster = Cluster::new(scenario, plan, &mut ledger, random, now);
         cluster.run(&mut faults)?;
         let (began, is_drained) = (std::mem::replace(&mut now, cluster.now), cluster.attempt.is_draining());
@@ -102,7 +109,13 @@ pub(super) fn simulate(scenario: &Scenario, random: &mut fastrand::Rng) -> Resul
         let tracked =
             scenario.nodes.iter().filter(|node| node.is_tracked).map(|node| node.tasks * node.tuples as usize);
         assert!(is_drained || ledger.acked.len() == tracked.sum::<usize>(), "a tuple was never acked");
-        return Ok(Summary { elapsed: now - start, timeouts: ledger.timeouts, executed: ledger.executed, restarts });
+        if plan.options().has_checkpoints() && !is_drained {
+            let tuples = scenario.nodes.iter().map(|node| node.tasks * node.tuples as usize).sum::<usize>();
+            let done = plan.graph.tasks().map(|task| ledger.state_of(task).done.len()).sum::<usize>();
+            assert_eq!(done, tuples, "the last checkpoint lacks input");
+        }
+        let Ledger { timeouts, executed, commits, .. } = ledger;
+        return Ok(Summary { elapsed: now - start, timeouts, executed, restarts, commits });
     }
 }
 
@@ -115,7 +128,9 @@ impl<'s> Cluster<'s> {
         now: Instant,
     ) -> Self {
         let workers = (0..plan.workers()).map(|_| Worker {
-            dataflow: Dataflow::new(Allocator::Thread(Thread::default()), &plan.graph, |_| true),
+            dataflow: Dataflow::new(Allocator::Thread(Thread::default()), plan, |_| true),
+            checkpoints: None,
+            deadline: None,
             expiry: Expiry::new(&plan.graph),
             paused_until: now,
             is_gone: false,
@@ -194,7 +209,14 @@ impl<'s> Cluster<'s> {
     fn perform(&mut self, action: Action) {
         match action {
             Action::Join { .. } => {
-                (0..self.workers.len()).for_each(|worker| self.attempt.receive(worker, WorkerMessage::Started));
+                for worker in 0..self.workers.len() {
+                    self.attempt.receive(worker, WorkerMessage::Started);
+                    if self.plan.options().has_checkpoints() {
+                        let (checkpoints, moves) = SimulatedCheckpoints::new(worker, self.plan, self.ledger);
+                        self.workers[worker].checkpoints = Some(checkpoints);
+                        self.broadcast(worker, moves);
+                    }
+                }
             }
             Action::Drain => self.is_draining = true,
             Action::Abort { .. } => {
@@ -258,7 +280,8 @@ impl<'s> Cluster<'s> {
             Event::Wake(task) | Event::WorkDone(task) => return self.give_turn(task),
             Event::Flush(task) => self.slots[task.position()].task.outbox.flush_for_task(|packet| sent.push(packet)),
             Event::Packet(packet) => self.deliver(worker, packet, &mut sent),
-            Event::Finished(task) => self.follow_frontiers(worker, task),
+            Event::Advanced(holder, to) => self.follow_frontiers(worker, holder, to),
+            Event::Checkpoints => self.run_checkpoints(worker),
             Event::Report => {
                 self.attempt.receive(worker, WorkerMessage::Counters(Snapshot::default()));
                 self.schedule(self.now + REPORT_INTERVAL, worker, Event::Report);
@@ -297,7 +320,7 @@ impl<'s> Cluster<'s> {
         if slot.is_finished {
             return;
         }
-        let mut sent = Vec::new();
+        let (mut sent, mut advances, mut has_saved) = (Vec::new(), Vec::new(), false);
         let pause = slot.task.turn(&mut Surroundings {
             now: self.now,
             expiry: &self.workers[worker].expiry,
@@ -305,10 +328,17 @@ impl<'s> Cluster<'s> {
             ledger: self.ledger,
             random: self.random,
             sent: &mut sent,
+            advances: &mut advances,
+            has_saved: &mut has_saved,
         });
         slot.is_working = matches!(pause, Pause::Working(_));
         slot.is_finished = matches!(pause, Pause::Finished);
         self.send(worker, sent);
+        self.broadcast(worker, advances);
+        if let Some(checkpoints) = self.workers[worker].checkpoints.as_mut().filter(|_| has_saved) {
+            checkpoints.saved += 1;
+            self.wake_checkpoints(worker);
+        }
         match pause {
             Pause::Working(time) => {
                 if time > LINGER {
@@ -319,23 +349,49 @@ impl<'s> Cluster<'s> {
             Pause::Idle(Some(deadline)) if self.slots[task.position()].deadline.replace(deadline) != Some(deadline) => {
                 self.schedule(deadline.max(self.now), worker, Event::Wake(task));
             }
-            Pause::Idle(_) => {}
-            Pause::Finished => (0..self.workers.len()).for_each(|to| self.transmit(worker, to, Event::Finished(task))),
+            Pause::Idle(_) | Pause::Finished => {}
         }
     }
 
-    fn follow_frontiers(&mut self, worker: usize, finished: TaskId) {
+    fn broadcast(&mut self, worker: usize, advances: Vec<(Holder, u64)>) {
+        for (holder, frontier) in advances {
+            (0..self.workers.len()).for_each(|to| self.transmit(worker, to, Event::Advanced(holder, frontier)));
+        }
+    }
+
+    /// The delay stands for the disk too.
+    fn wake_checkpoints(&mut self, worker: usize) {
+        let delay = between(&(Duration::ZERO..=Duration::from_millis(2)), self.random);
+        self.schedule(self.now + delay, worker, Event::Checkpoints);
+    }
+
+    fn run_checkpoints(&mut self, worker: usize) {
+        let Worker { checkpoints: Some(checkpoints), deadline, .. } = &mut self.workers[worker] else { return };
+        let moves = checkpoints.step(self.now, self.plan, self.ledger);
+        let due = checkpoints.coordinator.as_ref().and_then(|coordinator| coordinator.deadline());
+        if let Some(due) = due.filter(|&due| deadline.replace(due) != Some(due)) {
+            self.schedule(due, worker, Event::Checkpoints);
+        }
+        self.broadcast(worker, moves);
+    }
+
+    fn follow_frontiers(&mut self, worker: usize, holder: Holder, to: u64) {
         let (plan, dataflow) = (self.plan, &mut self.workers[worker].dataflow);
-        dataflow.finish(finished);
+        dataflow.advance(holder, to);
         // One step for the operator to report, one for the frontiers to move, and two to shut down.
-        let ended: Vec<_> = (0..4).flat_map(|_| dataflow.step(false)).collect();
+        let moves: Vec<_> = (0..4).flat_map(|_| dataflow.step(false)).collect();
         if dataflow.is_complete() {
             self.end_worker(worker);
         }
-        let tasks = ended.into_iter().flat_map(|component| &plan.graph.components[component].tasks);
-        for &task in tasks.filter(|&&task| plan.worker_of(task) == worker) {
-            self.slots[task.position()].task.put(Input::End);
-            self.wake(task);
+        for (frontier, to) in moves {
+            for (task, input) in frontier.inputs(to, &plan.graph).filter(|(task, _)| plan.worker_of(*task) == worker) {
+                self.slots[task.position()].task.put(input);
+                self.wake(task);
+            }
+            if let (Frontier::Signal(signal), Some(checkpoints)) = (frontier, &mut self.workers[worker].checkpoints) {
+                checkpoints.frontiers.insert(signal, to);
+                self.wake_checkpoints(worker);
+            }
         }
     }
 }

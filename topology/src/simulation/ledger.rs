@@ -11,10 +11,26 @@ pub(super) struct Ledger {
     emits: Vec<Emit>,
     /// What spouts keep on disk, and do not emit again after a restart.
     pub acked: BTreeSet<(TaskId, u64)>,
-    /// For each task, the tuples that were written for it and that it has not taken, since the last restart.
-    under_way: BTreeMap<TaskId, u64>,
+    /// For each task and epoch, the tuples that were written for it and that it has not taken, since the last restart.
+    under_way: BTreeMap<(TaskId, u64), u64>,
+    /// The last epoch that has begun, in any attempt.
+    pub last_epoch: u64,
+    /// By epoch and task.
+    saved: BTreeMap<u64, BTreeMap<TaskId, TaskState>>,
+    pub committed: u64,
+    pub commits: u64,
     pub timeouts: u64,
     pub executed: u64,
+}
+
+/// What a task keeps in checkpoints.
+#[derive(Clone, Default)]
+pub(super) struct TaskState {
+    /// The numbers that a spout need not emit again.
+    pub done: BTreeSet<u64>,
+    /// Counts of tuples, over all attempts that have led to this one.
+    pub written: u64,
+    pub taken: u64,
 }
 
 struct Emit {
@@ -36,13 +52,14 @@ impl Ledger {
         self.emits[emit as usize].number
     }
 
-    pub fn write(&mut self, emit: u64, to: TaskId) {
+    pub fn write(&mut self, emit: u64, to: TaskId, epoch: u64) {
         self.emits[emit as usize].unfinished += 1;
-        *self.under_way.entry(to).or_default() += 1;
+        *self.under_way.entry((to, epoch)).or_default() += 1;
     }
 
-    pub fn take(&mut self, task: TaskId) {
-        *self.under_way.get_mut(&task).unwrap() -= 1;
+    pub fn take(&mut self, task: TaskId, epoch: u64) {
+        let under_way = self.under_way.entry((task, epoch)).or_default();
+        *under_way = under_way.checked_sub(1).expect("a tuple is taken in another epoch than its own");
     }
 
     pub fn finish(&mut self, emit: u64) {
@@ -66,8 +83,26 @@ impl Ledger {
         }
     }
 
-    pub fn check_end_of_input(&self, task: TaskId) {
-        assert_eq!(self.under_way.get(&task).unwrap_or(&0), &0, "the end of the input has overtaken tuples");
+    pub fn check_end_of_epoch(&self, task: TaskId, epoch: u64) {
+        assert_eq!(self.under_way.get(&(task, epoch)).unwrap_or(&0), &0, "the end of an epoch has overtaken tuples");
+    }
+
+    pub fn save(&mut self, task: TaskId, epoch: u64, state: TaskState) {
+        assert!(self.saved.entry(epoch).or_default().insert(task, state).is_none(), "an epoch is saved twice");
+    }
+
+    pub fn commit(&mut self, epoch: u64, tasks: usize) {
+        let states = &self.saved[&epoch];
+        assert_eq!(states.len(), tasks, "an epoch is committed before all tasks have saved it");
+        let sum = |count: fn(&TaskState) -> u64| states.values().map(count).sum::<u64>();
+        assert_eq!(sum(|it| it.written), sum(|it| it.taken), "a checkpoint has lost tuples, or counts them twice");
+        self.committed = epoch;
+        self.commits += 1;
+    }
+
+    /// As the last checkpoint has it.
+    pub fn state_of(&self, task: TaskId) -> TaskState {
+        self.saved.get(&self.committed).map(|states| states[&task].clone()).unwrap_or_default()
     }
 
     pub fn check_end(&self) {

@@ -121,8 +121,9 @@ impl Scenario {
             .peer_timeout(random.u32(5..100) * SECOND)
             .max_pending([1, 7, 8192][random.usize(..3)])
             .message_timeout((random.u8(0..5) > 0).then(|| random.u32(20..60) * SECOND));
+        let interval = Duration::from_micros(10u64.pow(random.u32(3..=6)));
         Self {
-            config,
+            config: if random.bool() { config.checkpoints("never written", interval) } else { config },
             link_delay: Duration::ZERO..=Duration::from_micros(10u64.pow(random.u32(1..=5))),
             faults: (0..random.usize(0..4)).map(|_| (moment(random), fault(random))).collect(),
             ..Self::of(nodes)

@@ -5,17 +5,18 @@ use std::time::{Duration, Instant};
 
 use tuplewire_core::internal::Header;
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, TaskState};
 use super::scenario::{Hold, Node, Route, Scenario, Work, between};
 use crate::TaskId;
 use crate::data::{Anchor, BatchReader, Layout, Mark, Record, RunId, ValueType, is_in_run, take_record};
+use crate::dataflow::Holder;
 use crate::graph::{Plan, Role};
 use crate::protocol::{
-    Children, Content, Expiry, Outbox, Outcome, Pace, Packet, Roots, Window, Writers, joint_anchor, new_edge,
+    Children, Content, END, Epochs, Expiry, Input, NextInput, Outbox, Outcome, Pace, Packet, Roots, Window, Writers,
+    joint_anchor, new_edge,
 };
-use crate::shared::Input;
 
-/// Its credits, and the batch that a sender sends as it finishes.
+/// Its credits, and the batch that a sender sends as it ends an epoch, after those of the epoch before.
 const MAX_BATCHES_FROM_ONE_SENDER: usize = 5;
 
 /// What a task can reach in its turn.
@@ -26,6 +27,9 @@ pub(super) struct Surroundings<'a> {
     pub ledger: &'a mut Ledger,
     pub random: &'a mut fastrand::Rng,
     pub sent: &'a mut Vec<Packet>,
+    /// They follow the packets.
+    pub advances: &'a mut Vec<(Holder, u64)>,
+    pub has_saved: &'a mut bool,
 }
 
 pub(super) enum Pause {
@@ -76,6 +80,8 @@ enum Step {
         inputs: u32,
         since: Instant,
     },
+    LeaveEpoch,
+    Save(u64),
     Finish,
 }
 
@@ -97,6 +103,15 @@ pub(super) struct SimulatedTask<'s> {
     readers: BTreeMap<TaskId, BatchReader>,
     held: VecDeque<(Anchor, u64)>,
     next_release: Option<Instant>,
+    epochs: Epochs,
+    state: TaskState,
+    frontiers: VecDeque<Input>,
+    has_started: bool,
+    is_exhausted: bool,
+    /// The epoch that a spout saves when its open tuples are settled.
+    settling: Option<u64>,
+    /// Whether a bolt ends its epoch when it holds nothing.
+    is_releasing: bool,
 }
 
 impl<'s> SimulatedTask<'s> {
@@ -104,7 +119,10 @@ impl<'s> SimulatedTask<'s> {
         let (node, timeout) = (&scenario.nodes[plan.graph.owner_of(id)], plan.options().message_timeout);
         let window =
             timeout.filter(|_| scenario.has_window_and_expiry).map(|timeout| Window::new(&plan.graph, id, timeout));
-        let mut outbox = Outbox::new(id);
+        let (mut outbox, state) = (Outbox::new(id), ledger.state_of(id));
+        let has_checkpoints = plan.options().has_checkpoints();
+        let is_done =
+            |number| if has_checkpoints { state.done.contains(&number) } else { ledger.acked.contains(&(id, number)) };
         Self {
             id,
             node,
@@ -118,16 +136,23 @@ impl<'s> SimulatedTask<'s> {
             full: None,
             emitted: 0,
             roots: Roots::new(id, timeout, window),
-            unsent: (0..node.tuples).filter(|&number| !ledger.acked.contains(&(id, number))).collect(),
+            unsent: (0..node.tuples).filter(|&number| !is_done(number)).collect(),
             readers: BTreeMap::new(),
             held: VecDeque::new(),
             next_release: None,
+            epochs: Epochs::starting_at(ledger.last_epoch),
+            state,
+            frontiers: VecDeque::new(),
+            has_started: !has_checkpoints,
+            is_exhausted: false,
+            settling: None,
+            is_releasing: false,
         }
     }
 
     pub fn put(&mut self, input: Input) {
         let batch_sender = |input: &Input| match input {
-            Input::Packet(Packet { from, content: Content::Tuples(_), .. }) => Some(*from),
+            Input::Packet(Packet { from, content: Content::Tuples { .. }, .. }) => Some(*from),
             _ => None,
         };
         if let Some(sender) = batch_sender(&input) {
@@ -165,26 +190,36 @@ impl<'s> SimulatedTask<'s> {
     }
 
     fn plan_for_spout(&mut self, around: &mut Surroundings<'_>) -> Option<Pause> {
-        while let Some(Input::Packet(packet)) = self.inbox.pop_front() {
-            self.roots.receive(packet, around.now);
+        while let Some(input) = self.inbox.pop_front() {
+            match input {
+                Input::Packet(packet) => self.roots.receive(packet, around.now),
+                frontier => self.frontiers.push_back(frontier),
+            }
         }
         self.roots.advance(around.now, &self.plan.graph, |packet| around.sent.push(packet));
         for (emit, outcome) in self.roots.settled.drain(..) {
             around.ledger.check_outcome(emit, &outcome);
-            if !matches!(outcome, Outcome::Acked { .. }) {
-                self.unsent.push_back(around.ledger.number_of(emit));
+            match outcome {
+                Outcome::Acked { .. } => _ = self.state.done.insert(around.ledger.number_of(emit)),
+                _ => self.unsent.push_back(around.ledger.number_of(emit)),
             }
         }
         let is_over = self.unsent.is_empty() || around.is_draining;
-        if is_over && self.roots.len() == 0 {
-            self.steps.push_back(Step::Finish);
+        if is_over && self.roots.len() == 0 && !std::mem::replace(&mut self.is_exhausted, true) {
+            around.advances.push((Holder::SpoutInput(self.id), END));
+            self.steps.extend((!self.plan.options().has_checkpoints()).then_some(Step::Finish));
             return None;
         }
-        if is_over || self.roots.len() >= self.plan.options().max_pending || !self.roots.has_room() {
+        if self.follow_epochs_as_spout(around) {
+            return None;
+        }
+        let is_paused = !self.has_started || self.settling.is_some();
+        if is_over || is_paused || self.roots.len() >= self.plan.options().max_pending || !self.roots.has_room() {
             return Some(self.idle(self.roots.deadline(), around));
         }
         let number = self.unsent.pop_front()?;
         let emit = around.ledger.emit(self.id, number, self.node.is_tracked);
+        self.state.done.extend((!self.node.is_tracked).then_some(number));
         let root = self.node.is_tracked.then(|| self.roots.next_root());
         self.steps.push_back(Step::Work(self.work_for(number, around)));
         let (writes, copies) =
@@ -194,9 +229,35 @@ impl<'s> SimulatedTask<'s> {
         None
     }
 
+    /// Returns whether there was anything to do.
+    fn follow_epochs_as_spout(&mut self, around: &mut Surroundings<'_>) -> bool {
+        if self.settling.is_some() {
+            self.steps.extend(self.settling.take_if(|_| self.roots.len() == 0).map(Step::Save));
+            return self.settling.is_none();
+        }
+        match self.epochs.next(|| self.frontiers.pop_front()) {
+            None | Some(NextInput::Take(_)) => return false,
+            Some(NextInput::Start) => self.has_started = true,
+            Some(NextInput::Commit(epoch)) => assert!(around.ledger.committed >= epoch, "a commit is told too early"),
+            Some(NextInput::EndEpoch | NextInput::Finish) => {
+                self.settling = Some(self.epochs.current());
+                self.steps.push_back(Step::LeaveEpoch);
+            }
+            Some(NextInput::Close) => self.steps.push_back(Step::Finish),
+        }
+        true
+    }
+
     fn plan_for_bolt(&mut self, around: &mut Surroundings<'_>) -> Option<Pause> {
-        match self.inbox.pop_front() {
-            Some(Input::Packet(Packet { from, content: Content::Tuples(batch), .. })) => {
+        let epoch = self.epochs.current();
+        if self.is_releasing && self.held.is_empty() {
+            self.is_releasing = false;
+            self.steps.extend([Step::LeaveEpoch, Step::Save(epoch)]);
+            return None;
+        }
+        let next = if self.is_releasing { None } else { self.epochs.next(|| self.inbox.pop_front()) };
+        match next {
+            Some(NextInput::Take(Packet { from, content: Content::Tuples { batch, .. }, .. })) => {
                 let (reader, mut rest) = (self.readers.entry(from).or_default(), &batch.bytes[..]);
                 while !rest.is_empty() {
                     let run = reader.next_run(&mut rest, self.plan.graph.component_of(from)).unwrap();
@@ -209,12 +270,25 @@ impl<'s> SimulatedTask<'s> {
                 assert_eq!(self.steps.len(), batch.tuples as usize);
                 self.steps.push_back(Step::Credit { sender: from, inputs: batch.tuples, since: around.now });
             }
-            Some(Input::Packet(_)) => panic!("a bolt has got a packet for a spout"),
-            Some(Input::End) => {
-                around.ledger.check_end_of_input(self.id);
-                self.steps.push_back(Step::Finish);
+            Some(NextInput::Take(_) | NextInput::Start) => panic!("a bolt has got what is for a spout"),
+            Some(NextInput::Commit(epoch)) => assert!(around.ledger.committed >= epoch, "a commit is told too early"),
+            Some(NextInput::EndEpoch) => {
+                around.ledger.check_end_of_epoch(self.id, epoch);
+                self.is_releasing = true;
+                if !matches!(self.node.hold, Some(Hold::OneByOne(_))) {
+                    self.release(self.held.len(), around);
+                }
+            }
+            Some(NextInput::Finish) => {
+                around.ledger.check_end_of_epoch(self.id, epoch);
+                match self.plan.options().has_checkpoints() {
+                    true => self.is_releasing = true,
+                    false => self.steps.push_back(Step::Finish),
+                }
+                self.next_release = None;
                 self.release(self.held.len(), around);
             }
+            Some(NextInput::Close) => self.steps.push_back(Step::Finish),
             None if self.release_if_due(around) => {}
             None => return Some(self.idle(self.next_release, around)),
         }
@@ -317,8 +391,17 @@ impl<'s> SimulatedTask<'s> {
                 self.outbox.send_acks(&mut self.writers, &mut send);
                 send(self.outbox.credit_for(sender, inputs, around.now - since, &pace, &mut self.writers));
             }
+            Step::LeaveEpoch => {
+                self.outbox.close(&mut self.writers, send);
+                around.advances.push((Holder::Output(self.id), self.epochs.leave()));
+            }
+            Step::Save(epoch) => {
+                around.ledger.save(self.id, epoch, self.state.clone());
+                *around.has_saved = true;
+            }
             Step::Finish => {
                 self.outbox.close(&mut self.writers, send);
+                around.advances.push((Holder::Output(self.id), END));
                 return Some(Pause::Finished);
             }
         }
@@ -326,7 +409,8 @@ impl<'s> SimulatedTask<'s> {
     }
 
     fn execute(&mut self, anchor: Anchor, emit: u64, is_late: bool, around: &mut Surroundings<'_>) {
-        around.ledger.take(self.id);
+        around.ledger.take(self.id, self.epochs.current());
+        self.state.taken += 1;
         if self.scenario.has_window_and_expiry && !is_late && around.expiry.has_expired(&anchor) {
             return;
         }
@@ -345,7 +429,8 @@ impl<'s> SimulatedTask<'s> {
     }
 
     fn write(&mut self, channel: usize, anchor: &Anchor, emit: u64, around: &mut Surroundings<'_>) {
-        around.ledger.write(emit, self.receivers[channel]);
+        around.ledger.write(emit, self.receivers[channel], self.epochs.current());
+        self.state.written += 1;
         let (writer, edge) = (&mut self.writers.batches[channel], anchor.edges.first().map_or(0, |(_, edge)| *edge));
         let is_late = around.expiry.has_expired(anchor);
         if !writer.continues(RunId::new(0, edge, is_late)) {

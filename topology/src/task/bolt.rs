@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::checkpointing::Checkpointing;
 use super::collector::SavedInput;
 use super::context::TaskContext;
 use super::emitter::Emitter;
@@ -15,8 +16,8 @@ use crate::data::{Anchor, Batch, BatchReader, Layout, RecordRef, Run, is_in_run,
 use crate::error::with_causes;
 use crate::graph::Grouping;
 use crate::net::LocalWorker;
-use crate::protocol::{Content, Pace, Packet, WorkerMessage};
-use crate::shared::Input;
+use crate::protocol::{Content, NextInput, Pace, Packet, WorkerMessage};
+use crate::state::TaskStates;
 use crate::{BoxError, Error, Result, TaskId, Tuple};
 
 /// A tick that is due waits for no more inputs than this.
@@ -41,6 +42,17 @@ pub(super) struct BoltRunner {
     batch: Option<OpenBatch>,
     pace: Pace,
     ticks: Option<Ticks>,
+    checkpointing: Checkpointing,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Running,
+    /// The epoch's input is complete. Held inputs would be lost in a crash, so the epoch ends when they are released.
+    Releasing,
+    /// Only the last commit is still to come.
+    Finished,
 }
 
 struct OpenBatch {
@@ -59,6 +71,9 @@ struct Ticks {
 
 impl Runner for BoltRunner {
     fn turn(&mut self) -> Result<Turn> {
+        if self.stage == Stage::Finished {
+            return Ok(self.take_input()?.unwrap_or(Turn::Idle(None)));
+        }
         let mut is_busy = false;
         if self.context.mailbox.take_is_woken() && !self.context.worker.is_stopped() {
             self.call("`woken`", |bolt, out| bolt.woken(out))?;
@@ -71,32 +86,41 @@ impl Runner for BoltRunner {
         if self.context.worker.is_stopped() {
             return Err(Error::aborted().into());
         }
-        if self.batch.is_none() {
-            match self.context.mailbox.take() {
-                Some(Input::End) => {
-                    return self.call("`finish`", |bolt, out| bolt.finish(out)).map(|()| Turn::Finished);
-                }
-                Some(Input::Packet(packet)) => self.open(packet)?,
-                None => {}
-            }
+        if self.stage == Stage::Running
+            && self.batch.is_none()
+            && let Some(turn) = self.take_input()?
+        {
+            return Ok(turn);
         }
-        let held = self.context.mailbox.held.load(Ordering::Relaxed);
+        let held = self.context.mailbox.held.load(Ordering::Acquire);
+        if self.stage == Stage::Releasing && held == 0 {
+            return self.save().map(|()| Turn::Busy);
+        }
         let room = self.context.component().max_held.saturating_sub(held) as u64;
         if let Some(batch) = self.batch.take_if(|_| room > 0) {
             self.batch = self.execute(batch, room)?;
             return Ok(Turn::Busy);
         }
-        // The spouts cannot end while their tuples are held, and no more input is to be waited for.
-        if self.context.worker.is_draining() && self.ticks.is_some() && self.out.has_new_holds && held > 0 {
+        // Neither the spouts nor the epoch can end while tuples are held, and no more input is to be waited for.
+        let is_awaited = self.context.worker.is_draining() || self.stage == Stage::Releasing;
+        if is_awaited && self.ticks.is_some() && self.out.has_new_holds && held > 0 {
             self.tick()?;
             is_busy = true;
         }
-        self.context.set_activity(if self.batch.is_some() { Activity::AtMaxHeld } else { Activity::Waiting });
+        self.context.set_activity(match (self.stage, &self.batch) {
+            (Stage::Releasing, _) => Activity::HoldingUpEpoch,
+            (_, Some(_)) => Activity::AtMaxHeld,
+            (_, None) => Activity::Waiting,
+        });
         Ok(if is_busy { Turn::Busy } else { Turn::Idle(self.ticks.as_ref().map(|ticks| ticks.next)) })
     }
 
     fn emitter(&mut self) -> &mut Emitter {
         &mut self.out.emitter
+    }
+
+    fn epoch(&self) -> u64 {
+        self.checkpointing.epochs.current()
     }
 
     fn explain(&self, cause: String) -> String {
@@ -105,7 +129,8 @@ impl Runner for BoltRunner {
 }
 
 impl BoltRunner {
-    pub fn new(bolt: Box<dyn AnyBolt>, emitter: Emitter) -> Self {
+    pub fn new((bolt, states): (Box<dyn AnyBolt>, TaskStates), emitter: Emitter) -> Self {
+        states.set_bolt(bolt.extent());
         let context = emitter.context().clone();
         let ticks = context.plan().tick_of(context.component()).map(|interval| Ticks {
             interval,
@@ -113,10 +138,69 @@ impl BoltRunner {
             stride: Stride::up_to(MAX_INPUTS_BEFORE_TICK),
         });
         let pace = Pace::new(context.component(), context.plan().options().message_timeout);
-        Self { bolt, out: Collector::new(emitter), context, readers: Default::default(), batch: None, pace, ticks }
+        Self {
+            bolt,
+            out: Collector::new(emitter),
+            checkpointing: Checkpointing::new(states, context.clone()),
+            context,
+            readers: Default::default(),
+            batch: None,
+            pace,
+            ticks,
+            stage: Stage::Running,
+        }
     }
 
-    fn call(&mut self, name: &'static str, method: fn(&mut dyn AnyBolt, &mut Collector) -> Result<()>) -> Result<()> {
+    /// Opens the next batch, or acts on a frontier. The latter ends the turn.
+    fn take_input(&mut self) -> Result<Option<Turn>> {
+        let epoch = self.epoch();
+        match self.checkpointing.epochs.next(|| self.context.mailbox.take()) {
+            None | Some(NextInput::Start) => return Ok(None),
+            Some(NextInput::Take(packet)) => return self.open(packet).map(|()| None),
+            Some(NextInput::Commit(epoch)) => self.call("`epoch_committed`", |bolt, _| bolt.epoch_committed(epoch))?,
+            Some(NextInput::EndEpoch) => {
+                self.call("`epoch_ended`", |bolt, out| bolt.epoch_ended(epoch, out))?;
+                self.await_releases()?;
+            }
+            Some(NextInput::Finish) => {
+                self.call("`finish`", |bolt, out| bolt.finish(out))?;
+                self.call("`epoch_ended`", |bolt, out| bolt.epoch_ended(epoch, out))?;
+                if !self.context.plan().options().has_checkpoints() {
+                    self.call("`epoch_committed`", |bolt, _| bolt.epoch_committed(epoch))?;
+                    return Ok(Some(Turn::Finished));
+                }
+                self.await_releases()?;
+            }
+            Some(NextInput::Close) => return Ok(Some(Turn::Finished)),
+        }
+        Ok(Some(Turn::Busy))
+    }
+
+    fn await_releases(&mut self) -> Result<()> {
+        if self.context.mailbox.held.load(Ordering::Acquire) == 0 {
+            return self.save();
+        }
+        self.out.has_new_holds = true;
+        self.stage = Stage::Releasing;
+        Ok(())
+    }
+
+    /// The tasks downstream can end the epoch while this one writes its state.
+    fn save(&mut self) -> Result<()> {
+        let (epoch, is_last) = (self.epoch(), self.checkpointing.epochs.is_last());
+        self.stage = if is_last { Stage::Finished } else { Stage::Running };
+        if self.context.component().is_sink() {
+            self.context.worker.tell_launcher(WorkerMessage::RowsEnded { epoch, is_last });
+        }
+        self.checkpointing.leave_epoch(&mut self.out.emitter)?;
+        self.checkpointing.save(epoch, false)
+    }
+
+    fn call(
+        &mut self,
+        name: &'static str,
+        method: impl FnOnce(&mut dyn AnyBolt, &mut Collector) -> Result<()>,
+    ) -> Result<()> {
         let calls = self.context.begin(name);
         let outcome = method(&mut *self.bolt, &mut self.out);
         self.context.end(calls);
@@ -136,7 +220,7 @@ impl BoltRunner {
     }
 
     fn open(&mut self, Packet { from, content, .. }: Packet) -> Result<()> {
-        let Content::Tuples(batch) = content else { return Err(DAMAGED.into()) };
+        let Content::Tuples { batch, .. } = content else { return Err(DAMAGED.into()) };
         if self.context.component().is_sink() {
             self.context.worker.tell_launcher(WorkerMessage::Rows { from, batch: batch.bytes.to_vec() });
         }

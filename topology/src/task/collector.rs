@@ -21,7 +21,7 @@ pub struct Collector {
     pub(super) emitter: Emitter,
     /// The tuple being executed, if errors are to show its values.
     pub(super) input: Option<SavedInput>,
-    /// Whether a tracked input has been held since the last tick.
+    /// Whether a tracked input has been held, or an epoch has ended, since the last tick.
     pub(super) has_new_holds: bool,
     has_checked_tick: bool,
 }

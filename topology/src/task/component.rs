@@ -10,13 +10,14 @@ use tuplewire_core::Registry;
 use super::{Collector, SpoutCollector};
 use crate::graph::Component;
 use crate::shared::{Mailbox, WorkerShared};
+use crate::state::Extent;
 use crate::{Error, Result, TaskId, Tuple};
 
 /// A source of tuples. An `Err` from any method stops the topology.
 pub trait Spout {
     /// Emits what is ready, usually one tuple, and says when to be called again.
     ///
-    /// It may block, but acks, fails and a request to stop wait until it returns.
+    /// It may block, but acks, fails, checkpoints and a request to stop wait until it returns.
     fn next(&mut self, out: &mut SpoutCollector) -> Result<Next>;
 
     /// The tuple emitted with this `id`, and all that came of it, has been processed.
@@ -41,8 +42,22 @@ pub trait Spout {
         self.fail(id)
     }
 
-    /// Called once at the end, when every tracked tuple has been acked or failed.
+    /// Called once at the end, when every tracked tuple has been acked or failed. With checkpoints, that is when all
+    /// spouts are done.
     fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// With [checkpoints](crate::Config::checkpoints), called just before the task's positions are saved. Every tracked
+    /// tuple has been acked or failed then.
+    fn epoch_ended(&mut self, epoch: u64) -> Result<()> {
+        let _ = epoch;
+        Ok(())
+    }
+
+    /// The checkpoint of the epoch that ended last is complete, so the source need not keep what came before it.
+    fn epoch_committed(&mut self, epoch: u64) -> Result<()> {
+        let _ = epoch;
         Ok(())
     }
 }
@@ -66,6 +81,14 @@ impl<S: Spout + ?Sized> Spout for Box<S> {
 
     fn finish(&mut self) -> Result<()> {
         S::finish(self)
+    }
+
+    fn epoch_ended(&mut self, epoch: u64) -> Result<()> {
+        S::epoch_ended(self, epoch)
+    }
+
+    fn epoch_committed(&mut self, epoch: u64) -> Result<()> {
+        S::epoch_committed(self, epoch)
     }
 }
 
@@ -109,6 +132,33 @@ pub trait Bolt {
         let _ = out;
         Ok(())
     }
+
+    /// Called after the last tuple of an epoch, before the task's state is saved. An `Err` stops the topology.
+    ///
+    /// Emit what the bolt has buffered outside its keyed state, and release held inputs: the checkpoint waits for them.
+    /// A sink makes its output durable here, under the epoch's number, and does not publish it yet.
+    ///
+    /// The last epoch ends after `finish`. A run without [checkpoints](crate::Config::checkpoints) has only that one,
+    /// whose number is 0, and each task commits it by itself.
+    fn epoch_ended(&mut self, epoch: u64, out: &mut Collector) -> Result<()> {
+        let _ = (epoch, out);
+        Ok(())
+    }
+
+    /// The checkpoint of the epoch that ended last is complete, so a sink can publish its output. An `Err` stops the
+    /// topology.
+    ///
+    /// A crash can come before this call, so a sink also looks at [`Task::resumed_epoch`] when it opens.
+    fn epoch_committed(&mut self, epoch: u64) -> Result<()> {
+        let _ = epoch;
+        Ok(())
+    }
+
+    /// Where the bolt lies. No other crate can name the type, so none can override this.
+    #[doc(hidden)]
+    fn __extent(&self) -> Extent {
+        Extent::of(self)
+    }
 }
 
 impl<B: Bolt + ?Sized> Bolt for Box<B> {
@@ -126,6 +176,18 @@ impl<B: Bolt + ?Sized> Bolt for Box<B> {
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
         B::finish(self, out)
+    }
+
+    fn epoch_ended(&mut self, epoch: u64, out: &mut Collector) -> Result<()> {
+        B::epoch_ended(self, epoch, out)
+    }
+
+    fn epoch_committed(&mut self, epoch: u64) -> Result<()> {
+        B::epoch_committed(self, epoch)
+    }
+
+    fn __extent(&self) -> Extent {
+        B::__extent(self)
     }
 }
 
@@ -190,6 +252,24 @@ impl Task {
     /// Whether a signal on any host, or [`Running::stop`](crate::Running::stop), has stopped the spouts.
     pub fn is_draining(&self) -> bool {
         self.worker.is_draining()
+    }
+
+    /// Whether the run takes [checkpoints](crate::Config::checkpoints).
+    pub fn has_checkpoints(&self) -> bool {
+        self.worker.plan.options().has_checkpoints()
+    }
+
+    /// It is 0 without checkpoints.
+    pub(crate) fn first_epoch(&self) -> u64 {
+        self.worker.first_epoch()
+    }
+
+    /// The epoch of the checkpoint that the task has started from, if there was one.
+    ///
+    /// No number is used twice. So of the output that a sink finds unpublished, it publishes what has this number, and
+    /// discards the rest.
+    pub fn resumed_epoch(&self) -> Option<u64> {
+        Some(self.worker.resume.get()?.checkpoint.as_ref()?.epoch)
     }
 }
 

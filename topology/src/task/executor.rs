@@ -1,6 +1,6 @@
 //! One thread and the tasks that take turns on it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,47 +11,42 @@ use crossbeam_utils::sync::Parker;
 use super::bolt::{BoltRunner, Discard};
 use super::context::{Scheduler, TaskContext};
 use super::emitter::Emitter;
+use super::opening::with_states;
 use super::spout::SpoutRunner;
 use super::turn::{Runner, Turn};
 use super::{Code, Factory, Task};
+use crate::Result;
 use crate::counters::Activity;
+use crate::dataflow::Holder;
 use crate::error::{panic_message, with_causes};
 use crate::net::LocalWorker;
+use crate::protocol::END;
 use crate::shared::{Mailbox, TaskGroup, WorkerShared};
-use crate::{Result, TaskId};
 
 struct Executor {
     worker: Arc<WorkerShared>,
     parker: Parker,
     slots: Vec<Slot>,
-    on_finished: Box<dyn Fn(TaskId)>,
 }
 
 struct Slot {
     mailbox: Arc<Mailbox>,
     rank: usize,
+    /// The runner's, as of its last turn.
+    epoch: Cell<u64>,
     /// `None` before the task opens and after it ends.
     runner: RefCell<Option<Box<dyn Runner>>>,
 }
 
-/// Runs the tasks until all have finished or the worker stops. `on_finished` is called when a task has sent its last batch.
-pub(crate) fn run_executor(
-    worker: &Arc<WorkerShared>,
-    code: &Code,
-    TaskGroup { parker, mailboxes }: TaskGroup,
-    on_finished: impl Fn(TaskId) + 'static,
-) {
+/// Runs the tasks until all have finished or the worker stops.
+pub(crate) fn run_executor(worker: &Arc<WorkerShared>, code: &Code, TaskGroup { parker, mailboxes }: TaskGroup) {
     let slots = mailboxes.into_iter().map(|mailbox| Slot {
         rank: worker.plan.graph.component_of(mailbox.task).rank,
+        epoch: Cell::new(worker.first_epoch()),
         mailbox,
         runner: RefCell::new(None),
     });
-    let executor = Rc::new(Executor {
-        worker: worker.clone(),
-        parker,
-        slots: slots.collect(),
-        on_finished: Box::new(on_finished),
-    });
+    let executor = Rc::new(Executor { worker: worker.clone(), parker, slots: slots.collect() });
     for slot in executor.slots.iter().take_while(|_| !worker.is_stopped()) {
         let scheduler = Rc::downgrade(&executor);
         let context = TaskContext { worker: worker.clone(), mailbox: slot.mailbox.clone(), scheduler };
@@ -73,9 +68,9 @@ fn open(context: TaskContext, code: &Code) -> Result<Box<dyn Runner>> {
     let task = Task { worker: context.worker.clone(), mailbox: context.mailbox.clone() };
     let emitter = Emitter::new(context.clone(), &code.groupings)?;
     let runner: Box<dyn Runner> = match code.factories.get(context.plan().graph.owner_of(task.id())) {
-        Some(Factory::Spout(open)) => Box::new(SpoutRunner::new(open(&task)?, emitter)),
-        Some(Factory::Bolt(open)) => Box::new(BoltRunner::new(open(&task)?, emitter)),
-        None => Box::new(BoltRunner::new(Box::new(Discard), emitter)),
+        Some(Factory::Spout(open)) => Box::new(SpoutRunner::new(with_states(&task, open)?, emitter)),
+        Some(Factory::Bolt(open)) => Box::new(BoltRunner::new(with_states(&task, open)?, emitter)),
+        None => Box::new(BoltRunner::new(with_states(&task, |_| Ok(Box::new(Discard) as _))?, emitter)),
     };
     context.set_activity(Activity::Waiting);
     Ok(runner)
@@ -84,7 +79,13 @@ fn open(context: TaskContext, code: &Code) -> Result<Box<dyn Runner>> {
 impl Scheduler for Executor {
     fn run_round(&self, lowest_rank: usize, mut deadline: Option<Instant>) {
         let mut is_busy = false;
-        for slot in self.slots.iter().filter(|slot| slot.rank >= lowest_rank && !self.worker.is_stopped()) {
+        // A task that is an epoch ahead may wait for credit until all others have caught up, and while it waits, only
+        // higher ranks get turns. So it does not go on before the tasks up to its own rank have caught up.
+        let furthest_behind = self.slots.iter().map(|slot| (slot.epoch.get(), slot.rank)).min().unwrap_or_default();
+        let may_run = |slot: &Slot| slot.epoch.get() == furthest_behind.0 || slot.rank < furthest_behind.1;
+        for slot in
+            self.slots.iter().filter(|slot| slot.rank >= lowest_rank && may_run(slot) && !self.worker.is_stopped())
+        {
             match self.give_turn(slot) {
                 Turn::Busy => is_busy = true,
                 Turn::Idle(until) => deadline = deadline.into_iter().chain(until).min(),
@@ -109,6 +110,7 @@ impl Executor {
             self.worker.fail_task(slot.mailbox.task, runner.explain(cause));
             Turn::Finished
         });
+        slot.epoch.set(runner.epoch());
         if matches!(turn, Turn::Idle(_)) {
             runner.emitter().flush();
         }
@@ -117,6 +119,7 @@ impl Executor {
 
     fn close(&self, slot: &Slot) {
         let Some(mut runner) = slot.runner.take() else { return };
+        slot.epoch.set(END);
         slot.mailbox.close();
         runner.emitter().close();
         *slot.mailbox.meter.activity.lock() = Activity::Calling("`drop`");
@@ -130,7 +133,7 @@ impl Executor {
         *slot.mailbox.meter.activity.lock() = Activity::Finished;
         // After a failure no receiver may take its input for complete, and run its `finish`.
         if !self.worker.is_stopped() {
-            (self.on_finished)(slot.mailbox.task);
+            self.worker.progress.advance(Holder::Output(slot.mailbox.task), END);
         }
     }
 }

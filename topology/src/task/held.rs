@@ -79,7 +79,8 @@ impl Drop for Held {
             }
         }
         let max_held = self.worker.plan.graph.component_of(self.mailbox.task).max_held;
-        if self.mailbox.held.fetch_sub(1, Ordering::Relaxed) >= max_held {
+        let held = self.mailbox.held.fetch_sub(1, Ordering::Release);
+        if held >= max_held || (held == 1 && self.worker.plan.options().has_checkpoints()) {
             self.mailbox.unpark();
         }
     }

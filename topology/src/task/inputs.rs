@@ -3,6 +3,7 @@
 use super::{Bolt, Collector};
 use crate::data::{is_in_run, take_record};
 use crate::shared::Mailbox;
+use crate::state::Extent;
 use crate::{BoxError, Result, Tuple};
 
 /// The records that one turn may execute.
@@ -25,6 +26,9 @@ pub(crate) trait AnyBolt {
     fn tick(&mut self, out: &mut Collector) -> Result<()>;
     fn woken(&mut self, out: &mut Collector) -> Result<()>;
     fn finish(&mut self, out: &mut Collector) -> Result<()>;
+    fn epoch_ended(&mut self, epoch: u64, out: &mut Collector) -> Result<()>;
+    fn epoch_committed(&mut self, epoch: u64) -> Result<()>;
+    fn extent(&self) -> Extent;
 
     /// Executes records up to the end of their run. `tuple` has all but the record.
     fn execute_run<'a, 'b: 'a>(
@@ -46,6 +50,18 @@ impl<B: Bolt> AnyBolt for B {
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
         Bolt::finish(self, out)
+    }
+
+    fn epoch_ended(&mut self, epoch: u64, out: &mut Collector) -> Result<()> {
+        Bolt::epoch_ended(self, epoch, out)
+    }
+
+    fn epoch_committed(&mut self, epoch: u64) -> Result<()> {
+        Bolt::epoch_committed(self, epoch)
+    }
+
+    fn extent(&self) -> Extent {
+        self.__extent()
     }
 
     fn execute_run<'a, 'b: 'a>(

@@ -1,6 +1,7 @@
 //! Running the user's spouts and bolts: their turns, their emits and their acks.
 
 mod bolt;
+mod checkpointing;
 mod code;
 mod collector;
 mod component;
@@ -10,6 +11,7 @@ mod emitter;
 mod executor;
 mod held;
 mod inputs;
+mod opening;
 mod output;
 mod replaying;
 mod router;

@@ -124,6 +124,14 @@ impl<S: Spout> Spout for Replaying<S> {
         }
         self.spout.finish()
     }
+
+    fn epoch_ended(&mut self, epoch: u64) -> Result<()> {
+        self.spout.epoch_ended(epoch)
+    }
+
+    fn epoch_committed(&mut self, epoch: u64) -> Result<()> {
+        self.spout.epoch_committed(epoch)
+    }
 }
 
 /// A mistake here must not wait for the first tuple that is given up.

@@ -7,7 +7,7 @@ use tuplewire_core::internal::{Entry, KeyHasher};
 
 use crate::data::{RecordRef, field_body};
 use crate::error::with_causes;
-use crate::graph::{Component, Grouping, Plan, Stream};
+use crate::graph::{Component, Grouping, Plan, Stream, scale};
 use crate::{Result, TaskId, Tuple};
 
 /// One sender's copy of a custom grouping.
@@ -179,10 +179,4 @@ fn hash(record: RecordRef<'_>, key: &KeyHashers) -> Result<u64, String> {
         hash = hasher.hash(record.body(*position).unwrap_or_default(), hash).map_err(|why| why.to_string())?;
     }
     Ok(hash)
-}
-
-/// Maps a hash evenly onto `0..count`.
-#[inline(always)]
-fn scale(hash: u64, count: usize) -> usize {
-    ((u128::from(hash) * count as u128) >> 64) as usize
 }

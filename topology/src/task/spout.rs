@@ -2,13 +2,16 @@
 
 use std::time::{Duration, Instant};
 
+use super::checkpointing::Checkpointing;
 use super::context::TaskContext;
 use super::emitter::Emitter;
 use super::turn::{Runner, Stride, Turn};
 use super::{Next, Spout, SpoutCollector, debug};
 use crate::counters::{Activity, NEXT, Trouble};
+use crate::dataflow::Holder;
 use crate::net::LocalWorker;
-use crate::protocol::{Outcome, Roots, Window};
+use crate::protocol::{END, NextInput, Outcome, Roots, Window};
+use crate::state::TaskStates;
 use crate::{Error, ErrorKind, Result, TaskId};
 
 /// Acks wait for the end of a turn.
@@ -33,6 +36,21 @@ pub(super) struct SpoutRunner {
     held_back: Option<Instant>,
     refill: Option<Refill>,
     is_stopped_by_holder: bool,
+    checkpointing: Checkpointing,
+    stage: Stage,
+}
+
+/// Without checkpoints, a spout is always running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// Not all tasks have claimed their state.
+    Starting,
+    Running,
+    /// It has left this epoch. It emits nothing until that one's tracked tuples are settled, so that its positions can
+    /// say which of them the bolts' saved state has.
+    Settling(u64),
+    /// Its input has ended, and it goes on through the epochs until that of all spouts has.
+    Exhausted,
 }
 
 #[derive(Clone, Copy)]
@@ -61,16 +79,20 @@ impl Runner for SpoutRunner {
         self.context.meter().pending.set(self.out.roots.len() as u64);
         let is_woken = self.context.mailbox.take_is_woken();
         let is_over = matches!(self.state, State::Done) || self.context.worker.is_draining();
-        if is_over && self.out.roots.len() == 0 {
-            let calls = self.context.begin("`finish`");
-            self.spout.finish()?;
-            self.context.end(calls);
-            return Ok(Turn::Finished);
+        if is_over && self.out.roots.len() == 0 && self.stage == Stage::Running {
+            if !self.context.plan().options().has_checkpoints() {
+                return self.call("`finish`", |spout| spout.finish()).map(|()| Turn::Finished);
+            }
+            self.stage = Stage::Exhausted;
+            self.context.worker.progress.advance(Holder::SpoutInput(self.context.mailbox.task), END);
+        }
+        if let Some(turn) = self.follow_epochs()? {
+            return Ok(turn);
         }
         let deadline = self.out.roots.deadline();
         self.note_holder(is_over);
         let until = match self.state {
-            _ if is_over => None,
+            _ if is_over || self.stage != Stage::Running => None,
             _ if !self.may_emit() => {
                 self.held_back = Some(now);
                 None
@@ -90,11 +112,19 @@ impl Runner for SpoutRunner {
     fn emitter(&mut self) -> &mut Emitter {
         &mut self.out.emitter
     }
+
+    fn epoch(&self) -> u64 {
+        self.checkpointing.epochs.current()
+    }
 }
 
 impl SpoutRunner {
-    pub fn new(spout: Box<dyn Spout>, emitter: Emitter) -> Self {
+    pub fn new((spout, states): (Box<dyn Spout>, TaskStates), emitter: Emitter) -> Self {
         let context = emitter.context().clone();
+        let has_checkpoints = context.plan().options().has_checkpoints();
+        if has_checkpoints && states.is_empty() {
+            context.meter().note(Trouble::NoPosition, 1, String::new());
+        }
         let (task, timeout) = (context.mailbox.task, context.plan().options().message_timeout);
         let window = timeout.map(|timeout| Window::new(&context.plan().graph, task, timeout));
         Self {
@@ -104,7 +134,10 @@ impl SpoutRunner {
                 roots: Roots::new(task, timeout, window),
                 emits_per_stamp: 1,
                 retries: None,
+                frontiers: Default::default(),
             },
+            checkpointing: Checkpointing::new(states, context.clone()),
+            stage: if has_checkpoints { Stage::Starting } else { Stage::Running },
             context,
             state: State::Ready,
             stride: Stride::up_to(MAX_CALLS),
@@ -112,6 +145,47 @@ impl SpoutRunner {
             refill: None,
             is_stopped_by_holder: false,
         }
+    }
+
+    /// Takes one step of a checkpoint if one is due, which ends the turn.
+    fn follow_epochs(&mut self) -> Result<Option<Turn>> {
+        if let Stage::Settling(epoch) = self.stage {
+            if self.out.roots.len() > 0 {
+                return Ok(None);
+            }
+            self.stage = Stage::Running;
+            return self.save(epoch).map(|()| Some(Turn::Busy));
+        }
+        let epoch = self.epoch();
+        match self.checkpointing.epochs.next(|| self.out.frontiers.pop_front()) {
+            None | Some(NextInput::Take(_)) => return Ok(None),
+            Some(NextInput::Start) if self.stage == Stage::Starting => self.stage = Stage::Running,
+            Some(NextInput::Start) => {}
+            Some(NextInput::Commit(epoch)) => self.call("`epoch_committed`", |spout| spout.epoch_committed(epoch))?,
+            Some(NextInput::EndEpoch) => {
+                self.checkpointing.leave_epoch(&mut self.out.emitter)?;
+                self.stage = Stage::Settling(epoch);
+            }
+            Some(NextInput::Finish) => {
+                self.call("`finish`", |spout| spout.finish())?;
+                self.checkpointing.leave_epoch(&mut self.out.emitter)?;
+                self.save(epoch)?;
+            }
+            Some(NextInput::Close) => return Ok(Some(Turn::Finished)),
+        }
+        Ok(Some(Turn::Busy))
+    }
+
+    fn save(&mut self, epoch: u64) -> Result<()> {
+        self.call("`epoch_ended`", |spout| spout.epoch_ended(epoch))?;
+        self.checkpointing.save(epoch, self.out.emitter.sender.copies > 0)
+    }
+
+    fn call(&mut self, name: &'static str, method: impl FnOnce(&mut dyn Spout) -> Result<()>) -> Result<()> {
+        let calls = self.context.begin(name);
+        let outcome = method(&mut *self.spout);
+        self.context.end(calls);
+        outcome
     }
 
     #[inline]

@@ -1,13 +1,13 @@
 //! What a spout emits through.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::time::Instant;
 
 use super::emitter::{Address, Emitter};
 use crate::counters::Trouble;
 use crate::data::Record;
-use crate::protocol::{DeadLetter, Retries, Roots};
-use crate::shared::Input;
+use crate::protocol::{DeadLetter, Input, Retries, Roots};
 use crate::{Error, TaskId, Values};
 
 /// Emits a spout's tuples. Emits behave as those of a [`Collector`](crate::Collector).
@@ -18,6 +18,8 @@ pub struct SpoutCollector {
     pub(super) emits_per_stamp: u64,
     /// Set while a spout runs under a [`Replay`](crate::Replay).
     pub(super) retries: Option<Box<Retries<Emitted>>>,
+    /// What has come with the acks and is not for the roots. It waits for the next turn.
+    pub(super) frontiers: VecDeque<Input>,
 }
 
 /// A tracked tuple, as a replay needs it.
@@ -72,8 +74,11 @@ impl SpoutCollector {
     /// Takes in the acks and failures that have come, and times out what is overdue.
     pub(super) fn gather_outcomes(&mut self, now: Instant) {
         let context = self.emitter.context();
-        while let Some(Input::Packet(packet)) = context.mailbox.take() {
-            self.roots.receive(packet, now);
+        while let Some(input) = context.mailbox.take() {
+            match input {
+                Input::Packet(packet) => self.roots.receive(packet, now),
+                frontier => self.frontiers.push_back(frontier),
+            }
         }
         self.roots.advance(now, &context.plan().graph, |packet| context.worker.send(packet));
     }

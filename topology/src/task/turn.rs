@@ -12,6 +12,9 @@ pub(super) trait Runner {
 
     fn emitter(&mut self) -> &mut Emitter;
 
+    /// The epoch that its emits belong to.
+    fn epoch(&self) -> u64;
+
     /// Adds the values of the input that was being executed to the cause of a failure, if the user wants them.
     fn explain(&self, cause: String) -> String {
         cause

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::progress::Progress;
 use super::stalls::StallFinder;
+use super::{checkpoints, progress};
 use crate::Error;
+use crate::checkpoint::Directory;
 use crate::counters::Snapshot;
 use crate::graph::Plan;
 use crate::net::{self, Link, LocalWorker};
@@ -33,7 +34,6 @@ pub(crate) fn run(
     let mut worker = Worker {
         shared,
         events,
-        progress: None,
         threads: 0,
         peers: None,
         next_report: Instant::now(),
@@ -54,8 +54,7 @@ pub(crate) fn run(
 struct Worker {
     shared: Arc<WorkerShared>,
     events: mpsc::Receiver<Event>,
-    progress: Option<Progress>,
-    /// Those of the executors and of the dataflow that have not ended.
+    /// Those from `spawn` that have not ended.
     threads: usize,
     /// The addresses and the secret, once the launcher has sent them.
     peers: Option<(Vec<String>, Vec<u8>)>,
@@ -91,21 +90,41 @@ impl Worker {
 
     fn start(&mut self, code: &Arc<Code>, executors: Vec<TaskGroup>) -> Result<(), Error> {
         self.shared.tell_launcher(WorkerMessage::Started);
-        let progress = self.progress.insert(Progress::start(self.shared.clone())?);
-        self.threads += 1;
+        self.spawn("tuplewire timely", progress::run)?;
+        if let Some(directory) = self.shared.plan.options().checkpoint_dir.clone() {
+            self.spawn("tuplewire checkpoints", |shared| checkpoints::run(shared, Directory(directory)))?;
+            while self.shared.resume.get().is_none() {
+                self.handle_next(REPORT_INTERVAL)?;
+            }
+        }
         let shared = self.shared.clone();
         spawn("tuplewire flush", move || shared.flush_until_stopped())?;
         for tasks in executors {
             let first = tasks.mailboxes[0].task;
             let component = self.shared.plan.graph.component_of(first);
-            let name = format!("{} {}", component.name, component.index_of(first));
-            let (shared, code, progress) = (self.shared.clone(), code.clone(), progress.clone());
-            spawn(name, move || {
-                run_executor(&shared, &code, tasks, move |task| progress.finish(task));
-                shared.tell_main_thread(Event::ThreadEnded);
+            let (name, code) = (format!("{} {}", component.name, component.index_of(first)), code.clone());
+            self.spawn(name, move |shared| {
+                run_executor(shared, &code, tasks);
+                Ok(())
             })?;
-            self.threads += 1;
         }
+        Ok(())
+    }
+
+    /// Starts a thread that the worker waits for, and whose error ends the run.
+    fn spawn(
+        &mut self,
+        name: impl Into<String>,
+        work: impl FnOnce(&Arc<WorkerShared>) -> Result<(), Error> + Send + 'static,
+    ) -> Result<(), Error> {
+        let shared = self.shared.clone();
+        spawn(name, move || {
+            if let Err(error) = work(&shared) {
+                shared.fail(error);
+            }
+            shared.tell_main_thread(Event::ThreadEnded);
+        })?;
+        self.threads += 1;
         Ok(())
     }
 
@@ -120,13 +139,13 @@ impl Worker {
     fn handle_next(&mut self, wait: Duration) -> Result<(), Error> {
         match self.events.recv_timeout(wait) {
             Ok(Event::Command(LauncherCommand::Join { addresses, secret })) => self.peers = Some((addresses, secret)),
-            Ok(Event::Command(LauncherCommand::Drain)) => self.shared.drain(),
+            Ok(Event::Command(LauncherCommand::Drain)) => self.shared.drain_if_allowed(),
             Ok(Event::Command(LauncherCommand::Abort)) | Err(RecvTimeoutError::Disconnected) => {
                 return Err(Error::aborted());
             }
             Ok(Event::Failed(error)) => return Err(error),
             Ok(Event::ThreadEnded) => self.threads -= 1,
-            Err(RecvTimeoutError::Timeout) => {}
+            Ok(Event::Resumed) | Err(RecvTimeoutError::Timeout) => {}
         }
         if Instant::now() >= self.next_report {
             self.report();
@@ -159,9 +178,6 @@ impl Worker {
 
     fn tear_down(&mut self, cause: &Error) {
         self.shared.links().for_each(|link| link.abort(cause));
-        if let Some(progress) = &self.progress {
-            progress.unpark();
-        }
         let deadline = Instant::now() + GRACE;
         while self.threads > 0
             && let Ok(event) = self.events.recv_timeout(deadline.saturating_duration_since(Instant::now()))

@@ -1,53 +1,21 @@
-//! The thread that runs timely. Tasks tell it of their end, and it tells tasks of the end of their input.
+//! The thread that runs timely. It moves the worker's capabilities, and passes on the frontiers that move.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Sender, channel};
-use std::thread::Thread;
 
-use crate::dataflow::Dataflow;
+use crate::dataflow::{Dataflow, Frontier};
 use crate::error::panic_message;
 use crate::net::{LocalWorker, start_timely};
-use crate::shared::{Event, Input, WorkerShared};
-use crate::threads::spawn;
-use crate::{Error, ErrorKind, TaskId};
+use crate::shared::WorkerShared;
+use crate::{Error, ErrorKind};
 
-#[derive(Clone)]
-pub(super) struct Progress {
-    finished: Sender<TaskId>,
-    thread: Thread,
-}
-
-impl Progress {
-    /// The thread ends when all tasks of all workers have finished, or the worker stops.
-    pub fn start(worker: Arc<WorkerShared>) -> Result<Self, Error> {
-        let (finished, ends) = channel();
-        let thread = spawn("tuplewire timely", move || {
-            if let Err(error) = run(&worker, &ends) {
-                worker.fail(error);
-            }
-            worker.tell_main_thread(Event::ThreadEnded);
-        })?;
-        Ok(Self { finished, thread: thread.thread().clone() })
-    }
-
-    pub fn finish(&self, task: TaskId) {
-        // The thread is gone only after a failure.
-        let _ = self.finished.send(task);
-        self.unpark();
-    }
-
-    pub fn unpark(&self) {
-        self.thread.unpark();
-    }
-}
-
-fn run(worker: &Arc<WorkerShared>, ends: &mpsc::Receiver<TaskId>) -> Result<(), Error> {
+/// Returns when all tasks of all workers have finished, or the worker stops.
+pub(super) fn run(worker: &Arc<WorkerShared>) -> Result<(), Error> {
     let local: Arc<dyn LocalWorker> = worker.clone();
     let (allocator, socket_threads) = start_timely(worker.links_by_worker(), &local)?;
-    let mut dataflow = Dataflow::new(allocator, &worker.plan.graph, |task| worker.mailbox(task).is_some());
+    let mut dataflow = Dataflow::new(allocator, &worker.plan, |holder| holder.worker(&worker.plan) == worker.index);
     // Timely panics on a message that it cannot parse. Its queues must not be dropped in that panic.
-    if let Err(panic) = catch_unwind(AssertUnwindSafe(|| follow_frontiers(worker, &mut dataflow, ends))) {
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(|| follow_frontiers(worker, &mut dataflow))) {
         let message = format_args!("a message between workers makes no sense: {}", panic_message(&*panic));
         worker.fail(Error::new(ErrorKind::Damaged, message));
     }
@@ -56,16 +24,23 @@ fn run(worker: &Arc<WorkerShared>, ends: &mpsc::Receiver<TaskId>) -> Result<(), 
     Ok(())
 }
 
-fn follow_frontiers(worker: &WorkerShared, dataflow: &mut Dataflow, ends: &mpsc::Receiver<TaskId>) {
-    while !dataflow.is_complete() && !worker.is_stopped() {
-        for task in ends.try_iter() {
-            dataflow.finish(task);
+fn follow_frontiers(worker: &WorkerShared, dataflow: &mut Dataflow) {
+    loop {
+        for (holder, to) in worker.progress.take_advances() {
+            dataflow.advance(holder, to);
         }
-        for component in dataflow.step(true) {
-            for mailbox in worker.plan.graph.components[component].tasks.iter().filter_map(|&task| worker.mailbox(task))
-            {
-                mailbox.put(Input::End);
-                mailbox.unpark();
+        if dataflow.is_complete() || worker.is_stopped() {
+            return;
+        }
+        for (frontier, to) in dataflow.step(true) {
+            for (task, input) in frontier.inputs(to, &worker.plan.graph) {
+                if let Some(mailbox) = worker.mailbox(task) {
+                    mailbox.put(input);
+                    mailbox.unpark();
+                }
+            }
+            if let Frontier::Signal(signal) = frontier {
+                worker.progress.note_frontier(signal, to);
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Finds the tasks that get nowhere.
 
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use crate::counters::{Activity, NEXT, Stall};
@@ -48,6 +49,9 @@ fn describe(plan: &Plan, mailbox: &Mailbox, activity: Activity, time: Duration, 
     let mut long = plan.options().message_timeout.map_or(LONG, |timeout| timeout.min(LONG));
     let what = match activity {
         Activity::Waiting | Activity::Finished => return None,
+        Activity::Calling(NEXT) if plan.options().has_checkpoints() => {
+            "has held up the checkpoints by not returning from `next`".to_owned()
+        }
         // A spout may wait there for its input.
         Activity::Calling(NEXT) if !is_draining && mailbox.meter.pending.get() == 0 => return None,
         Activity::Opening => {
@@ -58,6 +62,10 @@ fn describe(plan: &Plan, mailbox: &Mailbox, activity: Activity, time: Duration, 
         Activity::AtMaxHeld => {
             long += plan.tick_of(component).unwrap_or_default();
             format!("has held {} inputs (`max_held`) and released none", component.max_held)
+        }
+        Activity::HoldingUpEpoch => {
+            let held = mailbox.held.load(Ordering::Relaxed);
+            format!("has held up a checkpoint by not releasing {held} inputs, as it could in `epoch_ended`,")
         }
         Activity::AwaitingHolder(holder) => {
             let tick = plan.tick_of(plan.graph.component_of(holder));

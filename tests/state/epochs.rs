@@ -1,0 +1,285 @@
+//! What spouts and bolts see of epochs: their ends, their commits, and inputs that are held or tracked.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tuplewire::topology::*;
+use tuplewire_tests::{Window, assert_mentions, bolt, eventually, relay, spout, tracked};
+
+use crate::{NEVER, OFTEN, config, numbers, plain};
+
+type Log = Arc<Mutex<Vec<(&'static str, u64)>>>;
+
+/// Sums all that it gets, and notes its calls.
+struct Sum(KeyedState<(), u64>, Log);
+
+impl Sum {
+    fn note(&self, call: &'static str, number: u64) -> Result<()> {
+        self.1.lock().unwrap().push((call, number));
+        Ok(())
+    }
+}
+
+impl Bolt for Sum {
+    fn execute(&mut self, input: &Tuple, _: &mut Collector) -> Result<()> {
+        *self.0.entry(())?.or_default() += input.get::<u64>(0)?;
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        let sum = self.0.values().sum::<u64>();
+        out.emit((sum,))?;
+        self.note("finish", sum)
+    }
+
+    fn epoch_ended(&mut self, epoch: u64, _: &mut Collector) -> Result<()> {
+        self.note("ended", epoch)
+    }
+
+    fn epoch_committed(&mut self, epoch: u64) -> Result<()> {
+        self.note("committed", epoch)
+    }
+}
+
+fn add_sum(topology: &mut TopologyBuilder, name: &str, source: &str) -> Log {
+    let log = Log::default();
+    let own = log.clone();
+    let open = move |task: &Task| Ok(Box::new(Sum(task.keyed_state("sum")?, own.clone())) as Box<dyn Bolt>);
+    topology.bolt(name, 1, open).global(source).emits(["sum"]);
+    topology.collect(name);
+    log
+}
+
+fn sum(topology: TopologyBuilder, config: Config) -> (u64, Report) {
+    let report = topology.build().unwrap().run_local(config).unwrap();
+    let [(sum,)] = report.rows::<(u64,)>("sum").unwrap()[..] else { panic!("there is not one sum") };
+    (sum, report)
+}
+
+#[test]
+fn each_epoch_is_committed_before_the_next_ends_and_a_stop_takes_a_last_one() {
+    let (directory, mut topology) = (tempfile::tempdir().unwrap(), Topology::builder("calls"));
+    topology.spout("endless", 2, |task| numbers(task, u64::MAX)).emits(["number"]);
+    topology.spout_of("short", [(1u64,)]).emits(["number"]);
+    let log = add_sum(&mut topology, "sum", "short");
+    let running = topology.build().unwrap().start_local(config(&directory, OFTEN).workers(4)).unwrap();
+    eventually("some epochs", || running.report().committed_epoch().filter(|&epoch| epoch > 20));
+    let last = running.stop().unwrap().committed_epoch().unwrap();
+    let mut expected = Vec::from_iter((1..=last).flat_map(|epoch| [("ended", epoch), ("committed", epoch)]));
+    expected.insert(expected.len() - 2, ("finish", 1));
+    assert_eq!(*log.lock().unwrap(), expected);
+}
+
+#[test]
+fn without_checkpoints_there_is_one_epoch() {
+    let mut topology = Topology::builder("calls");
+    topology.spout_of("given", [(7u64,)]).emits(["number"]);
+    let log = add_sum(&mut topology, "sum", "given");
+    assert_eq!(sum(topology, plain()).1.committed_epoch(), None);
+    assert_eq!(*log.lock().unwrap(), [("finish", 7), ("ended", 0), ("committed", 0)]);
+}
+
+#[test]
+fn a_finished_run_that_is_started_again_gives_its_rows_and_changes_nothing() {
+    let directory = tempfile::tempdir().unwrap();
+    let run = |rows: &[u64]| {
+        let mut topology = Topology::builder("twice");
+        topology.spout_of("given", rows.iter().map(|&row| (row,))).emits(["number"]);
+        add_sum(&mut topology, "first", "given");
+        let log = add_sum(&mut topology, "sum", "first");
+        let (sum, report) = sum(topology, config(&directory, NEVER).workers(2));
+        let is_committed = log.lock().unwrap().iter().any(|(call, _)| *call == "committed");
+        (report.rows::<(u64,)>("first").unwrap()[0].0, sum, is_committed)
+    };
+    assert_eq!(run(&[1, 2]), (3, 3, true));
+    assert_eq!([run(&[1, 2]), run(&[1, 2])], [(3, 6, false); 2]);
+    assert_eq!(run(&[1, 2, 10]), (13, 3 + 13, true));
+    assert_eq!(run(&[100]), (113, 3 + 13 + 113, true));
+}
+
+/// Passes its inputs on, and fails in its first attempt once a checkpoint has some of them.
+struct FailOnce(Arc<AtomicBool>, u64);
+
+impl Bolt for FailOnce {
+    fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
+        self.1 += 1;
+        Ok(out.emit(input.values()?).map(drop)?)
+    }
+
+    fn epoch_committed(&mut self, _: u64) -> Result<()> {
+        if self.1 > 200 && !self.0.swap(true, Ordering::Relaxed) { Err("once".into()) } else { Ok(()) }
+    }
+}
+
+fn sum_through_a_failure(mut topology: TopologyBuilder, source: &str) -> u64 {
+    let (directory, has_failed) = (tempfile::tempdir().unwrap(), Arc::<AtomicBool>::default());
+    topology.bolt("fail", 1, move |_| Ok(FailOnce(has_failed.clone(), 0))).shuffle(source).emits(["number"]);
+    add_sum(&mut topology, "sum", "fail");
+    let (sum, report) = sum(topology, config(&directory, OFTEN).workers(2).restarts(1));
+    assert!(report.restarts() == 1 && report.resumed_epoch().is_some());
+    sum
+}
+
+/// Its inputs come back from another thread.
+struct Detour(Sender<(u64, Held)>, std::sync::mpsc::Receiver<(u64, Held)>);
+
+impl Bolt for Detour {
+    fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
+        Ok(self.0.send((input.get(0)?, out.hold())).map_err(|_| "the thread has gone")?)
+    }
+
+    fn woken(&mut self, out: &mut Collector) -> Result<()> {
+        self.1.try_iter().try_for_each(|(number, held)| Ok(out.emit((number,)).map(|_| held.ack())?))
+    }
+}
+
+#[test]
+fn an_epoch_waits_for_inputs_that_another_thread_has() {
+    let mut topology = Topology::builder("held");
+    topology.spout("numbers", 1, |task| numbers(task, 60_000)).emits(["number"]);
+    let open = |task: &Task| {
+        let ((away, arrivals), (back, replies), waker) = (channel(), channel(), task.waker());
+        std::thread::spawn(move || arrivals.iter().try_for_each(|it| back.send(it).map(|()| waker.wake_by_ref())));
+        Ok(Detour(away, replies))
+    };
+    topology.bolt("detour", 2, open).shuffle("numbers").max_held(500).emits(["number"]);
+    assert_eq!(sum_through_a_failure(topology, "detour"), (0..60_000).sum::<u64>());
+}
+
+/// Tracks the numbers, and its position is after the highest that is acked.
+struct Acked(std::ops::Range<u64>, Position<u64>);
+
+impl Spout for Acked {
+    fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
+        let Some(number) = self.0.next() else { return Ok(Next::Done) };
+        out.emit_tracked(number, (1u64,))?;
+        Ok(Next::More)
+    }
+
+    fn ack(&mut self, id: u64) -> Result<()> {
+        self.1.update(|next| *next = (*next).max(id + 1));
+        Ok(())
+    }
+}
+
+#[test]
+fn tracked_tuples_that_wait_for_a_tick_count_once() {
+    let mut topology = Topology::builder("tracked");
+    let open = |task: &Task| {
+        let position = task.positions("next")?.claim("all")?;
+        Ok(Replay::default().around(Acked(position.get().unwrap_or(0)..30_000, position)))
+    };
+    topology.spout("ones", 1, open).emits(["one"]);
+    topology.bolt("relay", 2, |_| relay()).shuffle("ones").emits(["one"]);
+    let has_failed = Arc::<AtomicBool>::default();
+    topology.bolt("fail", 1, move |_| Ok(FailOnce(has_failed.clone(), 0))).shuffle("relay").emits(["one"]);
+    topology.bolt("window", 1, |_| Ok(Window::default())).shuffle("fail").tick_every(NEVER).emits(["count"]);
+    add_sum(&mut topology, "sum", "window");
+    let directory = tempfile::tempdir().unwrap();
+    let (sum, report) = sum(topology, config(&directory, OFTEN).workers(2).restarts(1).message_timeout(None));
+    assert_eq!((sum, report.restarts()), (30_000, 1));
+}
+
+#[test]
+fn tasks_on_one_thread_do_not_wait_for_one_another() {
+    let (directory, mut topology) = (tempfile::tempdir().unwrap(), Topology::builder("one thread"));
+    // One call fills all the credit of a sender that is an epoch ahead of its neighbour.
+    let burst = |mut calls: u64| {
+        spout(move |out| {
+            (0..30_000).try_for_each(|_| out.emit((1u64, "some text to fill the batches")).map(drop))?;
+            calls -= 1;
+            Ok(if calls == 0 { Next::Done } else { Next::More })
+        })
+    };
+    topology.spout("bursts", 1, move |_| burst(4)).tasks(2).emits(["one", "padding"]);
+    topology.bolt("relay", 1, |_| relay()).tasks(3).shuffle("bursts").emits(["one", "padding"]);
+    add_sum(&mut topology, "sum", "relay");
+    let config = config(&directory, OFTEN).workers(3).checkpoint_timeout(Duration::from_secs(20));
+    assert_eq!(sum(topology, config).0, 240_000);
+}
+
+#[test]
+fn an_input_that_is_never_released_fails_the_checkpoint() {
+    let (directory, mut topology) = (tempfile::tempdir().unwrap(), Topology::builder("hoard"));
+    topology.spout("numbers", 1, |_| tracked(0..1)).emits(["number"]);
+    let hoard = |mut held: Vec<Held>| bolt(move |_, out| Ok(_ = held.push_mut(out.hold())));
+    topology.bolt("hoard", 1, move |_| hoard(Vec::new())).shuffle("numbers");
+    let config = config(&directory, OFTEN).checkpoint_timeout(Duration::from_millis(500));
+    let error = topology.build().unwrap().run_local(config).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::TimedOut);
+    assert_mentions(error, ["`checkpoint_timeout` of 500ms", "release the inputs"]);
+}
+
+/// Says when it is in `finish`, and then emits 1 unless it sees a drain.
+struct Interrupted(Sender<()>);
+
+impl Bolt for Interrupted {
+    fn execute(&mut self, _: &Tuple, _: &mut Collector) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        self.0.send(())?;
+        // Nothing shows that a drain has been ignored, so this gives it time to arrive.
+        std::thread::sleep(Duration::from_millis(300));
+        Ok(out.emit((u64::from(!out.is_draining()),)).map(drop)?)
+    }
+}
+
+#[test]
+fn a_stop_that_comes_after_the_end_of_the_input_changes_nothing() {
+    let directory = tempfile::tempdir().unwrap();
+    for is_first in [true, false] {
+        let (mut topology, (finishing, has_begun)) = (Topology::builder("late"), channel());
+        topology.spout_of("given", [(1u64,)]).emits(["number"]);
+        topology.bolt("late", 1, move |_| Ok(Interrupted(finishing.clone()))).shuffle("given").emits(["one"]);
+        let log = add_sum(&mut topology, "sum", "late");
+        let running = topology.build().unwrap().start_local(config(&directory, NEVER).workers(2)).unwrap();
+        has_begun.recv().unwrap();
+        assert!(!running.stop().unwrap().was_drained());
+        assert_eq!(log.lock().unwrap().last() == Some(&("committed", 1)), is_first);
+    }
+}
+
+/// Fails slowly as its epoch ends, so that the other tasks have saved it by then.
+struct FailLast(Task);
+
+impl Spout for FailLast {
+    fn next(&mut self, _: &mut SpoutCollector) -> Result<Next> {
+        Ok(Next::Idle)
+    }
+
+    fn epoch_ended(&mut self, _: u64) -> Result<()> {
+        std::thread::sleep(Duration::from_millis(50));
+        Err(format!("{:?} gives up", self.0).into())
+    }
+}
+
+#[test]
+fn a_stop_between_two_attempts_reports_no_row_that_the_next_run_gives() {
+    let (directory, mut topology) = (tempfile::tempdir().unwrap(), Topology::builder("stopped"));
+    topology.spout_of("given", [(1u64,)]).emits(["number"]);
+    topology.spout("failing", 1, |task| Ok(FailLast(task.clone())));
+    topology.collect("given");
+    let running = topology.build().unwrap().start_local(config(&directory, 10 * OFTEN).restarts(99)).unwrap();
+    // The wait after the fourth attempt is most of a second.
+    eventually("the fourth attempt's end", || (running.report().components()["given"].emitted == 4).then_some(()));
+    assert_eq!(running.stop().map(|report| report.tuples("given").unwrap().len()).unwrap_or(0), 0);
+}
+
+#[test]
+fn given_rows_that_differ_only_in_a_fallback_value_are_new() {
+    #[derive(tuplewire::Codec)]
+    struct Wrapped(#[codec(serde)] u64);
+
+    let directory = tempfile::tempdir().unwrap();
+    let emitted = |number| {
+        let mut topology = Topology::builder("given");
+        topology.spout_of("given", [(Wrapped(number),)]).emits(["number"]);
+        let config = crate::with(tuplewire::Registry::builder().register::<Wrapped>(), &directory);
+        topology.build().unwrap().run_local(config).unwrap().components()["given"].emitted
+    };
+    assert_eq!([1, 1, 2].map(emitted), [1, 0, 1]);
+}

@@ -1,0 +1,15 @@
+//! What tasks keep in checkpoints: a bolt's keyed state, and a spout's positions.
+
+mod cell;
+mod history;
+mod keyed;
+mod placement;
+mod positions;
+mod restore;
+mod table;
+mod task_states;
+
+pub use cell::Extent;
+pub use keyed::{KeyedState, StateEntry};
+pub use positions::{Position, Positions};
+pub(crate) use task_states::{Saved, TaskStates};
