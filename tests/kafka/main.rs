@@ -1,5 +1,6 @@
 //! Kafka, on librdkafka's mock cluster. `interop/` compares with Java itself.
 
+mod checkpoints;
 mod clients;
 mod committed;
 mod fixes;

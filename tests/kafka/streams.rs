@@ -6,7 +6,7 @@ use tuplewire_tests::{PATIENCE, assert_mentions, bolt, eventually};
 
 use crate::{cluster, committed, member, next};
 
-fn fill(cluster: &MockCluster, values: impl IntoIterator<Item = Option<Vec<u8>>>) {
+pub fn fill(cluster: &MockCluster, values: impl IntoIterator<Item = Option<Vec<u8>>>) {
     let producer = Producer::new(&cluster.properties(), BytesSerde, BytesSerde).unwrap();
     for value in values {
         let record = ProducerRecord::to("in").key(value.clone().unwrap_or_default());
@@ -15,7 +15,7 @@ fn fill(cluster: &MockCluster, values: impl IntoIterator<Item = Option<Vec<u8>>>
     producer.flush().unwrap();
 }
 
-fn number(value: i32) -> Option<Vec<u8>> {
+pub fn number(value: i32) -> Option<Vec<u8>> {
     Some(value.to_be_bytes().into())
 }
 

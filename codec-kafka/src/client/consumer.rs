@@ -22,7 +22,9 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 /// A record counts as done at the next `poll` or at `commit`, and only what is done gets committed.
 /// So one whose handling fails comes again. Call `commit` before a clean exit.
 pub struct Consumer<K, V> {
-    client: BaseConsumer<Context>,
+    pub(super) client: BaseConsumer<Context>,
+    #[cfg(feature = "topology")]
+    pub(super) config: rdkafka::ClientConfig,
     key: Box<dyn Deserializer<K>>,
     value: Box<dyn Deserializer<V>>,
     /// The record that the caller has now.
@@ -75,7 +77,16 @@ impl<K, V> Consumer<K, V> {
         // Librdkafka would store an offset when it hands the record over, before anything was done with it.
         let client =
             config.set("enable.auto.offset.store", "false").create_with_context(Context::default()).map_err(failure)?;
-        Ok(Self { client, key, value, handed: None, held: None, ignored })
+        Ok(Self {
+            client,
+            #[cfg(feature = "topology")]
+            config,
+            key,
+            value,
+            handed: None,
+            held: None,
+            ignored,
+        })
     }
 
     /// Replaces the topics that it reads.

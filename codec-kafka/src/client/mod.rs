@@ -1,5 +1,7 @@
 //! Typed clients. The network is librdkafka's.
 
+#[cfg(feature = "topology")]
+mod assigning;
 mod consumer;
 mod context;
 mod delivery;

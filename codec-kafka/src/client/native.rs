@@ -102,6 +102,11 @@ pub(super) fn failure(error: KafkaError) -> Error {
             ErrorKind::TooLarge,
             "; send less, or raise `max.request.size` (librdkafka's `message.max.bytes`) and the topic's `max.message.bytes`",
         ),
+        (_, Some(Code::AutoOffsetReset)) => (
+            ErrorKind::Broker,
+            "; the brokers no longer have the offset to go on from, or never had it. If it is from a topology's \
+             checkpoint, rename the spout and set `allow_state_loss` to go on without those records",
+        ),
         (_, Some(code)) if passes(code) => (ErrorKind::Unavailable, ""),
         _ => (ErrorKind::Broker, ""),
     };

@@ -47,12 +47,11 @@ impl<R> Ledger<R> {
         self.retries.get(id).map(|open| &open.record)
     }
 
-    pub fn ack(&mut self, id: u64) {
-        if let Some(open) = self.retries.remove(id)
-            && let Some(progress) = self.partitions.get_mut(&open.partition)
-        {
-            progress.unacked.remove(&(open.offset, id));
-        }
+    /// Returns the record's place, if it was open.
+    pub fn ack(&mut self, id: u64) -> Option<(Partition, i64)> {
+        let Open { partition, offset, .. } = self.retries.remove(id)?;
+        self.partitions.get_mut(&partition)?.unacked.remove(&(offset, id));
+        Some((partition, offset))
     }
 
     /// Forgets a partition. Its next owner reads the open records again.

@@ -1,5 +1,6 @@
 //! Kafka at both ends of a topology.
 
+mod assignment;
 mod bolt;
 mod ledger;
 mod spout;

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use tuplewire_topology::{Error, Next, Replay, Result, Spout, SpoutCollector, Values};
+use tuplewire_topology::{BoxError, Error, Next, Replay, Result, Spout, SpoutCollector, Task, Values};
 
+use super::assignment::Assignment;
 use super::ledger::Ledger;
 use crate::{Consumer, ConsumerRecord, ErrorKind, RecordMetadata};
 
@@ -37,6 +38,9 @@ type Translate<K, V> = Box<dyn FnMut(ConsumerRecord<K, V>, u64, &mut SpoutCollec
 
 /// Emits a tracked tuple for each record, replays those that fail, and commits each partition only
 /// up to its first unacked record. The consumer group shares the partitions among the spout's tasks.
+///
+/// If the topology has checkpoints, the offsets are saved in those, and the tasks share the partitions by a fixed rule.
+/// The group's offsets then only follow the checkpoints. Make the spout in the closure that opens its task.
 pub struct KafkaSpout<K, V> {
     consumer: Consumer<K, V>,
     translate: Translate<K, V>,
@@ -47,6 +51,10 @@ pub struct KafkaSpout<K, V> {
     polled: Instant,
     committed: Instant,
     warned: Option<Instant>,
+    /// With checkpoints.
+    assignment: Option<Assignment>,
+    /// Why there is no assignment, for the first call of `next` to return.
+    failure: Option<BoxError>,
 }
 
 impl<K, V> KafkaSpout<K, V> {
@@ -54,13 +62,20 @@ impl<K, V> KafkaSpout<K, V> {
     ///
     /// For `None` nothing is emitted, and the offset advances. A replay calls `translate` again.
     pub fn new<T: Values>(
-        consumer: Consumer<K, V>,
+        mut consumer: Consumer<K, V>,
         mut translate: impl FnMut(ConsumerRecord<K, V>) -> Result<Option<T>> + 'static,
     ) -> Self {
         let translate: Translate<K, V> = Box::new(move |record, id, out| {
             Ok(translate(record)?.map(|values| out.emit_tracked(id, values)).transpose()?.is_some())
         });
+        let task = Task::opening().filter(Task::has_checkpoints);
+        let (assignment, failure) = match task.map(|task| Assignment::open(task, &mut consumer)).transpose() {
+            Ok(assignment) => (assignment, None),
+            Err(failure) => (None, Some(failure)),
+        };
         Self {
+            assignment,
+            failure,
             consumer,
             translate,
             undecodable: Undecodable::Stop,
@@ -90,10 +105,15 @@ impl<K, V> KafkaSpout<K, V> {
     }
 
     fn read(&mut self) -> Result<Option<u64>> {
-        let polled = self.consumer.poll_raw(Duration::ZERO);
-        self.consumer.take_revoked().iter().for_each(|partition| self.ledger.revoke(partition));
-        let Some(raw) = self.outlast(polled)?.flatten() else { return Ok(None) };
-        let (partition, offset) = ((raw.metadata.topic.clone(), raw.metadata.partition), raw.metadata.offset);
+        let (raw, partition, offset) = loop {
+            let polled = self.consumer.poll_raw(Duration::ZERO);
+            self.consumer.take_revoked().iter().for_each(|partition| self.ledger.revoke(partition));
+            let Some(raw) = self.outlast(polled)?.flatten() else { return Ok(None) };
+            let (partition, offset) = ((raw.metadata.topic.clone(), raw.metadata.partition), raw.metadata.offset);
+            if self.assignment.as_mut().is_none_or(|assignment| assignment.admit(&partition, offset)) {
+                break (raw, partition, offset);
+            }
+        };
         let is_first = !self.ledger.knows(&partition);
         let id = self.ledger.open(partition, offset, raw);
         // With `auto.offset.reset=latest`, a group without an offset would pass this record by after a crash.
@@ -130,13 +150,39 @@ impl<K, V> KafkaSpout<K, V> {
                 .map(|_| true)?,
         };
         if !is_emitted {
-            self.ledger.ack(id);
+            self.settle(id);
         }
         Ok(true)
     }
 
+    fn settle(&mut self, id: u64) {
+        if let Some(((partition, offset), assignment)) = self.ledger.ack(id).zip(self.assignment.as_mut()) {
+            assignment.ack(&partition, offset);
+        }
+    }
+
+    fn discover(&mut self, now: Instant) -> Result<()> {
+        let Some(assignment) = &mut self.assignment else { return Ok(()) };
+        let discovered = assignment.discover(&self.consumer, now);
+        if self.outlast(discovered)? == Some(true) {
+            // With `auto.offset.reset=latest`, a crash before the first checkpoint would otherwise pass records by.
+            self.inform_group();
+        }
+        Ok(())
+    }
+
+    /// The checkpoints have the offsets that count, so a group that refuses them stops nothing.
+    fn inform_group(&mut self) {
+        if let Err(error) = self.consumer.commit_stored(false) {
+            self.warn_of_wait(&error);
+        }
+    }
+
     fn commit(&mut self, wait: bool) -> Result<()> {
         self.committed = Instant::now();
+        if self.assignment.is_some() {
+            return Ok(());
+        }
         self.ledger.advances().for_each(|(partition, offset)| self.consumer.store(partition, offset));
         self.outlast(self.consumer.commit_stored(wait)).map(drop)
     }
@@ -166,8 +212,12 @@ impl<K, V> KafkaSpout<K, V> {
 
 impl<K, V> Spout for KafkaSpout<K, V> {
     fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
+        if let Some(failure) = self.failure.take() {
+            return Err(failure);
+        }
         self.commit_if_due()?;
         let now = Instant::now();
+        self.discover(now)?;
         let must_poll = now - self.polled > POLL_INTERVAL;
         if self.queue.is_empty() && !must_poll {
             self.queue.extend(self.ledger.retries.next_due(now));
@@ -186,7 +236,7 @@ impl<K, V> Spout for KafkaSpout<K, V> {
     }
 
     fn ack(&mut self, id: u64) -> Result<()> {
-        self.ledger.ack(id);
+        self.settle(id);
         self.commit_if_due()
     }
 
@@ -202,6 +252,21 @@ impl<K, V> Spout for KafkaSpout<K, V> {
 
     fn finish(&mut self) -> Result<()> {
         self.commit(true)
+    }
+
+    fn epoch_ended(&mut self, _: u64) -> Result<()> {
+        if let Some(assignment) = &mut self.assignment {
+            assignment.end_epoch(&self.consumer);
+        }
+        Ok(())
+    }
+
+    fn epoch_committed(&mut self, _: u64) -> Result<()> {
+        for (partition, offset) in self.assignment.iter().flat_map(Assignment::ended_at) {
+            self.consumer.store(partition, offset);
+        }
+        self.inform_group();
+        Ok(())
     }
 }
 
