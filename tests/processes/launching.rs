@@ -123,9 +123,11 @@ fn two_hosts_with_one_index_are_told_so() {
         ))
     };
     for index in [0, 1] {
-        for mut program in hosts.each_ref().map(|own| host(index, own)) {
-            assert_mentions(program.fails(), [&format!("two hosts have the index {index}")]);
-        }
+        // One may find the mistake by dialling itself, and be gone before the other has started.
+        let programs = hosts.each_ref().map(|own| host(index, own));
+        let is_told = |program: &Program| program.stderr().contains(&format!("two hosts have the index {index}"));
+        let told = eventually("the error", || programs.iter().position(is_told));
+        programs.into_iter().nth(told).unwrap().fails();
     }
     let _first = host(0, &hosts[0]);
     eventually("the first host", || std::net::TcpStream::connect(&hosts[0]).ok());
