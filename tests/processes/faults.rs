@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use tuplewire_tests::{assert_mentions, eventually};
 
-use crate::program::{Program, is_alive, scenario, signal};
+use crate::program::{Program, has_executed, is_alive, scenario, signal};
 
 /// The launcher, all its workers, and the one with the bolt.
 fn flowing(arguments: &str) -> (Program, Vec<u32>, u32) {
@@ -102,12 +102,6 @@ fn every_input_is_processed_after_a_kill_at_a_random_moment() {
         let numbers: BTreeSet<_> = processed().as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
         assert!(numbers.into_iter().eq(0..2000), "round {round}");
     }
-}
-
-/// Before its `exec`, a child is still a copy of its launcher, which the kernel suspends for as long as that lasts.
-fn has_executed(worker: u32) -> bool {
-    let variables = std::fs::read(format!("/proc/{worker}/environ")).unwrap_or_default();
-    variables.split(|&byte| byte == 0).any(|variable| variable.starts_with(b"TUPLEWIRE_WORKER="))
 }
 
 /// A pause within the peer timeout only delays the run. After a longer one the workers are started again.

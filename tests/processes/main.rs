@@ -1,6 +1,7 @@
 //! Real worker processes, on sockets that the tests set up themselves.
 #![cfg(target_os = "linux")]
 
+mod checkpoints;
 mod clusters;
 mod examples;
 mod faults;

@@ -98,6 +98,12 @@ pub fn is_alive(process: u32) -> bool {
     std::fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
 }
 
+/// Before its `exec`, a child is still a copy of its launcher, which the kernel suspends for as long as that lasts.
+pub fn has_executed(worker: u32) -> bool {
+    let variables = std::fs::read(format!("/proc/{worker}/environ")).unwrap_or_default();
+    variables.split(|&byte| byte == 0).any(|variable| variable.starts_with(b"TUPLEWIRE_WORKER="))
+}
+
 /// A loopback address that no other test has, so that its port is free.
 pub fn address() -> String {
     static COUNT: AtomicU8 = AtomicU8::new(2);
