@@ -1,5 +1,7 @@
 //! Whole topologies beside their peers. Every measurement is a process of its own, started by this one.
 
+mod checkpoints;
+mod large_state;
 #[path = "../../../examples/async_calls/look_up.rs"]
 mod look_up;
 mod measure;
@@ -45,6 +47,8 @@ enum Job {
     Growth,
     /// Latency at 1,000 tuples a second and of a lone async call, the cost of idling, and memory behind a slow bolt
     Pace,
+    /// What checkpoints cost the word count and a large state, and the time of a restore
+    Checkpoints,
     /// Beside Storm's local cluster, given the class path that `jvm/run` makes
     Storm { class_path: String },
     #[command(hide = true)]
@@ -59,6 +63,8 @@ enum Job {
     Idle,
     #[command(hide = true)]
     Slow { seconds: u64 },
+    #[command(hide = true)]
+    LargeState(large_state::Arguments),
 }
 
 fn this(arguments: &[&str], files: &[PathBuf]) -> Command {
@@ -169,6 +175,13 @@ fn main() -> Result<()> {
         Some(Job::Throughput) => with_text(&throughput),
         Some(Job::Growth) => with_text(&growth),
         Some(Job::Pace) => pace(),
+        Some(Job::Checkpoints) => {
+            with_text(&|files, words| checkpoints::word_count(|files| example(2, files), files, words))?;
+            checkpoints::ten_million_keys();
+            checkpoints::restores();
+            Ok(())
+        }
+        Some(Job::LargeState(arguments)) => large_state::run(arguments),
         Some(Job::Storm { class_path }) => with_text(&|files, words| storm(files, words, &class_path)),
         Some(Job::Count { tracking, files }) => ours::count(files, tracking == "tracked"),
         Some(Job::Timely { records, process, files }) => timely_count::run(records, process, files),
