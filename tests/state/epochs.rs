@@ -182,22 +182,40 @@ fn tracked_tuples_that_wait_for_a_tick_count_once() {
     assert_eq!((sum, report.restarts()), (30_000, 1));
 }
 
+/// Holds its inputs for some ticks, and so ends each epoch late.
+#[derive(Default)]
+struct Late(Vec<Held>, u64);
+
+impl Bolt for Late {
+    fn execute(&mut self, _: &Tuple, out: &mut Collector) -> Result<()> {
+        self.0.push(out.hold());
+        Ok(())
+    }
+
+    fn tick(&mut self, _: &mut Collector) -> Result<()> {
+        self.1 += 1;
+        if self.1.is_multiple_of(20) {
+            self.0.drain(..).for_each(Held::ack);
+        }
+        Ok(())
+    }
+}
+
 #[test]
-fn tasks_on_one_thread_do_not_wait_for_one_another() {
+fn a_task_that_is_ahead_does_not_block_the_thread_of_one_that_is_behind() {
     let (directory, mut topology) = (tempfile::tempdir().unwrap(), Topology::builder("one thread"));
-    // One call fills all the credit of a sender that is an epoch ahead of its neighbour.
-    let burst = |mut calls: u64| {
-        spout(move |out| {
-            (0..30_000).try_for_each(|_| out.emit((1u64, "some text to fill the batches")).map(drop))?;
-            calls -= 1;
-            Ok(if calls == 0 { Next::Done } else { Next::More })
-        })
+    let slow = |mut rest: std::ops::Range<u64>| {
+        spout(move |out| Ok(rest.next().map_or(Ok(Next::Done), |it| out.emit((it,)).map(|_| Next::Idle))?))
     };
-    topology.spout("bursts", 1, move |_| burst(4)).tasks(2).emits(["one", "padding"]);
-    topology.bolt("relay", 1, |_| relay()).tasks(3).shuffle("bursts").emits(["one", "padding"]);
-    add_sum(&mut topology, "sum", "relay");
-    let config = config(&directory, OFTEN).workers(3).checkpoint_timeout(Duration::from_secs(20));
-    assert_eq!(sum(topology, config).0, 240_000);
+    // One input uses up all the credit, which does not come back while `join` waits for `late`.
+    let burst = || bolt(|_, out| Ok((0..10_000).try_for_each(|_| out.emit((1u64, "x".repeat(99))).map(drop))?));
+    topology.spout("slow", 1, move |_| slow(0..20)).emits(["number"]);
+    topology.bolt("burst", 1, move |_| burst()).shuffle("slow").emits(["one", "padding"]);
+    topology.bolt("late", 1, |_| Ok(Late::default())).shuffle("slow").tick_every(OFTEN).emits(["never"]);
+    topology.bolt("join", 1, |_| relay()).shuffle("burst").shuffle("late").emits(["one", "padding"]);
+    add_sum(&mut topology, "sum", "join");
+    let config = config(&directory, OFTEN).threads(1).checkpoint_timeout(Duration::from_secs(30));
+    assert_eq!(sum(topology, config).0, 200_000);
 }
 
 #[test]
