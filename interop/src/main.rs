@@ -17,7 +17,9 @@ use crate::broker::Broker;
 
 fn main() -> Result<()> {
     let (class_path, python) = match &Vec::from_iter(std::env::args().skip(1))[..] {
-        [mode, address] if mode == "topology" => return pipeline::topology(address.clone()),
+        [mode, address, directory @ ..] if mode == "topology" => {
+            return pipeline::topology(address.clone(), directory.first().map(Into::into));
+        }
         [class_path, python] => (class_path.clone(), python.clone()),
         _ => return Err("start this with `interop/run`".into()),
     };
