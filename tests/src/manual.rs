@@ -39,6 +39,9 @@ struct SchemaStores;
 #[doc = include_str!("../../docs/stand-ins.md")]
 struct StandIns;
 
+#[doc = include_str!("../../docs/state.md")]
+struct State;
+
 #[doc = include_str!("../../docs/streams.md")]
 struct Streams;
 
