@@ -248,10 +248,10 @@ pub mod stream {
 #[cfg(feature = "topology")]
 pub mod topology {
     pub use tuplewire_topology::{
-        Bolt, BoltBuilder, BoxError, Collector, Config, Counters, DEFAULT_STREAM, Emit, Error, ErrorKind, FieldRef,
-        FileSink, FileSpout, Held, KeyedState, Load, Next, Position, Positions, Replay, Report, Result, Row, Running,
-        Spout, SpoutBuilder, SpoutCollector, SpoutEmit, StateEntry, StreamRef, Task, TaskId, Topology, TopologyBuilder,
-        Traffic, Tuple, Values, is_worker,
+        Aggregate, Bolt, BoltBuilder, BoxError, Collector, Config, Counters, DEFAULT_STREAM, Emit, Error, ErrorKind,
+        FieldRef, FileSink, FileSpout, Held, KeyedState, Load, Next, Position, Positions, Replay, Report, Result, Row,
+        Running, Spout, SpoutBuilder, SpoutCollector, SpoutEmit, StateEntry, StreamRef, Task, TaskId, Timers, Topology,
+        TopologyBuilder, Traffic, Tuple, Values, Window, Windows, is_worker,
     };
 }
 

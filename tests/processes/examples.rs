@@ -103,3 +103,12 @@ v3 reads v3: Person { age: 3, full_name: "third", tags: ["newer"] }
 "#;
     assert_eq!(round(), expected);
 }
+
+#[test]
+fn orders_are_joined_with_the_payments_within_their_interval() {
+    let printed = output(env!("CARGO_BIN_EXE_join"));
+    assert_eq!(
+        tuplewire_tests::sorted(printed.lines()),
+        ["order 1: paid", "order 2: not paid in time", "order 3: paid"]
+    );
+}

@@ -8,7 +8,8 @@
 //! either: a worker's progress messages take the same connection as its batches, behind them. So when a frontier
 //! has passed, all earlier batches are in the mailboxes.
 //!
-//! With checkpoints, there is also a pair of operators for each [`Signal`].
+//! With checkpoints, there is also a pair of operators for each [`Signal`]. With event time, the topology is mirrored a
+//! second time for that, and each spout task has two pairs by which idle ones follow it.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -25,7 +26,7 @@ use timely::worker::{Config, ProgressMode, Worker};
 
 use crate::TaskId;
 use crate::graph::{Graph, Plan, Role};
-use crate::protocol::{END, Input};
+use crate::protocol::{END, Input, TimeNews};
 
 /// The operators' streams carry nothing.
 type Nothing = Vec<()>;
@@ -53,10 +54,9 @@ impl Signal {
         [Self::Epoch, Self::Start, Self::SpoutInput, Self::Drainable, Self::Saved, Self::Committed];
 
     fn holders(self, plan: &Plan) -> Vec<Holder> {
-        let spouts = plan.graph.tasks().filter(|&task| plan.graph.component_of(task).role == Role::Spout);
         match self {
             Self::Epoch | Self::Start | Self::Committed => vec![Holder::Worker(0, self)],
-            Self::SpoutInput => spouts.map(Holder::SpoutInput).collect(),
+            Self::SpoutInput => plan.graph.spout_tasks().map(Holder::SpoutInput).collect(),
             Self::Drainable | Self::Saved => (0..plan.workers()).map(|worker| Holder::Worker(worker, self)).collect(),
         }
     }
@@ -68,12 +68,22 @@ pub(crate) enum Holder {
     Output(TaskId),
     SpoutInput(TaskId),
     Worker(usize, Signal),
+    /// The event time of a task's output.
+    Time(TaskId),
+    /// The event time that a spout task's own tuples have reached.
+    Reached(TaskId),
+    /// How often a spout task has become idle or active.
+    Idleness(TaskId),
 }
 
 impl Holder {
     pub fn worker(self, plan: &Plan) -> usize {
         match self {
-            Self::Output(task) | Self::SpoutInput(task) => plan.worker_of(task),
+            Self::Output(task)
+            | Self::SpoutInput(task)
+            | Self::Time(task)
+            | Self::Reached(task)
+            | Self::Idleness(task) => plan.worker_of(task),
             Self::Worker(worker, _) => worker,
         }
     }
@@ -84,6 +94,19 @@ pub(crate) enum Frontier {
     /// The input of the component at this position.
     Input(usize),
     Signal(Signal),
+    /// As [`Input`](Self::Input), in event time.
+    Time(usize),
+    Reached(TaskId),
+    Idleness(TaskId),
+}
+
+/// Event times map onto timely's in order, so that the end of time is [`END`].
+pub(crate) fn timestamp_of(time: i64) -> u64 {
+    time.abs_diff(i64::MIN)
+}
+
+fn time_of(timestamp: u64) -> i64 {
+    i64::MIN.wrapping_add_unsigned(timestamp)
 }
 
 impl Frontier {
@@ -96,6 +119,14 @@ impl Frontier {
             (Self::Signal(Signal::Epoch), Role::Spout) => Some((task, Input::Complete(to))),
             (Self::Signal(Signal::Start), Role::Spout) => Some((task, Input::Start)),
             (Self::Signal(Signal::Committed), _) => Some((task, Input::Committed(to))),
+            (Self::Time(bolt), Role::Bolt) if bolt == position => {
+                Some((task, Input::Time(TimeNews::Frontier(time_of(to)))))
+            }
+            (Self::Reached(peer), Role::Spout) if to != END => {
+                Some((task, Input::Time(TimeNews::Reached(peer, time_of(to)))))
+            }
+            // `END` is odd too.
+            (Self::Idleness(peer), Role::Spout) => Some((task, Input::Time(TimeNews::Idle(peer, to % 2 == 1)))),
             _ => None,
         })
     }
@@ -109,6 +140,8 @@ pub(crate) struct Dataflow {
     capabilities: BTreeMap<Holder, (Capability<u64>, Activator)>,
     worker: Worker,
     moves: Moves,
+    /// With event time, the spout tasks that have not finished.
+    open_spouts: usize,
 }
 
 impl Dataflow {
@@ -129,20 +162,32 @@ impl Dataflow {
             };
             let mut upstream_first = Vec::from_iter(plan.graph.components.iter().enumerate());
             upstream_first.sort_by_key(|(_, component)| component.rank);
-            let mut outputs = BTreeMap::new();
-            for (position, component) in upstream_first {
-                let inputs = component.sources.iter().map(|source| Stream::clone(&outputs[source])).collect();
-                let holders = component.tasks.iter().copied().map(Holder::Output).collect();
-                outputs.insert(position, add(Frontier::Input(position), inputs, holders));
-            }
-            if plan.options().has_checkpoints() {
-                for signal in Signal::ALL {
-                    let source = add(Frontier::Signal(signal), Vec::new(), signal.holders(plan));
-                    add(Frontier::Signal(signal), vec![source], Vec::new());
+            let mut mirror = |frontier: fn(usize) -> Frontier, holder: fn(TaskId) -> Holder| {
+                let mut outputs = BTreeMap::new();
+                for &(position, component) in &upstream_first {
+                    let inputs = component.sources.iter().map(|source| Stream::clone(&outputs[source])).collect();
+                    let holders = component.tasks.iter().copied().map(holder).collect();
+                    outputs.insert(position, add(frontier(position), inputs, holders));
+                }
+            };
+            mirror(Frontier::Input, Holder::Output);
+            let mut pairs = Vec::new();
+            if plan.graph.has_event_time {
+                mirror(Frontier::Time, Holder::Time);
+                for task in plan.graph.spout_tasks() {
+                    pairs.push((Frontier::Reached(task), vec![Holder::Reached(task)]));
+                    pairs.push((Frontier::Idleness(task), vec![Holder::Idleness(task)]));
                 }
             }
+            if plan.options().has_checkpoints() {
+                pairs.extend(Signal::ALL.map(|signal| (Frontier::Signal(signal), signal.holders(plan))));
+            }
+            for (frontier, holders) in pairs {
+                let source = add(frontier, Vec::new(), holders);
+                add(frontier, vec![source], Vec::new());
+            }
         });
-        Self { capabilities, worker, moves }
+        Self { capabilities, worker, moves, open_spouts: plan.graph.spout_tasks().count() }
     }
 
     /// Moves a capability forward, or gives it up at [`END`].
@@ -160,7 +205,17 @@ impl Dataflow {
     /// Returns the frontiers that have moved.
     pub fn step(&mut self, may_park: bool) -> Vec<(Frontier, u64)> {
         self.worker.step_or_park((!may_park).then(Default::default));
-        self.moves.take()
+        let mut moves = self.moves.take();
+        let finished = moves.iter().filter(|moved| matches!(moved, (Frontier::Idleness(_), END))).count();
+        self.open_spouts -= finished;
+        // Had a task given this up as it finished, its peers might never have seen how far it came.
+        if finished > 0 && self.open_spouts == 0 {
+            let reached = self.capabilities.keys().filter(|holder| matches!(holder, Holder::Reached(_)));
+            Vec::from_iter(reached.copied()).into_iter().for_each(|holder| self.advance(holder, END));
+        }
+        // A task moves its event time before it ends an epoch, and its receivers must see the two in that order.
+        moves.sort_by_key(|(frontier, _)| !matches!(frontier, Frontier::Time(_)));
+        moves
     }
 
     /// Whether every capability of every worker has been given up.

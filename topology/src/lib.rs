@@ -28,6 +28,7 @@ mod simulation;
 mod state;
 mod task;
 mod threads;
+mod time;
 mod topology;
 mod worker;
 
@@ -44,4 +45,5 @@ pub use protocol::Replay;
 pub use protocol::{DeadLetter, Retries};
 pub use state::{KeyedState, Position, Positions, StateEntry};
 pub use task::{Bolt, Collector, Emit, Held, Next, Spout, SpoutCollector, SpoutEmit, Task};
+pub use time::{Aggregate, Timers, Window, Windows};
 pub use topology::{BoltBuilder, SpoutBuilder, Topology, TopologyBuilder};

@@ -7,7 +7,8 @@ use std::time::Duration;
 use crate::connectors::Given;
 use crate::graph::{Declared, Graph, Grouping, Role, Stream, validate};
 use crate::task::{Code, Factory};
-use crate::{Bolt, DEFAULT_STREAM, Error, Result, Spout, StreamRef, Task, TaskId, Tuple, Values};
+use crate::time::{Counted, Kind, Windowed};
+use crate::{Aggregate, Bolt, DEFAULT_STREAM, Error, Result, Spout, StreamRef, Task, TaskId, Tuple, Values, Windows};
 
 /// A checked topology, ready to run. A clone is cheap.
 #[derive(Clone)]
@@ -89,6 +90,28 @@ impl TopologyBuilder {
     ) -> BoltBuilder<'_> {
         self.code.factories.push(Factory::Bolt(Box::new(move |task| Ok(Box::new(open(task)?)))));
         BoltBuilder(self.components.push_mut(Declared::new(name.into(), Role::Bolt, parallelism)), &mut self.code)
+    }
+
+    /// Adds a bolt that divides the tuples of each key into `windows`, and folds them by the [`Aggregate`] that `open`
+    /// makes for each task. The key is that of the bolt's `fields` grouping.
+    pub fn window<A: Aggregate + 'static>(
+        &mut self,
+        name: impl Into<String>,
+        parallelism: usize,
+        windows: Windows,
+        open: impl Fn(&Task) -> Result<A> + Send + Sync + 'static,
+    ) -> BoltBuilder<'_> {
+        let Windows { kind, late_stream, problems } = windows.clone();
+        let bolt = match kind {
+            Kind::Count { size } => self.bolt(name, parallelism, move |task| Counted::open(task, size, open(task)?)),
+            _ => self.bolt(name, parallelism, move |task| Windowed::open(task, windows.clone(), open(task)?)),
+        };
+        bolt.0.problems = problems;
+        bolt.0.late_stream = late_stream;
+        bolt.0.timing.is_declared = !matches!(kind, Kind::Count { .. });
+        // A session closes a millisecond after the time of what it emits.
+        bolt.0.timing.delay = matches!(kind, Kind::Session { .. }).into();
+        bolt
     }
 
     /// Brings all of a stream to the launcher, where the [`Report`](crate::Report) holds it in memory.
@@ -173,6 +196,24 @@ macro_rules! outputs {
 
 outputs!(SpoutBuilder);
 outputs!(BoltBuilder);
+
+impl SpoutBuilder<'_> {
+    /// Says that a task's tuples are at most so far out of order, so that its watermark can follow the latest event time
+    /// that it has emitted. Default: the watermark moves only by [`SpoutCollector::watermark`](crate::SpoutCollector::watermark)
+    /// and at the end of the input.
+    pub fn watermark_lag(self, lag: Duration) -> Self {
+        self.0.timing.is_declared = true;
+        self.0.timing.lag = Some(lag);
+        self
+    }
+
+    /// How long a task may have nothing with an event time to emit before it stops holding the watermark back, or `None`
+    /// for ever. Time under backpressure does not count. Default: 5 s.
+    pub fn idle_after(self, time: impl Into<Option<Duration>>) -> Self {
+        self.0.timing.idle_after = time.into();
+        self
+    }
+}
 
 impl BoltBuilder<'_> {
     fn input(self, source: impl Into<StreamRef>, grouping: Grouping) -> Self {

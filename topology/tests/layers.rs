@@ -19,6 +19,7 @@ const LAYERS: &[&str] = &[
     "shared",
     "task",
     "connectors",
+    "time",
     "topology",
     "worker",
     "observe",

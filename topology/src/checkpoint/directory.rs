@@ -115,6 +115,7 @@ impl Directory {
         for path in (0..workers).map(|worker| self.part(epoch, worker)) {
             let part: Part = read(&path).map_err(Fault::into_error)?;
             all.states.extend(part.states);
+            all.frontiers.extend(part.frontiers);
             all.has_emitted |= part.has_emitted;
             fs::remove_file(&path).map_err(|why| failure("remove", &path, why))?;
         }

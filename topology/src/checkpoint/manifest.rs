@@ -1,5 +1,6 @@
 //! The records that say what a checkpoint consists of. All but [`Part`] are a stored format.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use tuplewire_core::{Limits, Registry};
@@ -24,6 +25,9 @@ pub(crate) struct Checkpoint {
     /// Whether `finish` has run at the end of the input, and no spout has emitted since.
     pub is_finished: bool,
     pub states: Vec<SavedState>,
+    /// For each bolt with timers or windows, the earliest event time that its input could still have.
+    #[codec(default)]
+    pub frontiers: BTreeMap<String, i64>,
 }
 
 /// One task's share of one state.
@@ -74,6 +78,7 @@ pub(crate) struct StateFile {
 #[codec(name = "tuplewire.CheckpointPart")]
 pub(crate) struct Part {
     pub states: Vec<SavedState>,
+    pub frontiers: Vec<(String, i64)>,
     /// Whether a spout has emitted anything in this attempt.
     pub has_emitted: bool,
 }

@@ -3,7 +3,7 @@
 //! An epoch's directory is made before the epoch begins, and the highest is never removed. So no number is used twice,
 //! and nothing that a failed attempt has left, here or in a sink, can be taken for part of a later checkpoint.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 
@@ -80,7 +80,12 @@ impl Store {
             return self.remove_files_of(epoch, &BTreeSet::new()).map(|()| false);
         }
         let is_finished = was_finished || (is_last && !is_drained);
-        let checkpoint = Checkpoint { topology: plan.graph.name.clone(), epoch, is_finished, states: parts.states };
+        let mut frontiers = BTreeMap::new();
+        for (bolt, frontier) in parts.frontiers {
+            frontiers.entry(bolt).and_modify(|least| *least = frontier.min(*least)).or_insert(frontier);
+        }
+        let checkpoint =
+            Checkpoint { topology: plan.graph.name.clone(), epoch, is_finished, states: parts.states, frontiers };
         write_atomically(&self.directory.manifest(epoch), &checkpoint)?;
         write_atomically(&self.directory.latest(), &epoch)?;
         let previous = self.newest.replace(checkpoint);

@@ -68,6 +68,7 @@ pub(crate) enum Trouble {
     TickTooSlow,
     MaxPendingHeld,
     NoPosition,
+    Late,
 }
 
 #[derive(Default)]

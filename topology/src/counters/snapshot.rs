@@ -73,6 +73,8 @@ impl Counters {
 pub struct Load {
     /// The tuples that a bolt skipped, because they timed out while they waited for it.
     pub expired: u64,
+    /// The tuples that a window left out, because they came too late and it has no stream for them.
+    pub late: u64,
     /// The time that its tasks have spent in your code, without the time that they were `blocked`.
     pub busy: Duration,
     /// The time that its tasks have waited for slower ones downstream.
@@ -197,7 +199,8 @@ impl Snapshot {
     pub fn load(&self) -> BTreeMap<String, Load> {
         let each = self.components.keys().map(|name| {
             let (expired, busy, blocked) = self.load.get(name).copied().unwrap_or_default();
-            (name.clone(), Load { expired, busy, blocked })
+            let late = self.troubles.get(&(name.clone(), Trouble::Late)).map_or(0, |(count, _)| *count);
+            (name.clone(), Load { expired, late, busy, blocked })
         });
         each.collect()
     }

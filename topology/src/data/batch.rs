@@ -1,7 +1,8 @@
 //! The records from one task to another, as one sequence that batches cut anywhere between two records.
 //!
-//! The sequence is made of runs, whose tuples have one layout and one anchor. A run starts with a mark: a zero byte,
-//! the layout's number with two flags, its description if the receiver has not had it yet, and the anchor.
+//! The sequence is made of runs, whose tuples have one layout, one time and one anchor. A run starts with a mark: a zero byte,
+//! the layout's number with three flags, its description if the receiver has not had it yet, the time if there is one,
+//! and the anchor.
 
 use std::sync::Arc;
 
@@ -13,7 +14,8 @@ use crate::graph::Component;
 const MARK: u8 = 0;
 const DESCRIBED: usize = 1;
 const LATE: usize = 2;
-const FLAG_BITS: usize = 2;
+const TIMED: usize = 4;
+const FLAG_BITS: usize = 3;
 
 /// The most spout tuples that one tuple may descend from.
 pub(crate) const MAX_ROOTS: usize = 1 << 20;
@@ -50,6 +52,7 @@ pub(crate) struct Mark<'a> {
     pub anchor: &'a Anchor,
     /// Whether the anchor's roots had timed out before the tuples were emitted.
     pub is_late: bool,
+    pub time: Option<i64>,
 }
 
 /// Tells a sender's runs apart.
@@ -57,6 +60,9 @@ pub(crate) struct Mark<'a> {
 pub(crate) struct RunId(u64);
 
 impl RunId {
+    /// What to add to `anchor` for each new time. It is above any layout's number.
+    pub const TIME_STEP: u64 = 1 << 20;
+
     /// `anchor` is zero for untracked tuples, and else random. No run has the default.
     #[inline(always)]
     pub fn new(layout: usize, anchor: u64, is_late: bool) -> Self {
@@ -88,14 +94,25 @@ impl BatchWriter {
     #[inline]
     pub fn start_run(&mut self, mark: Mark<'_>, run: RunId) {
         self.run = run;
-        let number = mark.layout << FLAG_BITS | if mark.is_late { LATE } else { 0 };
+        let number = mark.layout << FLAG_BITS
+            | if mark.is_late { LATE } else { 0 }
+            | if mark.time.is_some() { TIMED } else { 0 };
         let is_described = self.described.get(mark.layout) == Some(&true);
         match mark.anchor.edges[..] {
             // Tracked tuples pay for a mark again and again, and nearly all marks are like this one.
-            [edge] if is_described && number < 0x80 => {
+            [edge] if is_described && number < 0x80 && mark.time.is_none() => {
                 let mut bytes = [0; 19];
                 bytes[..3].copy_from_slice(&[MARK, number as u8, 1]);
                 bytes[3..].copy_from_slice(&pair_to_bytes(edge));
+                self.appender.put(&bytes);
+            }
+            [] if is_described
+                && number < 0x80
+                && let Some(time) = mark.time =>
+            {
+                let mut bytes = [0; 11];
+                bytes[..2].copy_from_slice(&[MARK, number as u8]);
+                bytes[2..10].copy_from_slice(&time.to_le_bytes());
                 self.appender.put(&bytes);
             }
             _ => self.put_mark(number, mark, is_described),
@@ -113,6 +130,9 @@ impl BatchWriter {
             self.put_varint(number | DESCRIBED);
             self.put_varint(mark.description.len() + 1);
             self.appender.put(mark.description);
+        }
+        if let Some(time) = mark.time {
+            self.appender.put(&time.to_le_bytes());
         }
         self.put_varint(mark.anchor.edges.len());
         for &edge in &mark.anchor.edges {
@@ -184,6 +204,7 @@ pub(crate) struct BatchReader {
     current: Option<(usize, Arc<Layout>)>,
     anchor: Anchor,
     is_late: bool,
+    time: Option<i64>,
 }
 
 /// What the records that come next share.
@@ -191,6 +212,7 @@ pub(crate) struct Run<'r> {
     pub layout: &'r Arc<Layout>,
     pub anchor: &'r Anchor,
     pub is_late: bool,
+    pub time: Option<i64>,
     /// Whether no earlier run had this layout.
     pub is_new_layout: bool,
 }
@@ -208,10 +230,20 @@ impl BatchReader {
                 *rest = self.change_layout(number, rest, sender)?;
             }
             self.is_late = number & LATE != 0;
+            self.time = match number & TIMED {
+                0 => None,
+                _ => Some(i64::from_le_bytes(*rest.split_off(..8)?.first_chunk()?)),
+            };
             let length = take_varint(rest)?.checked_mul(16)?;
             self.anchor.set(pairs_of(rest.split_off(..length)?));
         }
-        Some(Run { layout: &self.current.as_ref()?.1, anchor: &self.anchor, is_late: self.is_late, is_new_layout })
+        Some(Run {
+            layout: &self.current.as_ref()?.1,
+            anchor: &self.anchor,
+            is_late: self.is_late,
+            time: self.time,
+            is_new_layout,
+        })
     }
 
     #[inline(never)]

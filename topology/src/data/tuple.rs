@@ -25,6 +25,7 @@ pub struct Tuple<'a> {
     /// What `get` must know of the first field, if that has been read before.
     first: Option<(&'a str, &'a RecentType)>,
     pub(crate) record: RecordRef<'a>,
+    pub(crate) time: Option<i64>,
 }
 
 /// A field's name (`&str`) or position (`usize`).
@@ -93,7 +94,7 @@ impl<'a> Tuple<'a> {
         let fields = &sender.streams[layout.stream].fields;
         let first = fields.first().zip(layout.types.first().and_then(|held| held.read_as.get()));
         let first = first.map(|(name, read_as)| (name.as_str(), read_as));
-        Self { registry: &plan.registry, sender, source, layout, fields, first, record }
+        Self { registry: &plan.registry, sender, source, layout, fields, first, record, time: None }
     }
 
     fn stream(&self) -> &'a Stream {
@@ -175,6 +176,18 @@ impl<'a> Tuple<'a> {
     #[inline]
     pub fn fields(&self) -> &'a [String] {
         self.fields
+    }
+
+    /// Its event time in milliseconds since 1970, if it or the tuple that it came of was given one by `at`. Collected
+    /// tuples have none.
+    #[inline]
+    pub fn time(&self) -> Option<i64> {
+        self.time
+    }
+
+    /// The types of its values.
+    pub(crate) fn layout(&self) -> &'a Layout {
+        self.layout
     }
 
     /// The component that emitted it.

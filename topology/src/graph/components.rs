@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::Duration;
 
-use super::{Grouping, StreamRef, TaskId};
+use super::{Grouping, StreamRef, TaskId, Timing};
 use crate::{Error, ErrorKind};
 
 pub(crate) struct Graph {
     pub name: String,
     /// In the order of their declaration, then the sink if anything is collected.
     pub components: Vec<Component>,
+    pub has_event_time: bool,
     /// For each task, the position of its component.
     pub(super) owners: Vec<usize>,
 }
@@ -24,6 +25,7 @@ pub(crate) struct Component {
     pub streams: Vec<Stream>,
     pub tick: Option<Duration>,
     pub max_held: usize,
+    pub timing: Timing,
     /// The positions of the components that it subscribes to, each once.
     pub sources: Vec<usize>,
     /// Above the rank of each of its sources.
@@ -81,6 +83,10 @@ impl Graph {
     /// The user's components, without the sink.
     pub fn declared(&self) -> impl Iterator<Item = &Component> {
         self.components.iter().filter(|component| !component.is_sink())
+    }
+
+    pub fn spout_tasks(&self) -> impl Iterator<Item = TaskId> {
+        self.tasks().filter(|&task| self.component_of(task).role == Role::Spout)
     }
 
     /// Whether the sink subscribes to the stream.

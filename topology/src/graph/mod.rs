@@ -4,6 +4,7 @@ mod components;
 mod grouping;
 mod names;
 mod plan;
+mod timing;
 mod validate;
 
 pub(crate) use components::{Component, Graph, Role, Stream};
@@ -11,4 +12,5 @@ pub(crate) use grouping::{Grouping, scale};
 pub use names::{DEFAULT_STREAM, StreamRef, TaskId};
 pub(crate) use names::{DIRECT_IS_NOT_COLLECTED, declaring_methods, quoted};
 pub(crate) use plan::Plan;
+pub(crate) use timing::{Timing, milliseconds};
 pub(crate) use validate::{Declared, validate};

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use super::{
-    Component, DIRECT_IS_NOT_COLLECTED, Graph, Grouping, Role, Stream, StreamRef, TaskId, declaring_methods, quoted,
+    Component, DIRECT_IS_NOT_COLLECTED, Graph, Grouping, Role, Stream, StreamRef, TaskId, Timing, declaring_methods,
+    quoted,
 };
 use crate::config::LONGEST;
 use crate::{Error, ErrorKind};
@@ -24,6 +25,11 @@ pub(crate) struct Declared {
     pub inputs: Vec<(StreamRef, Grouping)>,
     pub tick: Option<Duration>,
     pub max_held: usize,
+    pub timing: Timing,
+    /// What the builder has found wrong with it.
+    pub problems: Vec<String>,
+    /// The stream for a window's late tuples.
+    pub late_stream: Option<String>,
 }
 
 impl Declared {
@@ -37,6 +43,9 @@ impl Declared {
             inputs: Vec::new(),
             tick: None,
             max_held: usize::MAX,
+            timing: Timing::default(),
+            problems: Vec::new(),
+            late_stream: None,
         }
     }
 }
@@ -74,11 +83,12 @@ pub(crate) fn validate(name: String, mut components: Vec<Declared>, collected: V
     }
     let senders: Vec<usize> =
         feeders.iter().map(|feeders| feeders.iter().map(|&it| task_count(&components[it])).sum()).collect();
+    let has_event_time = components.iter().any(|component| component.timing.is_declared);
     let mut owners = Vec::new();
     let components = components.into_iter().enumerate().map(|(position, declared)| {
         let first = owners.len();
         owners.resize(first + task_count(&declared), position);
-        let Declared { name, role, parallelism, streams, tick, max_held, .. } = declared;
+        let Declared { name, role, parallelism, streams, tick, max_held, timing, .. } = declared;
         let tasks: Vec<_> = (first..owners.len()).map(TaskId::at).collect();
         let executors = parallelism.min(tasks.len());
         Component {
@@ -89,12 +99,13 @@ pub(crate) fn validate(name: String, mut components: Vec<Declared>, collected: V
             streams,
             tick,
             max_held,
+            timing,
             sources: feeders[position].clone(),
             rank: ranks[position],
             senders: senders[position],
         }
     });
-    Ok(Graph { name, components: components.collect(), owners })
+    Ok(Graph { name, components: components.collect(), has_event_time, owners })
 }
 
 fn task_count(component: &Declared) -> usize {
@@ -122,6 +133,17 @@ fn check_alone(component: &Declared, problems: &mut Vec<String>) {
     }
     if component.tick.is_some_and(|tick| tick.is_zero() || tick > LONGEST) {
         problems.push(format!("the tick interval of `{name}` must be above zero and under ten years"));
+    }
+    problems.extend(component.problems.iter().map(|problem| format!("`{name}` {problem}")));
+    if component.timing.idle_after.is_some_and(|time| time > LONGEST) {
+        problems.push(format!("`idle_after` of `{name}` must be under ten years"));
+    }
+    if let Some(late) =
+        component.late_stream.as_ref().filter(|&late| component.streams.iter().all(|it| it.id.stream != *late))
+    {
+        problems.push(format!(
+            "`{name}` sends late tuples to `{late}`; declare that with `emits_on` and the fields of its input"
+        ));
     }
     if component.max_held == 0 {
         problems.push(format!("`max_held` of `{name}` must be at least 1"));

@@ -12,7 +12,7 @@ const MAX_LINES_SHOWN: usize = 40;
 
 /// The components, streams and groupings.
 pub(crate) fn shape_of(graph: &Graph) -> String {
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(graph.has_event_time.then(|| "it has event time".to_owned()));
     for component in &graph.components {
         lines.push(format!(
             "`{}` has {} tasks on {} executors",

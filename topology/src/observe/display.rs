@@ -49,6 +49,7 @@ impl Displays {
         for (name, load) in &report.load() {
             let labels = || labels(&[("component", name)]);
             counter!("tuplewire_expired_total", labels()).absolute(load.expired);
+            counter!("tuplewire_late_total", labels()).absolute(load.late);
             counter!("tuplewire_busy_microseconds_total", labels()).absolute(load.busy.as_micros() as u64);
             counter!("tuplewire_blocked_microseconds_total", labels()).absolute(load.blocked.as_micros() as u64);
         }

@@ -68,6 +68,10 @@ fn describe(component: &str, trouble: Trouble, count: u64, details: &str) -> Str
             "`{component}` holds tracked inputs, and {details}. Inputs that wait for a tick will time out, and count twice \
              if they are replayed; tick more often, or raise the timeout"
         ),
+        Trouble::Late => format!(
+            "`{component}` left out {tuples} that came too late for any window; {details}. Raise the spout's \
+             `watermark_lag`, or keep them with `Windows::late_to`"
+        ),
         Trouble::NoPosition => format!(
             "the spout `{component}` keeps no position, so it cannot go back to a checkpoint, and after a restart its \
              tuples may be lost or count twice; see `Task::positions`"

@@ -9,7 +9,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Content, Packet};
+use super::{Content, Packet, TimeNews};
 
 /// The frontier when nothing more can come.
 pub(crate) const END: u64 = u64::MAX;
@@ -23,12 +23,14 @@ pub(crate) enum Input {
     Committed(u64),
     /// All saved state has been claimed, so the spouts may emit.
     Start,
+    Time(TimeNews),
 }
 
 /// What a task is to do next.
 pub(crate) enum Next {
     Take(Packet),
     Start,
+    Time(TimeNews),
     /// Tell the user's code that this epoch is committed.
     Commit(u64),
     /// End the current epoch, and then call [`Epochs::leave`].
@@ -68,6 +70,11 @@ impl Epochs {
         self.current
     }
 
+    /// Whether every task is known to be in this one's epoch.
+    pub fn is_all_committed(&self) -> bool {
+        self.uncommitted.is_none()
+    }
+
     /// Whether the epoch that is ending, or has ended, is the last.
     pub fn is_last(&self) -> bool {
         self.is_last
@@ -85,6 +92,7 @@ impl Epochs {
             match self.postponed.take().map(Input::Complete).or_else(&mut take)? {
                 Input::Packet(packet) if self.is_ahead(&packet) => self.set_aside.push_back(packet),
                 Input::Packet(packet) => return Some(Next::Take(packet)),
+                Input::Time(news) => return Some(Next::Time(news)),
                 Input::Start => return Some(Next::Start),
                 Input::Complete(frontier) if frontier <= self.current => {}
                 Input::Complete(frontier) => {

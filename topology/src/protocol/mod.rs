@@ -16,6 +16,7 @@ mod packet;
 mod replay;
 mod roots;
 mod sequence_map;
+mod watermarks;
 mod window;
 
 pub(crate) use acks::{Children, joint_anchor, new_edge};
@@ -30,4 +31,5 @@ pub(crate) use pace::Pace;
 pub(crate) use packet::{Content, Packet};
 pub use replay::{DeadLetter, Replay, Retries};
 pub(crate) use roots::{Outcome, Roots};
+pub(crate) use watermarks::{Publisher, SpoutTime, TimeNews};
 pub(crate) use window::Window;

@@ -243,6 +243,18 @@ impl Outbox {
         std::mem::take(&mut self.has_sent_full_batch)
     }
 
+    /// Sends all that is left, as far as there is credit. It is false if the sender must wait, and then call again.
+    pub fn send_all(&mut self, writers: &mut Writers, mut send: impl FnMut(Packet)) -> bool {
+        self.flush(writers, &mut send);
+        for (channel, writer) in self.channels.iter_mut().zip(&mut writers.batches) {
+            channel.is_sender_waiting = channel.unsent.tuples() > 0 && channel.in_flight >= CREDITS;
+            if !channel.is_sender_waiting && !writer.is_empty() {
+                channel.send(self.from, writer.take(), &mut send);
+            }
+        }
+        self.channels.iter().all(|channel| !channel.is_sender_waiting)
+    }
+
     /// Sends all that is left, with credit or without. Whatever follows belongs to the next epoch.
     pub fn close(&mut self, writers: &mut Writers, mut send: impl FnMut(Packet)) {
         self.send_acks(writers, &mut send);

@@ -1,6 +1,6 @@
 //! What other threads can reach of one task.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::task::Wake;
@@ -24,6 +24,8 @@ pub(crate) struct Mailbox {
     pub(super) is_flush_requested: AtomicBool,
     /// The number of inputs that a bolt holds.
     pub held: AtomicUsize,
+    /// With event time, how many of them have each time.
+    pub held_times: Mutex<BTreeMap<i64, usize>>,
     pub meter: TaskMeter,
 }
 
@@ -37,6 +39,7 @@ impl Mailbox {
             is_woken: AtomicBool::new(false),
             is_flush_requested: AtomicBool::new(false),
             held: AtomicUsize::new(0),
+            held_times: Mutex::default(),
             meter: TaskMeter::default(),
         }
     }

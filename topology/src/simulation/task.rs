@@ -236,7 +236,7 @@ impl<'s> SimulatedTask<'s> {
             return self.settling.is_none();
         }
         match self.epochs.next(|| self.frontiers.pop_front()) {
-            None | Some(NextInput::Take(_)) => return false,
+            None | Some(NextInput::Take(_) | NextInput::Time(_)) => return false,
             Some(NextInput::Start) => self.has_started = true,
             Some(NextInput::Commit(epoch)) => assert!(around.ledger.committed >= epoch, "a commit is told too early"),
             Some(NextInput::EndEpoch | NextInput::Finish) => {
@@ -270,7 +270,9 @@ impl<'s> SimulatedTask<'s> {
                 assert_eq!(self.steps.len(), batch.tuples as usize);
                 self.steps.push_back(Step::Credit { sender: from, inputs: batch.tuples, since: around.now });
             }
-            Some(NextInput::Take(_) | NextInput::Start) => panic!("a bolt has got what is for a spout"),
+            Some(NextInput::Take(_) | NextInput::Start | NextInput::Time(_)) => {
+                panic!("a bolt has got what is for a spout")
+            }
             Some(NextInput::Commit(epoch)) => assert!(around.ledger.committed >= epoch, "a commit is told too early"),
             Some(NextInput::EndEpoch) => {
                 around.ledger.check_end_of_epoch(self.id, epoch);
@@ -436,7 +438,8 @@ impl<'s> SimulatedTask<'s> {
         if !writer.continues(RunId::new(0, edge, is_late)) {
             let layout = Layout { stream: 0, types: vec![ValueType::new("u64", Header { id: 0, fingerprint: 0 })] };
             let description = &tuplewire_core::to_vec(&layout).unwrap();
-            writer.start_run(Mark { layout: 0, description, anchor, is_late }, RunId::new(0, edge, is_late));
+            writer
+                .start_run(Mark { layout: 0, description, anchor, is_late, time: None }, RunId::new(0, edge, is_late));
         }
         let mut record = Record::default();
         record.push(&self.plan.registry, &emit).unwrap();

@@ -125,6 +125,29 @@ impl<K: Codec + Hash + Eq, V> KeyedState<K, V> {
         Ok(Some(self.table.change().remove(bucket)))
     }
 
+    /// Changes the key's value without lending it, and removes it unless `change` says to keep it.
+    pub(crate) fn update(&mut self, key: &K, change: impl FnOnce(&mut V) -> bool) -> Result<(), Error>
+    where
+        K: Clone,
+        V: Default,
+    {
+        let (lookup, mut table) = (self.look_up(key)?, self.table.change());
+        match lookup {
+            Lookup::Found(bucket) => {
+                if !change(table.value_mut(bucket)) {
+                    table.remove(bucket);
+                }
+            }
+            Lookup::Absent(hash) => {
+                let mut value = V::default();
+                if change(&mut value) {
+                    table.add(hash, key.clone(), value);
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Whether the key belongs to this task. Ask this of a key from a stream that every task gets.
     pub fn owns<Q: Codec + ?Sized>(&self, key: &Q) -> Result<bool, Error>
     where

@@ -115,7 +115,7 @@ impl Placement {
 }
 
 /// The items of a tuple, or the fields of a struct.
-fn parts_of(key: &Schema) -> Option<Vec<Shape>> {
+pub(crate) fn parts_of(key: &Schema) -> Option<Vec<Shape>> {
     match (&key.root, key.root_definition().map(|definition| definition.body())) {
         (Shape::Tuple(items), _) => Some(items.clone()),
         (_, Some(Body::Struct(fields))) => Some(fields.iter().map(|field| field.shape.clone()).collect()),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use tuplewire_core::internal::{Bodies, Entry};
@@ -13,7 +14,7 @@ use super::placement::Placement;
 use super::positions::Claimed;
 use super::restore::Restore;
 use super::table::Table;
-use super::{Extent, KeyedState, Positions};
+use super::{Clock, Extent, KeyedState, Positions};
 use crate::checkpoint::{Content, Resume, SavedState, StateFile, StateReader, StateWriter, Unsynced};
 use crate::graph::{Plan, Role};
 use crate::{Error, ErrorKind, TaskId};
@@ -24,6 +25,8 @@ pub(crate) struct Saved {
     pub states: Vec<SavedState>,
     pub unsynced: Vec<Unsynced>,
     pub has_emitted: bool,
+    /// The component, and the frontier of its input in event time.
+    pub frontier: Option<(String, i64)>,
 }
 
 pub(crate) struct TaskStates {
@@ -32,6 +35,7 @@ pub(crate) struct TaskStates {
     /// `None` without checkpoints.
     resume: Option<Arc<Resume>>,
     states: Vec<State>,
+    pub clock: Rc<Clock>,
 }
 
 struct State {
@@ -98,7 +102,11 @@ impl<P: Codec> Source for Claimed<P> {
 
 impl TaskStates {
     pub fn new(plan: Arc<Plan>, task: TaskId, resume: Option<Arc<Resume>>) -> Self {
-        Self { plan, task, resume, states: Vec::new() }
+        let checkpoint = resume.as_ref().and_then(|resume| resume.checkpoint.as_ref());
+        let frontier = checkpoint.and_then(|it| it.frontiers.get(&plan.graph.component_of(task).name)).copied();
+        // After the end of the input, time starts anew for whatever a later run brings.
+        let clock = Rc::new(Clock::at(frontier.filter(|&frontier| frontier < i64::MAX).unwrap_or(i64::MIN)));
+        Self { plan, task, resume, states: Vec::new(), clock }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -209,7 +217,8 @@ impl TaskStates {
             }
             source.forget_changes();
         }
-        Ok(Saved { unsynced, ..self.claims() })
+        let frontier = self.clock.has_alarms().then(|| (self.component().to_owned(), self.clock.frontier.get()));
+        Ok(Saved { unsynced, frontier, ..self.claims() })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The turns of a bolt. In one turn it executes a batch, or a part of one if something else may fall due.
 
+use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -7,6 +8,7 @@ use super::checkpointing::Checkpointing;
 use super::collector::SavedInput;
 use super::context::TaskContext;
 use super::emitter::Emitter;
+use super::event_time::OutputTime;
 use super::held::{fail_tracked, with_values};
 use super::inputs::{AnyBolt, Halt, Inputs};
 use super::turn::{Runner, Stride, Turn};
@@ -16,8 +18,8 @@ use crate::data::{Anchor, Batch, BatchReader, Layout, RecordRef, Run, is_in_run,
 use crate::error::with_causes;
 use crate::graph::Grouping;
 use crate::net::LocalWorker;
-use crate::protocol::{Content, NextInput, Pace, Packet, WorkerMessage};
-use crate::state::TaskStates;
+use crate::protocol::{Content, NextInput, Pace, Packet, TimeNews, WorkerMessage};
+use crate::state::{Clock, TaskStates};
 use crate::{BoxError, Error, Result, TaskId, Tuple};
 
 /// A tick that is due waits for no more inputs than this.
@@ -44,6 +46,9 @@ pub(super) struct BoltRunner {
     ticks: Option<Ticks>,
     checkpointing: Checkpointing,
     stage: Stage,
+    clock: Rc<Clock>,
+    has_timers: bool,
+    output_time: OutputTime,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +91,8 @@ impl Runner for BoltRunner {
         if self.context.worker.is_stopped() {
             return Err(Error::aborted().into());
         }
+        self.fire_timers()?;
+        let pause = self.advance_time(false)?;
         if self.stage == Stage::Running
             && self.batch.is_none()
             && let Some(turn) = self.take_input()?
@@ -112,7 +119,8 @@ impl Runner for BoltRunner {
             (_, Some(_)) => Activity::AtMaxHeld,
             (_, None) => Activity::Waiting,
         });
-        Ok(if is_busy { Turn::Busy } else { Turn::Idle(self.ticks.as_ref().map(|ticks| ticks.next)) })
+        let deadlines = [self.ticks.as_ref().map(|ticks| ticks.next), pause, self.clock.deadline()];
+        Ok(if is_busy { Turn::Busy } else { Turn::Idle(deadlines.into_iter().flatten().min()) })
     }
 
     fn emitter(&mut self) -> &mut Emitter {
@@ -140,7 +148,10 @@ impl BoltRunner {
         let pace = Pace::new(context.component(), context.plan().options().message_timeout);
         Self {
             bolt,
-            out: Collector::new(emitter),
+            out: Collector::new(emitter, states.clock.clone()),
+            clock: states.clock.clone(),
+            has_timers: states.clock.has_alarms(),
+            output_time: OutputTime::default(),
             checkpointing: Checkpointing::new(states, context.clone()),
             context,
             readers: Default::default(),
@@ -157,12 +168,22 @@ impl BoltRunner {
         match self.checkpointing.epochs.next(|| self.context.mailbox.take()) {
             None | Some(NextInput::Start) => return Ok(None),
             Some(NextInput::Take(packet)) => return self.open(packet).map(|()| None),
+            Some(NextInput::Time(TimeNews::Frontier(frontier))) if self.stage == Stage::Running => {
+                self.clock.frontier.update(|known| known.max(frontier));
+            }
+            Some(NextInput::Time(_)) => {}
             Some(NextInput::Commit(epoch)) => self.call("`epoch_committed`", |bolt, _| bolt.epoch_committed(epoch))?,
             Some(NextInput::EndEpoch) => {
                 self.call("`epoch_ended`", |bolt, out| bolt.epoch_ended(epoch, out))?;
                 self.await_releases()?;
             }
             Some(NextInput::Finish) => {
+                // After a stop with checkpoints, the next run goes on with the timers and windows.
+                if !(self.context.plan().options().has_checkpoints() && self.context.worker.is_draining()) {
+                    self.clock.frontier.set(i64::MAX);
+                    self.clock.is_over.set(true);
+                    self.fire_timers()?;
+                }
                 self.call("`finish`", |bolt, out| bolt.finish(out))?;
                 self.call("`epoch_ended`", |bolt, out| bolt.epoch_ended(epoch, out))?;
                 if !self.context.plan().options().has_checkpoints() {
@@ -174,6 +195,40 @@ impl BoltRunner {
             Some(NextInput::Close) => return Ok(Some(Turn::Finished)),
         }
         Ok(Some(Turn::Busy))
+    }
+
+    fn fire_timers(&mut self) -> Result<()> {
+        if !self.has_timers || !self.clock.is_any_due() {
+            return Ok(());
+        }
+        loop {
+            let taken = self.clock.taken();
+            self.clock.is_firing.set(true);
+            self.call("`timers_due`", |bolt, out| bolt.timers_due(out))?;
+            self.clock.is_firing.set(false);
+            if !self.clock.is_any_due() {
+                return Ok(());
+            }
+            if self.clock.taken() == taken {
+                return Err(
+                    "a timer is due, and `timers_due` has taken none; call `next_due` there until it gives `None`"
+                        .into(),
+                );
+            }
+        }
+    }
+
+    /// The output's time follows the input's, once the timers have fired, but passes no input that is held.
+    fn advance_time(&mut self, is_urgent: bool) -> Result<Option<Instant>, Error> {
+        if !self.context.plan().graph.has_event_time {
+            return Ok(None);
+        }
+        let mut frontier = self.clock.frontier.get();
+        if frontier < i64::MAX {
+            frontier = frontier.saturating_sub(self.context.component().timing.delay);
+        }
+        let earliest_held = self.context.mailbox.held_times.lock().keys().next().copied();
+        self.output_time.advance(frontier.min(earliest_held.unwrap_or(i64::MAX)), &mut self.out.emitter, is_urgent)
     }
 
     fn await_releases(&mut self) -> Result<()> {
@@ -192,6 +247,7 @@ impl BoltRunner {
         if self.context.component().is_sink() {
             self.context.worker.tell_launcher(WorkerMessage::RowsEnded { epoch, is_last });
         }
+        self.advance_time(true)?;
         self.checkpointing.leave_epoch(&mut self.out.emitter)?;
         self.checkpointing.save(epoch, false)
     }
@@ -204,6 +260,7 @@ impl BoltRunner {
         let calls = self.context.begin(name);
         let outcome = method(&mut *self.bolt, &mut self.out);
         self.context.end(calls);
+        self.out.set_time(None);
         self.out.emitter.shrink_records();
         outcome
     }
@@ -254,9 +311,14 @@ impl BoltRunner {
                 out.input = Some(SavedInput { source: open.from, layout: run.layout.clone(), record });
             }
             let mut tuple = Tuple::from_sender(plan, sender, open.from, run.layout, RecordRef::default());
+            if run.time != out.emitter.sender.time() {
+                out.set_time(run.time);
+            }
+            tuple.time = run.time;
             execute_run(&mut **bolt, &mut inputs, &mut tuple, run.anchor, out)?;
         }
         out.input = None;
+        out.set_time(None);
         open.offset = open.batch.bytes.len() - inputs.rest.len();
         let elapsed = context.end(calls);
         *context.meter().time.lock() += elapsed.busy;

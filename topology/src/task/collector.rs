@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -10,6 +11,7 @@ use super::held::{Held, with_values};
 use crate::counters::Trouble;
 use crate::data::{Layout, MAX_ROOTS, RecordRef};
 use crate::protocol::{Children, joint_anchor};
+use crate::state::Clock;
 use crate::{BoxError, Error, ErrorKind, TaskId, Tuple, Values};
 
 /// Emits a bolt's tuples.
@@ -24,6 +26,7 @@ pub struct Collector {
     /// Whether a tracked input has been held, or an epoch has ended, since the last tick.
     pub(super) has_new_holds: bool,
     has_checked_tick: bool,
+    clock: Rc<Clock>,
 }
 
 pub(super) struct SavedInput {
@@ -33,8 +36,8 @@ pub(super) struct SavedInput {
 }
 
 impl Collector {
-    pub(super) fn new(emitter: Emitter) -> Self {
-        Self { emitter, input: None, has_new_holds: false, has_checked_tick: false }
+    pub(super) fn new(emitter: Emitter, clock: Rc<Clock>) -> Self {
+        Self { emitter, input: None, has_new_holds: false, has_checked_tick: false, clock }
     }
 
     /// Emits on the default stream, anchored to the input.
@@ -53,6 +56,31 @@ impl Collector {
         self.emitter.emit(Address { stream: Some(stream), task: Some(task) }, &values)
     }
 
+    /// Starts an emit with this event time, in milliseconds since 1970. Other emits have the time of their input.
+    ///
+    /// A time that the [`watermark`](Self::watermark) has reached may be late for the next bolt.
+    pub fn at(&mut self, milliseconds: i64) -> Emit<'_> {
+        Emit { emitter: &mut self.emitter, anchors: None, to: Address::default(), time: Some(milliseconds) }
+    }
+
+    /// The event time up to which the input is complete: a tuple with this time or an earlier one is late. It is `None`
+    /// before the first watermark, and `i64::MAX` at the end of the input.
+    pub fn watermark(&self) -> Option<i64> {
+        let frontier = self.clock.frontier.get();
+        if frontier == i64::MAX { Some(frontier) } else { frontier.checked_sub(1) }
+    }
+
+    /// For the rest of this call of the bolt.
+    pub(crate) fn set_time(&mut self, time: Option<i64>) {
+        self.emitter.sender.set_time(time);
+    }
+
+    pub(crate) fn note_late(&self, time: i64) {
+        let details =
+            format!("the latest had the time {time}, and the watermark was {}", self.watermark().unwrap_or(i64::MIN));
+        self.emitter.context().meter().note(Trouble::Late, 1, details);
+    }
+
     /// Keeps the input's trees open until the result is acked or failed. An `Err` from `execute` still fails them.
     pub fn hold(&mut self) -> Held {
         let sender = &mut self.emitter.sender;
@@ -67,7 +95,11 @@ impl Collector {
         }
         let (worker, mailbox) = (self.emitter.context().worker.clone(), self.emitter.context().mailbox.clone());
         mailbox.held.fetch_add(1, Ordering::Relaxed);
-        Held { anchor, children, values: self.input_values(), is_settled: false, worker, mailbox }
+        let time = self.emitter.sender.time();
+        if let Some(time) = time {
+            *mailbox.held_times.lock().entry(time).or_default() += 1;
+        }
+        Held { anchor, children, time, values: self.input_values(), is_settled: false, worker, mailbox }
     }
 
     /// Only a hold shows that a slow tick matters.
@@ -100,18 +132,22 @@ impl Collector {
     }
 
     /// Starts an emit that is anchored to these held inputs instead of the current one. If it fails
-    /// downstream, they all do. With none, it is untracked.
+    /// downstream, they all do. With none, it is untracked. It has the latest of their event times.
     pub fn anchored<'a>(&'a mut self, anchors: impl IntoIterator<Item = &'a Held>) -> Emit<'a> {
-        Emit { emitter: &mut self.emitter, anchors: anchors.into_iter().collect(), to: Address::default() }
+        let anchors = Vec::from_iter(anchors);
+        let time = anchors.iter().filter_map(|held| held.time).max().or(self.emitter.sender.time());
+        Emit { emitter: &mut self.emitter, anchors: Some(anchors), to: Address::default(), time }
     }
 }
 
-/// An emit with chosen anchors, from [`Collector::anchored`].
+/// An emit with chosen anchors or a chosen time, from [`Collector::anchored`] or [`Collector::at`].
 #[must_use = "nothing is sent until `emit`"]
 pub struct Emit<'a> {
     emitter: &'a mut Emitter,
-    anchors: Vec<&'a Held>,
+    /// With `None`, it is anchored to the input.
+    anchors: Option<Vec<&'a Held>>,
     to: Address<'a>,
+    time: Option<i64>,
 }
 
 impl<'a> Emit<'a> {
@@ -127,24 +163,40 @@ impl<'a> Emit<'a> {
         self
     }
 
+    /// Sets the event time, as [`Collector::at`] does.
+    pub fn at(self, milliseconds: i64) -> Self {
+        Self { time: Some(milliseconds), ..self }
+    }
+
     /// Sends the tuple, as [`Collector::emit`] does.
     pub fn emit(self, values: impl Values) -> Result<&'a [TaskId], Error> {
-        if self.anchors.iter().map(|held| held.anchor.edges.len()).sum::<usize>() > MAX_ROOTS {
-            return Err(Error::new(
-                ErrorKind::Emit,
-                format_args!("a tuple can be anchored to at most {MAX_ROOTS} spout tuples"),
-            ));
-        }
-        let stream = self.emitter.encode(self.to, &values)?;
-        let anchor = joint_anchor(self.anchors.iter().map(|held| (&held.anchor, held.children.get())));
-        let interrupted = self.emitter.sender.interrupt(anchor);
-        let outcome = self.emitter.dispatch(stream, self.to.task);
-        let copies = self.emitter.sender.resume(interrupted);
-        for held in self.anchors {
-            held.children.update(|children| Children { emitted: children.emitted + copies, ..children });
-        }
-        outcome.map(|()| self.emitter.receivers())
+        let Self { emitter, anchors, to, time } = self;
+        let stream = emitter.encode(to, &values)?;
+        let usual_time = emitter.sender.set_time(time);
+        let outcome = match anchors {
+            Some(anchors) => dispatch_anchored(emitter, &anchors, stream, to.task),
+            None => emitter.dispatch(stream, to.task),
+        };
+        emitter.sender.set_time(usual_time);
+        outcome.map(|()| emitter.receivers())
     }
+}
+
+fn dispatch_anchored(emitter: &mut Emitter, anchors: &[&Held], stream: usize, to: Option<TaskId>) -> Result<(), Error> {
+    if anchors.iter().map(|held| held.anchor.edges.len()).sum::<usize>() > MAX_ROOTS {
+        return Err(Error::new(
+            ErrorKind::Emit,
+            format_args!("a tuple can be anchored to at most {MAX_ROOTS} spout tuples"),
+        ));
+    }
+    let anchor = joint_anchor(anchors.iter().map(|held| (&held.anchor, held.children.get())));
+    let interrupted = emitter.sender.interrupt(anchor);
+    let outcome = emitter.dispatch(stream, to);
+    let copies = emitter.sender.resume(interrupted);
+    for held in anchors {
+        held.children.update(|children| Children { emitted: children.emitted + copies, ..children });
+    }
+    outcome
 }
 
 impl fmt::Debug for Collector {

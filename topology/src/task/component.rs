@@ -125,6 +125,13 @@ pub trait Bolt {
         Ok(())
     }
 
+    /// Called between tuples when any of the bolt's [`Timers`](crate::Timers) are due. Take all of them with
+    /// [`next_due`](crate::Timers::next_due). An `Err` stops the topology.
+    fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
+        let _ = out;
+        Ok(())
+    }
+
     /// Called once, after the last tuple of every input. An `Err` stops the topology.
     ///
     /// [`Collector::is_draining`] tells a signal from the end of the input.
@@ -174,6 +181,10 @@ impl<B: Bolt + ?Sized> Bolt for Box<B> {
         B::woken(self, out)
     }
 
+    fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
+        B::timers_due(self, out)
+    }
+
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
         B::finish(self, out)
     }
@@ -194,7 +205,7 @@ impl<B: Bolt + ?Sized> Bolt for Box<B> {
 /// One running copy of a spout or bolt, as its factory sees it. A clone can be kept.
 #[derive(Clone)]
 pub struct Task {
-    pub(super) worker: Arc<WorkerShared>,
+    pub(crate) worker: Arc<WorkerShared>,
     pub(super) mailbox: Arc<Mailbox>,
 }
 

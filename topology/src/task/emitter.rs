@@ -24,6 +24,11 @@ pub(super) struct Sender {
     pub family: Family,
     /// How many tuples have been written to any batch.
     pub copies: u64,
+    /// The event time of what is emitted now, and what that adds to the ID of a run.
+    time: Option<i64>,
+    time_id: u64,
+    /// The same for the last tuple that had a time.
+    last_time: (i64, u64),
     random: fastrand::Rng,
     /// Those whose batches are full. An emit waits only when all its receivers have the tuple.
     full: Vec<usize>,
@@ -61,6 +66,9 @@ impl Emitter {
                 writers: context.with_outbox(|outbox, _| outbox.connect(&context.plan().graph)),
                 family: Family::default(),
                 copies: 0,
+                time: None,
+                time_id: 0,
+                last_time: (0, RunId::TIME_STEP),
                 // From the system: two workers that drew the same numbers could cancel each other's tuples.
                 random: fastrand::Rng::with_seed(getrandom::u64()?),
                 full: Vec::new(),
@@ -148,6 +156,15 @@ impl Emitter {
         context.with_outbox(|outbox, send| outbox.flush(writers, send));
     }
 
+    /// Waits until every tuple so far has left.
+    pub fn send_all(&mut self) -> Result<(), Error> {
+        let Sender { context, writers, .. } = &mut self.sender;
+        while !context.with_outbox(|outbox, send| outbox.send_all(writers, send)) {
+            context.wait(None)?;
+        }
+        Ok(())
+    }
+
     pub fn close(&mut self) {
         let Sender { context, writers, .. } = &mut self.sender;
         context.with_outbox(|outbox, send| outbox.close(writers, send));
@@ -158,6 +175,21 @@ impl Sender {
     #[inline]
     pub fn new_edge(&mut self) -> u64 {
         new_edge(&mut self.random)
+    }
+
+    #[inline]
+    pub fn time(&self) -> Option<i64> {
+        self.time
+    }
+
+    /// Gives what is emitted from now on this event time, and returns the one before.
+    #[inline]
+    pub fn set_time(&mut self, time: Option<i64>) -> Option<i64> {
+        if let Some(time) = time.filter(|&time| time != self.last_time.0) {
+            self.last_time = (time, self.last_time.1.wrapping_add(RunId::TIME_STEP));
+        }
+        self.time_id = if time.is_some() { self.last_time.1 } else { 0 };
+        std::mem::replace(&mut self.time, time)
     }
 
     /// Makes what is emitted from now on descend from the roots of these edges.
@@ -228,8 +260,14 @@ impl Sender {
     fn push(&mut self, channel: usize, layout: &KnownLayout, record: &Record) {
         let writer = &mut self.writers.batches[channel];
         let is_late = self.context.worker.expiry.has_expired(&self.family.anchor);
-        if !writer.continues(RunId::new(layout.number, self.family.edge, is_late)) {
-            start_run(writer, layout, &self.family, is_late);
+        let run = RunId::new(layout.number, self.family.edge.wrapping_add(self.time_id), is_late);
+        if !writer.continues(run) {
+            let KnownLayout { number, description, .. } = layout;
+            start_run(
+                writer,
+                Mark { layout: *number, description, anchor: &self.family.anchor, is_late, time: self.time },
+                run,
+            );
         }
         writer.push(record);
         self.copies += 1;
@@ -265,7 +303,6 @@ impl Sender {
 }
 
 #[inline(never)]
-fn start_run(writer: &mut BatchWriter, layout: &KnownLayout, family: &Family, is_late: bool) {
-    let mark = Mark { layout: layout.number, description: &layout.description, anchor: &family.anchor, is_late };
-    writer.start_run(mark, RunId::new(layout.number, family.edge, is_late));
+fn start_run(writer: &mut BatchWriter, mark: Mark<'_>, run: RunId) {
+    writer.start_run(mark, run);
 }

@@ -133,7 +133,9 @@ impl Executor {
         *slot.mailbox.meter.activity.lock() = Activity::Finished;
         // After a failure no receiver may take its input for complete, and run its `finish`.
         if !self.worker.is_stopped() {
-            self.worker.progress.advance(Holder::Output(slot.mailbox.task), END);
+            for holder in [Holder::Time, Holder::Idleness, Holder::Output] {
+                self.worker.progress.advance(holder(slot.mailbox.task), END);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! An input that is acked or failed later.
 
 use std::cell::Cell;
+use std::collections::btree_map::Entry;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -38,6 +39,8 @@ use crate::shared::{Mailbox, WorkerShared};
 pub struct Held {
     pub(super) anchor: Anchor,
     pub(super) children: Cell<Children>,
+    /// The bolt's output does not pass it meanwhile.
+    pub(super) time: Option<i64>,
     /// The input's values, if errors are to show them.
     pub(super) values: Option<String>,
     pub(super) is_settled: bool,
@@ -76,6 +79,15 @@ impl Drop for Held {
                 fail_tracked(&self.worker, &self.mailbox, &self.anchor, cause);
             } else {
                 self.mailbox.meter.note_failure(Trouble::DroppedUntracked, cause);
+            }
+        }
+        if let Some(time) = self.time
+            && let Entry::Occupied(mut holds) = self.mailbox.held_times.lock().entry(time)
+        {
+            *holds.get_mut() -= 1;
+            if *holds.get() == 0 {
+                holds.remove();
+                self.mailbox.unpark();
             }
         }
         let max_held = self.worker.plan.graph.component_of(self.mailbox.task).max_held;

@@ -25,6 +25,7 @@ pub(crate) enum Halt {
 pub(crate) trait AnyBolt {
     fn tick(&mut self, out: &mut Collector) -> Result<()>;
     fn woken(&mut self, out: &mut Collector) -> Result<()>;
+    fn timers_due(&mut self, out: &mut Collector) -> Result<()>;
     fn finish(&mut self, out: &mut Collector) -> Result<()>;
     fn epoch_ended(&mut self, epoch: u64, out: &mut Collector) -> Result<()>;
     fn epoch_committed(&mut self, epoch: u64) -> Result<()>;
@@ -46,6 +47,10 @@ impl<B: Bolt> AnyBolt for B {
 
     fn woken(&mut self, out: &mut Collector) -> Result<()> {
         Bolt::woken(self, out)
+    }
+
+    fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
+        Bolt::timers_due(self, out)
     }
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {

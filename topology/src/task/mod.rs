@@ -8,6 +8,7 @@ mod component;
 mod context;
 mod debug;
 mod emitter;
+mod event_time;
 mod executor;
 mod held;
 mod inputs;

@@ -55,7 +55,11 @@ impl Task {
         self.ask_for(name, |states| states.positions(name))
     }
 
-    fn ask_for<T>(&self, name: &str, ask: impl FnOnce(&mut TaskStates) -> Result<T, Error>) -> Result<T, Error> {
+    pub(crate) fn ask_for<T>(
+        &self,
+        name: &str,
+        ask: impl FnOnce(&mut TaskStates) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         OPENING.with_borrow_mut(|opening| match opening {
             Some((task, states)) if std::sync::Arc::ptr_eq(&task.mailbox, &self.mailbox) => ask(states),
             _ => Err(Error::new(

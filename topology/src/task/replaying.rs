@@ -86,6 +86,7 @@ impl<S: Spout> Spout for Replaying<S> {
             return Ok(Next::More);
         }
         if retries.kept() >= out.emitter.context().plan().options().max_pending {
+            out.stay_active();
             return Ok(Next::Idle);
         }
         if !self.is_done {
@@ -150,13 +151,14 @@ fn check_dead_letter_stream(name: &str, out: &SpoutCollector) -> Result<()> {
 }
 
 fn emit_again(retries: &Retries<Emitted>, id: u64, out: &mut SpoutCollector) -> Result<(), Error> {
-    let Some(Emitted { stream, task, record, .. }) = retries.get(id) else { return Ok(()) };
+    let Some(Emitted { stream, task, time, record, .. }) = retries.get(id) else { return Ok(()) };
     if let Some(letter) = retries.dead_letter(id) {
         return out.emit_dead_letter(id, &letter, Again { record, cause: Some(&letter.cause) });
     }
     let name = out.emitter.context().component().streams[*stream].id.stream.clone();
     let emit = out.tracked(id).on(&name);
     let emit = if let Some(task) = *task { emit.to(task) } else { emit };
+    let emit = if let Some(time) = *time { emit.at(time) } else { emit };
     emit.emit(Again { record, cause: None }).map(drop)
 }
 

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use super::checkpointing::Checkpointing;
 use super::context::TaskContext;
 use super::emitter::Emitter;
+use super::event_time::OutputTime;
 use super::turn::{Runner, Stride, Turn};
 use super::{Next, Spout, SpoutCollector, debug};
 use crate::counters::{Activity, NEXT, Trouble};
 use crate::dataflow::Holder;
 use crate::net::LocalWorker;
-use crate::protocol::{END, NextInput, Outcome, Roots, Window};
+use crate::protocol::{END, NextInput, Outcome, Roots, SpoutTime, Window};
 use crate::state::TaskStates;
 use crate::{Error, ErrorKind, Result, TaskId};
 
@@ -38,6 +39,7 @@ pub(super) struct SpoutRunner {
     is_stopped_by_holder: bool,
     checkpointing: Checkpointing,
     stage: Stage,
+    output_time: OutputTime,
 }
 
 /// Without checkpoints, a spout is always running.
@@ -81,6 +83,7 @@ impl Runner for SpoutRunner {
         let is_over = matches!(self.state, State::Done) || self.context.worker.is_draining();
         if is_over && self.out.roots.len() == 0 && self.stage == Stage::Running {
             if !self.context.plan().options().has_checkpoints() {
+                self.advance_time()?;
                 return self.call("`finish`", |spout| spout.finish()).map(|()| Turn::Finished);
             }
             self.stage = Stage::Exhausted;
@@ -89,7 +92,7 @@ impl Runner for SpoutRunner {
         if let Some(turn) = self.follow_epochs()? {
             return Ok(turn);
         }
-        let deadline = self.out.roots.deadline();
+        let deadline = self.advance_time()?.into_iter().chain(self.out.roots.deadline()).min();
         self.note_holder(is_over);
         let until = match self.state {
             _ if is_over || self.stage != Stage::Running => None,
@@ -135,7 +138,9 @@ impl SpoutRunner {
                 emits_per_stamp: 1,
                 retries: None,
                 frontiers: Default::default(),
+                time: context.plan().graph.has_event_time.then(|| SpoutTime::new(&context.plan().graph, task)),
             },
+            output_time: OutputTime::default(),
             checkpointing: Checkpointing::new(states, context.clone()),
             stage: if has_checkpoints { Stage::Starting } else { Stage::Running },
             context,
@@ -145,6 +150,16 @@ impl SpoutRunner {
             refill: None,
             is_stopped_by_holder: false,
         }
+    }
+
+    /// Time stands still during a checkpoint, so that all of a bolt's tasks save their state at the same watermark.
+    fn advance_time(&mut self) -> Result<Option<Instant>, Error> {
+        let SpoutCollector { time: Some(time), emitter, roots, .. } = &mut self.out else { return Ok(None) };
+        let is_done = matches!(self.state, State::Done) && roots.len() == 0;
+        if self.stage == Stage::Starting || !self.checkpointing.epochs.is_all_committed() {
+            return Ok(None);
+        }
+        self.output_time.advance_spout(time, is_done, emitter)
     }
 
     /// Takes one step of a checkpoint if one is due, which ends the turn.
@@ -161,12 +176,14 @@ impl SpoutRunner {
             None | Some(NextInput::Take(_)) => return Ok(None),
             Some(NextInput::Start) if self.stage == Stage::Starting => self.stage = Stage::Running,
             Some(NextInput::Start) => {}
+            Some(NextInput::Time(news)) => self.out.time.iter_mut().for_each(|time| time.receive(news)),
             Some(NextInput::Commit(epoch)) => self.call("`epoch_committed`", |spout| spout.epoch_committed(epoch))?,
             Some(NextInput::EndEpoch) => {
                 self.checkpointing.leave_epoch(&mut self.out.emitter)?;
                 self.stage = Stage::Settling(epoch);
             }
             Some(NextInput::Finish) => {
+                self.advance_last_time()?;
                 self.call("`finish`", |spout| spout.finish())?;
                 self.checkpointing.leave_epoch(&mut self.out.emitter)?;
                 self.save(epoch)?;
@@ -174,6 +191,12 @@ impl SpoutRunner {
             Some(NextInput::Close) => return Ok(Some(Turn::Finished)),
         }
         Ok(Some(Turn::Busy))
+    }
+
+    /// What a drain has let through closes its windows before the last checkpoint.
+    fn advance_last_time(&mut self) -> Result<(), Error> {
+        let SpoutCollector { time: Some(time), emitter, .. } = &mut self.out else { return Ok(()) };
+        self.output_time.advance(time.frontier(), emitter, true).map(drop)
     }
 
     fn save(&mut self, epoch: u64) -> Result<()> {
@@ -218,7 +241,13 @@ impl SpoutRunner {
         if open >= MANY_OPEN && !self.may_emit() {
             self.refill = Some(Refill { at_open: open / 2, at_latest: calls.start + LONGEST_REFILL_WAIT });
         }
-        self.stride.adapt(self.context.end(calls).total);
+        let (start, elapsed) = (calls.start, self.context.end(calls));
+        self.stride.adapt(elapsed.total);
+        match &mut self.out.time {
+            Some(time) if open > 0 || elapsed.busy < elapsed.total => time.note_held_back(),
+            Some(time) => time.note_asked(start + elapsed.total),
+            None => {}
+        }
         if self.stride.calls() == 1 {
             self.out.emitter.follow_pace();
         }

@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::emitter::{Address, Emitter};
 use crate::counters::Trouble;
 use crate::data::Record;
-use crate::protocol::{DeadLetter, Input, Retries, Roots};
-use crate::{Error, TaskId, Values};
+use crate::protocol::{DeadLetter, Input, Retries, Roots, SpoutTime};
+use crate::{Error, ErrorKind, TaskId, Values};
 
 /// Emits a spout's tuples. Emits behave as those of a [`Collector`](crate::Collector).
 pub struct SpoutCollector {
@@ -20,6 +20,8 @@ pub struct SpoutCollector {
     pub(super) retries: Option<Box<Retries<Emitted>>>,
     /// What has come with the acks and is not for the roots. It waits for the next turn.
     pub(super) frontiers: VecDeque<Input>,
+    /// If the topology has event time.
+    pub(super) time: Option<SpoutTime>,
 }
 
 /// A tracked tuple, as a replay needs it.
@@ -27,6 +29,7 @@ pub(super) struct Emitted {
     pub id: u64,
     pub stream: usize,
     pub task: Option<TaskId>,
+    pub time: Option<i64>,
     pub record: Record,
 }
 
@@ -58,7 +61,40 @@ impl SpoutCollector {
     /// Starts a tracked emit on another stream, or to one task.
     #[inline]
     pub fn tracked(&mut self, id: u64) -> SpoutEmit<'_> {
-        SpoutEmit { out: self, id, to: Address::default() }
+        SpoutEmit { out: self, id: Some(id), to: Address::default(), time: None }
+    }
+
+    /// Starts an untracked emit with this event time, in milliseconds since 1970. What comes of the tuple inherits it.
+    #[inline]
+    pub fn at(&mut self, milliseconds: i64) -> SpoutEmit<'_> {
+        SpoutEmit { out: self, id: None, to: Address::default(), time: Some(milliseconds) }
+    }
+
+    /// Promises that this task emits no more tuples with this event time or an earlier one. From the first call on, the
+    /// spout's [`watermark_lag`](crate::SpoutBuilder::watermark_lag) no longer moves the task's watermark.
+    ///
+    /// # Errors
+    /// If the topology has no event time, for which it needs a window or a spout with a `watermark_lag`.
+    pub fn watermark(&mut self, milliseconds: i64) -> Result<(), Error> {
+        let time = self.time.as_mut().ok_or_else(|| {
+            Error::new(ErrorKind::Emit, "nothing would follow the watermark; declare the spout with a `watermark_lag`")
+        })?;
+        time.note_watermark(milliseconds);
+        Ok(())
+    }
+
+    /// Says that the task is not idle, although it emits nothing now: its source has input that is held up.
+    pub fn stay_active(&mut self) {
+        if let Some(time) = &mut self.time {
+            time.note_activity();
+        }
+    }
+
+    /// The spout's lag and the time after which it is idle, if the topology has event time. Not public API.
+    #[doc(hidden)]
+    pub fn timing(&self) -> Option<(Duration, Option<Duration>)> {
+        let timing = self.emitter.context().component().timing;
+        self.time.as_ref().map(|_| (timing.lag.unwrap_or_default(), timing.idle_after))
     }
 
     /// Emits a tuple that has been given up, and warns of it. Not public API.
@@ -97,7 +133,7 @@ impl SpoutCollector {
     }
 
     /// Sends the stream's record as a new root.
-    fn dispatch_root(&mut self, mut id: u64, stream: usize, task: Option<TaskId>) -> Result<&[TaskId], Error> {
+    fn dispatch_root(&mut self, mut id: u64, stream: usize, task: Option<TaskId>) -> Result<(), Error> {
         if !self.roots.has_room() {
             self.wait_for_room()?;
         }
@@ -107,23 +143,30 @@ impl SpoutCollector {
         let copies = self.emitter.sender.end_family();
         outcome?;
         if let Some(retries) = &mut self.retries {
-            id = retries.keep(Emitted { id, stream, task, record: self.emitter.record(stream).clone() });
+            id = retries.keep(Emitted {
+                id,
+                stream,
+                task,
+                time: self.emitter.sender.time(),
+                record: self.emitter.record(stream).clone(),
+            });
         }
         // No ack can overtake this, since the same thread reads them.
         self.roots.open(id, copies);
         if self.roots.unstamped() >= self.emits_per_stamp {
             self.roots.stamp(Instant::now());
         }
-        Ok(self.emitter.receivers())
+        Ok(())
     }
 }
 
-/// A tracked emit, from [`SpoutCollector::tracked`].
+/// An emit from [`SpoutCollector::tracked`] or [`SpoutCollector::at`].
 #[must_use = "nothing is sent until `emit`"]
 pub struct SpoutEmit<'a> {
     out: &'a mut SpoutCollector,
-    id: u64,
+    id: Option<u64>,
     to: Address<'a>,
+    time: Option<i64>,
 }
 
 impl<'a> SpoutEmit<'a> {
@@ -139,11 +182,29 @@ impl<'a> SpoutEmit<'a> {
         self
     }
 
-    /// Sends the tuple, as [`SpoutCollector::emit_tracked`] does.
+    /// Sets the event time, as [`SpoutCollector::at`] does.
+    #[inline]
+    pub fn at(self, milliseconds: i64) -> Self {
+        Self { time: Some(milliseconds), ..self }
+    }
+
+    /// Sends the tuple, as [`SpoutCollector::emit_tracked`] or [`SpoutCollector::emit`] does.
     #[inline]
     pub fn emit(self, values: impl Values) -> Result<&'a [TaskId], Error> {
-        let stream = self.out.emitter.encode(self.to, &values)?;
-        self.out.dispatch_root(self.id, stream, self.to.task)
+        let Self { out, id, to, time } = self;
+        let stream = out.emitter.encode(to, &values)?;
+        if let Some(time) = time {
+            out.emitter.sender.set_time(Some(time));
+            out.time.iter_mut().for_each(|spout| spout.note_tuple(time));
+        }
+        let outcome = match id {
+            Some(id) => out.dispatch_root(id, stream, to.task),
+            None => out.emitter.dispatch(stream, to.task),
+        };
+        if time.is_some() {
+            out.emitter.sender.set_time(None);
+        }
+        outcome.map(|()| out.emitter.receivers())
     }
 }
 

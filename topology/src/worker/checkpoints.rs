@@ -77,6 +77,7 @@ impl Checkpoints<'_> {
         for saved in self.seen.saved.drain(..) {
             saved.unsynced.into_iter().try_for_each(|file| file.sync())?;
             part.states.extend(saved.states);
+            part.frontiers.extend(saved.frontier);
             part.has_emitted |= saved.has_emitted;
         }
         self.directory.write_part(epoch, self.worker.index, &part)

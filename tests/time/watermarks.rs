@@ -1,0 +1,128 @@
+//! What holds time back, and what does not.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tuplewire::topology::*;
+use tuplewire_tests::{PATIENCE, bolt, eventually, relay, spout};
+
+use crate::Order::{Done, Emit};
+use crate::{add_count, closed, counts, ms, scripted, send, start};
+
+#[test]
+fn an_idle_source_follows_the_others_and_counts_again_when_it_returns() {
+    for is_other_done in [false, true] {
+        let mut topology = Topology::builder("idle");
+        let [busy, idle] = [("busy", None), ("idle", Some(ms(50)))].map(|(name, idle_after)| {
+            let (orders, spout) = scripted(&mut topology, name);
+            spout.watermark_lag(ms(0)).idle_after(idle_after);
+            orders
+        });
+        // Its time is of another world, and no bolt takes both.
+        let (unrelated, spout) = scripted(&mut topology, "unrelated");
+        spout.watermark_lag(ms(0));
+        add_count(&mut topology, Windows::tumbling(ms(10)), "busy").fields("idle", ["key"]);
+        send(&unrelated, [Emit(1 << 40), Done]);
+        send(&busy, [Emit(1), Emit(15)].into_iter().chain(is_other_done.then_some(Done)));
+        let running = start(topology);
+        assert_eq!(closed(&running, 1), [(0, 10, 1)]);
+        send(&idle, [Emit(16), Done]);
+        eventually("its tuple", || (running.report().components()["count"].executed == 3).then_some(()));
+        assert_eq!(counts(&running.stop().unwrap()), [(0, 10, 1), (10, 20, 2)]);
+    }
+}
+
+#[test]
+fn a_source_under_backpressure_is_not_idle() {
+    for is_tracked in [false, true] {
+        let mut topology = Topology::builder("backpressure");
+        let (fast, spout_of_fast) = scripted(&mut topology, "fast");
+        spout_of_fast.watermark_lag(ms(0));
+        let blocked = move |mut rest: std::ops::Range<i64>| {
+            spout(move |out| {
+                let Some(time) = rest.next() else { return Ok(Next::Done) };
+                if is_tracked { out.tracked(0).at(time) } else { out.at(time) }.emit(("a",))?;
+                Ok(Next::More)
+            })
+        };
+        topology.spout("blocked", 1, move |_| blocked(0..5000)).emits(["key"]).watermark_lag(ms(0)).idle_after(ms(20));
+        let gate = || {
+            bolt(|input, out| {
+                std::thread::sleep(ms(if input.time() == Some(100) { 300 } else { 0 }));
+                Ok(out.emit(input.values()?).map(drop)?)
+            })
+        };
+        topology.bolt("gate", 1, move |_| gate()).shuffle("blocked").emits(["key"]);
+        add_count(&mut topology, Windows::tumbling(ms(5000)), "gate").fields("fast", ["key"]);
+        send(&fast, [Emit(10_000), Done]);
+        let report = topology.build().unwrap().run_local(Config::default().workers(2).max_pending(50)).unwrap();
+        assert_eq!(counts(&report), [(0, 5000, 5000), (10_000, 15_000, 1)]);
+    }
+}
+
+/// Holds its first input until the flag is set, and passes the others on.
+struct Delay(Option<Held>, bool, Arc<AtomicBool>);
+
+impl Bolt for Delay {
+    fn execute(&mut self, _: &Tuple, out: &mut Collector) -> Result<()> {
+        match std::mem::replace(&mut self.1, true) {
+            false => self.0 = Some(out.hold()),
+            true => _ = out.emit(("a",))?,
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self, out: &mut Collector) -> Result<()> {
+        if let Some(held) = self.0.take_if(|_| self.2.load(Ordering::Relaxed)) {
+            out.anchored([&held]).emit(("a",))?;
+            held.ack();
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_held_input_holds_time_back_and_passes_its_time_on() {
+    let (mut topology, release) = (Topology::builder("held"), Arc::<AtomicBool>::default());
+    let ((orders, spout), flag) = (scripted(&mut topology, "in"), release.clone());
+    spout.watermark_lag(ms(5));
+    let delay = topology.bolt("delay", 1, move |_| Ok(Delay(None, false, flag.clone())));
+    delay.shuffle("in").tick_every(ms(1)).emits(["key"]);
+    add_count(&mut topology, Windows::tumbling(ms(10)), "delay");
+    send(&orders, [Emit(12), Emit(8), Emit(13), Emit(99)]);
+    let running = start(topology);
+    assert_eq!(closed(&running, 1), [(0, 10, 1)]);
+    release.store(true, Ordering::Relaxed);
+    assert_eq!(closed(&running, 2), [(0, 10, 1), (10, 20, 2)]);
+}
+
+#[test]
+fn a_time_is_inherited_replayed_and_set_anew() {
+    let mut topology = Topology::builder("times");
+    let once =
+        || spout(|out| Ok(out.tracked(0).at(-7).emit(()).map(drop).and_then(|()| out.emit(())).map(|_| Next::Done)?));
+    let first = move |mut is_first: bool| {
+        let mut inner = once()?;
+        spout(move |out| if std::mem::take(&mut is_first) { inner.next(out) } else { Ok(Next::Done) })
+    };
+    topology.spout("in", 1, move |_| Ok(Replay::default().around(first(true)?))).emits([""; 0]);
+    let flaky = |mut has_failed: bool| {
+        bolt(move |input, out| {
+            if input.time().is_some() && !std::mem::replace(&mut has_failed, true) {
+                return Err("once".into());
+            }
+            out.at(i64::MAX).emit(())?;
+            Ok(out.emit(()).map(drop)?)
+        })
+    };
+    topology.bolt("flaky", 1, move |_| flaky(false)).shuffle("in").emits([""; 0]);
+    topology.bolt("relay", 1, |_| relay()).shuffle("flaky").emits([""; 0]);
+    let show = || bolt(|input, out| Ok(out.emit((input.time(),)).map(drop)?));
+    topology.bolt("show", 1, move |_| show()).shuffle("relay").emits(["time"]);
+    topology.collect("show");
+    let report = start(topology).wait_for_rows("show", 4, PATIENCE).unwrap();
+    assert_eq!(
+        report.rows::<(Option<i64>,)>("show").unwrap(),
+        [Some(i64::MAX), None, Some(i64::MAX), Some(-7)].map(|it| (it,))
+    );
+}

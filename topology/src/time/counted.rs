@@ -1,0 +1,61 @@
+//! The bolt that keeps count windows.
+
+use super::key_reader::KeyReader;
+use super::windowed::first_state;
+use super::{Aggregate, Kind, Window};
+use crate::{Bolt, Collector, KeyedState, Result, Task, Tuple};
+
+pub(crate) struct Counted<A: Aggregate> {
+    aggregate: A,
+    size: u64,
+    keys: KeyReader<A::Key>,
+    /// The number of tuples, the time of the last, and the accumulator.
+    windows: KeyedState<A::Key, (u64, Option<i64>, A::State)>,
+    has_checkpoints: bool,
+}
+
+impl<A: Aggregate> Counted<A> {
+    pub fn open(task: &Task, size: u64, aggregate: A) -> Result<Self> {
+        let windows = task.keyed_state(&Kind::Count { size }.to_string())?;
+        Ok(Self { aggregate, size, keys: KeyReader::new(task), windows, has_checkpoints: task.has_checkpoints() })
+    }
+}
+
+impl<A: Aggregate> Bolt for Counted<A> {
+    fn execute(&mut self, input: &Tuple<'_>, out: &mut Collector) -> Result<()> {
+        let key = match self.keys.read(input) {
+            Ok(key) => key,
+            Err(why) => return out.abort(why),
+        };
+        let count = match self.windows.get_mut(key)? {
+            Some((count, time, state)) => {
+                self.aggregate.add(state, input)?;
+                (*count, *time) = (*count + 1, input.time());
+                *count
+            }
+            None => self
+                .windows
+                .insert(key.clone(), (1, input.time(), first_state(&mut self.aggregate, input)?))
+                .map(|_| 1)?,
+        };
+        if count == self.size
+            && let Some((.., state)) = self.windows.remove(key)?
+            && let Err(why) = self.aggregate.close(key.clone(), Window { start: 0, end: count as i64 }, state, out)
+        {
+            // A replay would bring back only the last of its tuples.
+            return out.abort(why);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        if self.has_checkpoints && out.is_draining() {
+            return Ok(());
+        }
+        for (key, (count, time, state)) in self.windows.drain() {
+            out.set_time(time);
+            self.aggregate.close(key, Window { start: 0, end: count as i64 }, state, out)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! Keyed timers, and the windows that are built like them.
+
+mod agenda;
+mod counted;
+mod key_reader;
+mod timers;
+mod windowed;
+mod windows;
+
+pub(crate) use counted::Counted;
+pub use timers::Timers;
+pub(crate) use windowed::Windowed;
+pub(crate) use windows::Kind;
+pub use windows::{Aggregate, Window, Windows};
