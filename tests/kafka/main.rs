@@ -7,6 +7,7 @@ mod fixes;
 mod serdes;
 mod store;
 mod streams;
+mod time;
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! A consumer that is given its partitions and offsets, and is no member of its group.
+//! What the spout needs of a consumer beyond polling: to choose partitions and offsets, and to know how far it is.
 
 use std::time::Duration;
 
@@ -6,9 +6,9 @@ use rdkafka::consumer::Consumer as _;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use rdkafka::{Offset, TopicPartitionList};
 
-use super::Consumer;
 use super::context::{Context, Partition};
 use super::native::failure;
+use super::{Consumer, end_offsets};
 use crate::{Error, ErrorKind, Result};
 
 /// A spout must return from `next` for a checkpoint to end.
@@ -41,15 +41,18 @@ impl<K, V> Consumer<K, V> {
     }
 
     /// Where the group would start. A partition that `is_added` to a topic which was being read starts at its beginning.
-    pub(crate) fn first_offset(&self, (topic, number): &Partition, is_added: bool) -> Result<i64> {
+    pub(crate) fn first_offset(&self, partition: &Partition, is_added: bool) -> Result<i64> {
+        let ends = self.client.fetch_watermarks(&partition.0, partition.1.cast_signed(), PATIENCE);
+        let (low, high) = ends.map_err(|why| self.explain(why))?;
+        if is_added { Ok(low) } else { self.offset_of_group(partition, (low, high)) }
+    }
+
+    fn offset_of_group(&self, (topic, number): &Partition, (low, high): (i64, i64)) -> Result<i64> {
         let mut wanted = TopicPartitionList::new();
         wanted.add_partition(topic, number.cast_signed());
         let committed = self.client.committed_offsets(wanted, PATIENCE).map_err(|why| self.explain(why))?;
         let committed = committed.elements().first().and_then(|element| element.offset().to_raw());
-        let watermarks = self.client.fetch_watermarks(topic, number.cast_signed(), PATIENCE);
-        let (low, high) = watermarks.map_err(|why| self.explain(why))?;
         match (committed.filter(|offset| (low..=high).contains(offset)), self.config.get(RESET)) {
-            _ if is_added => Ok(low),
             (Some(offset), _) => Ok(offset),
             (None, Some("latest" | "largest" | "end")) => Ok(high),
             (None, Some("error")) => Err(Error::new(
@@ -74,6 +77,23 @@ impl<K, V> Consumer<K, V> {
             _ => None,
         });
         reached.collect()
+    }
+
+    pub(crate) fn assigned(&self) -> Result<Vec<Partition>> {
+        let assignment = self.client.assignment().map_err(failure)?;
+        Ok(assignment.elements().iter().map(|it| (it.topic().to_owned(), it.partition().cast_unsigned())).collect())
+    }
+
+    /// Whether the brokers have nothing more for it. `start` is where it began, if not where the group would.
+    pub(crate) fn is_caught_up(&self, partition: &Partition, start: Option<i64>) -> Result<bool> {
+        let Some((low, high)) = end_offsets::cached(&self.client, partition) else { return Ok(false) };
+        let reached =
+            self.reached_offsets().into_iter().find(|(other, _)| other == partition).map(|(_, offset)| offset);
+        let reached = match reached.or(start) {
+            Some(reached) => reached,
+            None => self.offset_of_group(partition, (low.max(0), high))?,
+        };
+        Ok(reached.max(low) >= high)
     }
 
     fn explain(&self, error: KafkaError) -> Error {

@@ -5,6 +5,8 @@ mod assigning;
 mod consumer;
 mod context;
 mod delivery;
+#[cfg(feature = "topology")]
+mod end_offsets;
 mod headers;
 mod mock;
 mod native;

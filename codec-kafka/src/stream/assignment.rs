@@ -93,18 +93,23 @@ impl Assignment {
     }
 
     fn add_new_partitions<K, V>(&mut self, consumer: &Consumer<K, V>) -> crate::Result<()> {
-        for position in 0..self.topics.len() {
-            let (topic, is_known) = self.topics[position].clone();
-            let count = consumer.partition_count(&topic)?;
-            for partition in (0..count).map(|number| (topic.clone(), number)) {
+        let mut found = Vec::new();
+        let mut counts = Vec::new();
+        for (topic, is_known) in &self.topics {
+            for partition in
+                (0..*counts.push_mut(consumer.partition_count(topic)?)).map(|number| (topic.clone(), number))
+            {
                 if self.is_own(&partition) && !self.partitions.contains_key(&partition) {
-                    let offset = consumer.first_offset(&partition, is_known)?;
-                    self.add(partition.clone(), offset, consumer).map_err(crate::Error::custom)?;
-                    consumer.store(&partition, offset);
+                    found.push((consumer.first_offset(&partition, *is_known)?, partition));
                 }
             }
-            self.topics[position].1 |= count > 0;
         }
+        // Only now, since each question above would wait behind the fetch of a partition that is assigned.
+        for (offset, partition) in found {
+            self.add(partition.clone(), offset, consumer).map_err(crate::Error::custom)?;
+            consumer.store(&partition, offset);
+        }
+        self.topics.iter_mut().zip(counts).for_each(|((_, is_known), count)| *is_known |= count > 0);
         Ok(())
     }
 
@@ -124,6 +129,10 @@ impl Assignment {
             }
             is_due
         })
+    }
+
+    pub fn resumes_at(&self, partition: &Partition) -> Option<i64> {
+        self.partitions.get(partition)?.position.get().as_ref().map(resume_at)
     }
 
     pub fn ack(&mut self, partition: &Partition, offset: i64) {

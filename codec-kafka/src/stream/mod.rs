@@ -4,6 +4,7 @@ mod assignment;
 mod bolt;
 mod ledger;
 mod spout;
+mod times;
 
 pub use bolt::KafkaBolt;
 pub use spout::{KafkaSpout, Undecodable};

@@ -8,6 +8,7 @@ use tuplewire_topology::{BoxError, Error, Next, Replay, Result, Spout, SpoutColl
 
 use super::assignment::Assignment;
 use super::ledger::Ledger;
+use super::times::Times;
 use crate::{Consumer, ConsumerRecord, ErrorKind, RecordMetadata};
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
@@ -33,8 +34,10 @@ pub enum Undecodable {
     DeadLetter(String),
 }
 
-/// Emits the record under this ID, and says whether it made a tuple.
-type Translate<K, V> = Box<dyn FnMut(ConsumerRecord<K, V>, u64, &mut SpoutCollector) -> Result<bool>>;
+/// Emits the record under this ID and time, and says whether it made a tuple.
+type Translate<K, V> = Box<dyn FnMut(ConsumerRecord<K, V>, u64, Option<i64>, &mut SpoutCollector) -> Result<bool>>;
+
+type TimeOf<K, V> = Box<dyn FnMut(&ConsumerRecord<K, V>) -> Option<i64>>;
 
 /// Emits a tracked tuple for each record, replays those that fail, and commits each partition only
 /// up to its first unacked record. The consumer group shares the partitions among the spout's tasks.
@@ -44,6 +47,9 @@ type Translate<K, V> = Box<dyn FnMut(ConsumerRecord<K, V>, u64, &mut SpoutCollec
 pub struct KafkaSpout<K, V> {
     consumer: Consumer<K, V>,
     translate: Translate<K, V>,
+    time_of: TimeOf<K, V>,
+    /// If the topology has event time.
+    times: Option<Times>,
     undecodable: Undecodable,
     ledger: Ledger<ConsumerRecord<Vec<u8>, Vec<u8>>>,
     /// The records to emit next. The first may be waiting for its schema, and then holds up the others.
@@ -65,8 +71,10 @@ impl<K, V> KafkaSpout<K, V> {
         mut consumer: Consumer<K, V>,
         mut translate: impl FnMut(ConsumerRecord<K, V>) -> Result<Option<T>> + 'static,
     ) -> Self {
-        let translate: Translate<K, V> = Box::new(move |record, id, out| {
-            Ok(translate(record)?.map(|values| out.emit_tracked(id, values)).transpose()?.is_some())
+        let translate: Translate<K, V> = Box::new(move |record, id, time, out| {
+            let Some(values) = translate(record)? else { return Ok(false) };
+            let emit = out.tracked(id);
+            Ok(if let Some(time) = time { emit.at(time) } else { emit }.emit(values).map(|_| true)?)
         });
         let task = Task::opening().filter(Task::has_checkpoints);
         let (assignment, failure) = match task.map(|task| Assignment::open(task, &mut consumer)).transpose() {
@@ -78,6 +86,8 @@ impl<K, V> KafkaSpout<K, V> {
             failure,
             consumer,
             translate,
+            time_of: Box::new(|record| record.metadata.timestamp),
+            times: None,
             undecodable: Undecodable::Stop,
             ledger: Ledger::new(Replay::default()),
             queue: VecDeque::new(),
@@ -85,6 +95,16 @@ impl<K, V> KafkaSpout<K, V> {
             committed: Instant::now(),
             warned: None,
         }
+    }
+
+    /// Sets the event time of each record's tuple, in milliseconds since 1970. Default: the record's timestamp.
+    ///
+    /// It counts only in a topology with event time. Each partition then has a watermark of its own, which follows its
+    /// latest record by the spout's `watermark_lag`.
+    #[must_use]
+    pub fn event_time(mut self, mut time_of: impl FnMut(&ConsumerRecord<K, V>) -> i64 + 'static) -> Self {
+        self.time_of = Box::new(move |record| Some(time_of(record)));
+        self
     }
 
     /// Sets the policy for records that cannot be decoded.
@@ -132,8 +152,14 @@ impl<K, V> KafkaSpout<K, V> {
             return Ok(true);
         }
         let is_emitted = match (self.consumer.decode(raw), &self.undecodable) {
-            (Ok(record), _) => (self.translate)(record, id, out)
-                .map_err(|why| crate::Error::custom(why).at(topic, *partition, *offset))?,
+            (Ok(record), _) => {
+                let time = self.times.as_ref().and_then(|_| (self.time_of)(&record));
+                if let Some(times) = &mut self.times {
+                    times.note((topic.clone(), *partition), time, self.polled);
+                }
+                let translated = (self.translate)(record, id, time, out);
+                translated.map_err(|why| crate::Error::custom(why).at(topic, *partition, *offset))?
+            }
             (Err(error), _) if error.kind() == ErrorKind::Unavailable => {
                 self.warn_of_wait(&error);
                 return Ok(false);
@@ -153,6 +179,26 @@ impl<K, V> KafkaSpout<K, V> {
             self.settle(id);
         }
         Ok(true)
+    }
+
+    /// Records that have been read and not emitted would look caught up with, so it waits for those.
+    fn advance_time(&mut self, now: Instant, out: &mut SpoutCollector) -> Result<()> {
+        if self.times.is_none() {
+            self.times = out.timing().map(|timing| Times::new(timing, now));
+        }
+        let Some(times) = self.times.as_mut().filter(|times| times.is_due(now)) else { return Ok(()) };
+        if !self.queue.is_empty() {
+            out.stay_active();
+            return Ok(());
+        }
+        let (watermark, is_active) = times.look(self.consumer.assigned()?, now, |partition| {
+            let start = self.assignment.as_ref().and_then(|assignment| assignment.resumes_at(partition));
+            self.consumer.is_caught_up(partition, start).unwrap_or(false)
+        });
+        if is_active {
+            out.stay_active();
+        }
+        Ok(out.watermark(watermark)?)
     }
 
     fn settle(&mut self, id: u64) {
@@ -218,6 +264,7 @@ impl<K, V> Spout for KafkaSpout<K, V> {
         self.commit_if_due()?;
         let now = Instant::now();
         self.discover(now)?;
+        self.advance_time(now, out)?;
         let must_poll = now - self.polled > POLL_INTERVAL;
         if self.queue.is_empty() && !must_poll {
             self.queue.extend(self.ledger.retries.next_due(now));
