@@ -29,6 +29,15 @@ const KEYS: &[(&str, Option<&str>)] = &[
     ("checkpoint_secs", None),
     ("checkpoint_timeout_secs", None),
     ("allow_state_loss", None),
+    ("allow_field_loss", None),
+    ("leave_on_sigterm", None),
+    ("parallelism", None),
+    ("tracking", None),
+    ("encryption", None),
+    ("certificate_file", None),
+    ("key_file", None),
+    ("ca_file", None),
+    ("dashboard", None),
 ];
 
 /// The first segments of Storm's own keys.

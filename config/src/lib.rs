@@ -20,6 +20,18 @@ pub mod internal {
     use super::{Result, Settings, invalid};
     pub use crate::files::{files_read, read_file};
 
+    /// The entries of a map, or of text such as `a=1,b=2`.
+    pub fn pairs(settings: &Settings, key: &str) -> Result<Vec<(String, String)>> {
+        if let Some(serde_json::Value::Object(map)) = settings.value(key)? {
+            return map.iter().map(|(name, value)| Ok((name.clone(), super::scalar(key, value)?))).collect();
+        }
+        let pair = |item: String| match item.rsplit_once('=') {
+            Some((name, value)) => Ok((name.trim().to_owned(), value.to_owned())),
+            None => Err(invalid(format_args!("`{key}` needs a map, or items such as `name=2`, and has {item:?}"))),
+        };
+        settings.list(key)?.into_iter().map(pair).collect()
+    }
+
     pub fn settings_to_text(settings: &Settings) -> String {
         serde_json::json!(settings.values).to_string()
     }

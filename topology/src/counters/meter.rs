@@ -87,6 +87,8 @@ pub(crate) struct TaskMeter {
     /// A bolt's time in `execute`, or the sum of a spout's times from emit to ack.
     pub time: Mutex<Duration>,
     pub activity: Mutex<Activity>,
+    /// What a spout has last said of its source.
+    pub backlog: Mutex<Option<u64>>,
     pub first_error: OnceLock<String>,
     /// How often each has happened, and the details of the latest.
     pub troubles: Mutex<BTreeMap<Trouble, (u64, String)>>,
