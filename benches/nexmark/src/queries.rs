@@ -136,10 +136,10 @@ impl Bolt for Digest {
 }
 
 /// Prints the seconds from the first event to the last result, and the results' digest.
-pub fn run(query: Query, events: PathBuf, passes: u64, config: Config) -> Result<()> {
+pub fn run(query: Query, events: PathBuf, passes: u64, parallelism: usize, config: Config) -> Result<()> {
     const RESULT: [&str; 3] = ["id", "start", "value"];
     let (mut topology, [two, ten]) = (Topology::builder("nexmark"), [2, 10].map(Duration::from_secs));
-    let source = topology.spout("events", 2, move |task| {
+    let source = topology.spout("events", parallelism, move |task| {
         let position = task.positions("next")?.claim(task.index().to_string())?;
         Ok(Source { query, events: events::read(&events, task.index(), task.count())?, passes, position })
     });
@@ -148,16 +148,23 @@ pub fn run(query: Query, events: PathBuf, passes: u64, config: Config) -> Result
     match query {
         Query::Q5 => {
             topology
-                .window("counts", 2, Windows::sliding(ten, two), |_| Ok(Count))
+                .window("counts", parallelism, Windows::sliding(ten, two), |_| Ok(Count))
                 .fields("events", ["id"])
                 .emits(RESULT);
-            topology.window("results", 2, Windows::tumbling(two), |_| Ok(Hottest)).fields("counts", ["start"])
+            topology.window("results", parallelism, Windows::tumbling(two), |_| Ok(Hottest)).fields("counts", ["start"])
         }
-        Query::Q8 => topology.window("results", 2, Windows::tumbling(ten), |_| Ok(NewSeller)).fields("events", ["id"]),
-        Query::Q11 => topology.window("results", 2, Windows::session(ten), |_| Ok(Count)).fields("events", ["id"]),
+        Query::Q8 => {
+            topology.window("results", parallelism, Windows::tumbling(ten), |_| Ok(NewSeller)).fields("events", ["id"])
+        }
+        Query::Q11 => {
+            topology.window("results", parallelism, Windows::session(ten), |_| Ok(Count)).fields("events", ["id"])
+        }
     }
     .emits(RESULT);
-    topology.bolt("digest", 2, |_| Ok(Digest::default())).local_or_shuffle("results").emits(["count", "sum", "end"]);
+    topology
+        .bolt("digest", parallelism, |_| Ok(Digest::default()))
+        .local_or_shuffle("results")
+        .emits(["count", "sum", "end"]);
     topology.collect("digest").collect(("events", "start"));
 
     let report = topology.build()?.run(config)?;
