@@ -93,6 +93,11 @@ impl Record {
 
     #[cold]
     fn change_type(&mut self, entry: &Arc<Entry>, recent: RecentType) {
+        // `String` and `&str`, say, are one type to the receivers.
+        if let Some(last) = self.types.get_mut(self.count).filter(|last| last.header == entry.header) {
+            (*last, self.recent[self.count]) = (entry.clone(), recent);
+            return;
+        }
         self.recent.truncate(self.count);
         self.recent.push(recent);
         self.types.truncate(self.count);

@@ -125,6 +125,27 @@ impl<K: Codec + Hash + Eq, V> KeyedState<K, V> {
         Ok(Some(self.table.change().remove(bucket)))
     }
 
+    /// As [`entry`](Self::entry), for a key that is cloned only if it is added.
+    #[inline]
+    pub(crate) fn find(&mut self, key: &K) -> Result<Result<&mut V, Vacancy<'_, K, V>>, Error> {
+        let (lookup, table) = (self.look_up(key)?, self.table.lend());
+        Ok(match lookup {
+            Lookup::Found(bucket) => Ok(table.value_mut(bucket)),
+            Lookup::Absent(hash) => Err(Vacancy { table, hash }),
+        })
+    }
+
+    /// Changes the value if there is one, and removes it unless `change` returns true.
+    #[inline]
+    pub(crate) fn update_existing(&mut self, key: &K, change: impl FnOnce(&mut V) -> bool) {
+        let mut table = self.table.change();
+        if let Lookup::Found(bucket) = table.look_up(key)
+            && !change(table.value_mut(bucket))
+        {
+            table.remove(bucket);
+        }
+    }
+
     /// Changes the key's value without lending it, and removes it unless `change` says to keep it.
     pub(crate) fn update(&mut self, key: &K, change: impl FnOnce(&mut V) -> bool) -> Result<(), Error>
     where
@@ -276,5 +297,17 @@ impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for KeyedState<K, V> {
 impl<K: fmt::Debug, V> fmt::Debug for StateEntry<'_, K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("StateEntry").field(&self.key).finish()
+    }
+}
+
+/// The place of a key that a state lacks.
+pub(crate) struct Vacancy<'s, K, V> {
+    table: &'s mut Table<K, V>,
+    hash: u64,
+}
+
+impl<K: Hash + Eq, V> Vacancy<'_, K, V> {
+    pub fn fill(self, key: K, value: V) {
+        self.table.add(self.hash, key, value);
     }
 }

@@ -79,19 +79,19 @@ impl<A: Aggregate> Bolt for Windowed<A> {
             Kind::Count { .. } => unreachable!("another bolt keeps those"),
         };
         let is_taken;
-        match self.windows.get_mut(key)? {
-            Some((listed, open)) => {
+        match self.windows.find(key)? {
+            Ok((listed, open)) => {
                 is_taken = add(open);
                 if let Some(due) = open.front().map(|(_, end, _)| due_time(kind, *end)).filter(|due| due < listed) {
                     *listed = due;
                     self.agenda.add(due, key.clone());
                 }
             }
-            None => {
+            Err(vacancy) => {
                 let mut open = Open::with_capacity(1);
                 is_taken = add(&mut open);
                 if let Some(due) = open.front().map(|(_, end, _)| due_time(kind, *end)) {
-                    self.windows.insert(key.clone(), (due, open))?;
+                    vacancy.fill(key.clone(), (due, open));
                     self.agenda.add(due, key.clone());
                 }
             }
@@ -101,17 +101,18 @@ impl<A: Aggregate> Bolt for Windowed<A> {
 
     fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
         while let Some((time, key)) = self.agenda.next_due() {
-            let Some((listed, open)) = self.windows.get_mut(&key)?.filter(|(listed, _)| *listed == time) else {
-                continue;
-            };
-            let closed = open.pop_front_if(|(_, end, _)| due_time(self.kind, *end) <= time);
-            match open.front() {
-                Some((_, end, _)) => {
+            let mut closed = None;
+            self.windows.update_existing(&key, |(listed, open)| {
+                if *listed != time {
+                    return true;
+                }
+                closed = open.pop_front_if(|(_, end, _)| due_time(self.kind, *end) <= time);
+                if let Some((_, end, _)) = open.front() {
                     *listed = due_time(self.kind, *end);
                     self.agenda.add(*listed, key.clone());
                 }
-                None => _ = self.windows.remove(&key)?,
-            }
+                !open.is_empty()
+            });
             if let Some((start, end, state)) = closed {
                 out.set_time(Some(end - 1));
                 self.aggregate.close(key, Window { start, end }, state, out)?;
