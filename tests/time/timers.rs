@@ -104,3 +104,34 @@ fn timers_that_could_never_fire_are_errors() {
     assert_mentions(failure(false, Watermark(9)), ["nothing would follow the watermark"]);
     assert_mentions(failure(true, Emit(9)), ["`timers_due` has taken none"]);
 }
+
+/// Its timer is always due again.
+struct Restless(Timers<u8>);
+
+impl Bolt for Restless {
+    fn execute(&mut self, _: &Tuple, out: &mut Collector) -> Result<()> {
+        self.0.set(0, 0)?;
+        Ok(out.emit(()).map(drop)?)
+    }
+
+    fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
+        while self.0.next_due(out)?.is_some() {
+            self.0.set(0, SystemTime::UNIX_EPOCH.elapsed()?.as_millis() as i64 + 1)?;
+            std::thread::sleep(ms(2));
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn processing_timers_that_are_always_due_leave_room_for_input() {
+    let mut topology = Topology::builder("restless");
+    let (orders, _) = scripted(&mut topology, "in");
+    topology.bolt("bolt", 1, |task| Ok(Restless(task.processing_timers("timers")?))).global("in").emits([""; 0]);
+    topology.collect("bolt");
+    let running = start(topology);
+    for rows in [1, 2] {
+        send(&orders, [Emit(0)]);
+        running.wait_for_rows("bolt", rows, PATIENCE).unwrap();
+    }
+}

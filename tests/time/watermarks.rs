@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tuplewire::topology::*;
-use tuplewire_tests::{PATIENCE, bolt, eventually, relay, spout};
+use tuplewire_tests::{PATIENCE, assert_mentions, bolt, eventually, relay, spout};
 
-use crate::Order::{Done, Emit};
+use crate::Order::{Done, Emit, Watermark};
 use crate::{add_count, closed, counts, ms, scripted, send, start};
 
 #[test]
@@ -125,4 +125,51 @@ fn a_time_is_inherited_replayed_and_set_anew() {
         report.rows::<(Option<i64>,)>("show").unwrap(),
         [Some(i64::MAX), None, Some(i64::MAX), Some(-7)].map(|it| (it,))
     );
+}
+
+#[test]
+fn a_tuple_that_waits_for_its_replay_holds_time_back() {
+    let mut topology = Topology::builder("replay");
+    let source = |mut times: std::ops::Range<i64>| {
+        spout(move |out| {
+            times.next().map(|time| out.tracked(0).at(time).emit(("a",))).transpose()?;
+            Ok(Next::Idle)
+        })
+    };
+    let replay = Replay::default().back_off(ms(300), ms(300));
+    topology.spout("in", 1, move |_| Ok(replay.clone().around(source(0..15)?))).emits(["key"]).watermark_lag(ms(0));
+    let flaky = |mut has_failed: bool| {
+        bolt(move |_, out| match std::mem::replace(&mut has_failed, true) {
+            false => Err("once".into()),
+            true => Ok(out.emit(("a",)).map(drop)?),
+        })
+    };
+    topology.bolt("flaky", 1, move |_| flaky(false)).shuffle("in").emits(["key"]);
+    add_count(&mut topology, Windows::tumbling(ms(10)), "flaky");
+    assert_eq!(closed(&start(topology), 1), [(0, 10, 10)]);
+}
+
+#[test]
+fn tracked_tuples_without_a_time_keep_no_source_active() {
+    let mut topology = Topology::builder("rules");
+    let (orders, spout_of_data) = scripted(&mut topology, "data");
+    spout_of_data.watermark_lag(ms(0));
+    let rules = || spout(|out| Ok(out.emit_tracked(0, ("a",)).map(|_| Next::Idle)?));
+    topology.spout("rules", 1, move |_| rules()).emits(["key"]).idle_after(ms(200));
+    let filter = || bolt(|input, out| Ok(input.time().map(|_| out.emit(("a",))).transpose().map(drop)?));
+    topology.bolt("filter", 1, move |_| filter()).shuffle("data").all("rules").emits(["key"]);
+    add_count(&mut topology, Windows::tumbling(ms(10)), "filter");
+    send(&orders, [Emit(1), Emit(15)]);
+    assert_eq!(closed(&start(topology), 1), [(0, 10, 1)]);
+}
+
+#[test]
+fn a_time_in_microseconds_is_refused_before_it_moves_the_watermark() {
+    for order in [Emit(1_798_000_000_000_000), Watermark(i64::MAX)] {
+        let mut topology = Topology::builder("future");
+        let (orders, spout) = scripted(&mut topology, "in");
+        spout.watermark_lag(ms(0));
+        send(&orders, [order, Done]);
+        assert_mentions(start(topology).wait().unwrap_err(), ["after the year 9999", "milliseconds"]);
+    }
 }

@@ -117,6 +117,37 @@ fn mistakes_are_named() {
         subscribe(topology.window("count", 1, Windows::tumbling(ms(1)), |_| Ok(Count)));
         start(topology).wait().unwrap_err()
     };
-    assert_mentions(failure(i64::MAX, |it| it.fields("in", ["key"])), ["not a number of milliseconds"]);
+    assert_mentions(failure(i64::MIN, |it| it.fields("in", ["key"])), ["not a number of milliseconds"]);
     assert_mentions(failure(0, |it| it.global("in")), ["a `Key` of `String`, and `in` is grouped by ()"]);
+}
+
+#[test]
+fn the_last_count_windows_are_in_time_for_the_next_windows() {
+    let mut topology = Topology::builder("chain");
+    let (orders, spout) = scripted(&mut topology, "in");
+    spout.watermark_lag(ms(0));
+    let fields = ["key", "start", "end", "count"];
+    topology.window("pairs", 1, Windows::count(2), |_| Ok(Count)).fields("in", ["key"]).emits(fields);
+    add_count(&mut topology, Windows::tumbling(ms(10)), "pairs");
+    send(&orders, [1, 2, 11].map(Emit).into_iter().chain([Watermark(25)]));
+    let running = start(topology);
+    assert_eq!(closed(&running, 1), [(0, 10, 1)]);
+    send(&orders, [Done]);
+    let report = running.wait().unwrap();
+    assert_eq!((counts(&report).len(), report.load()["count"].late), (2, 0));
+}
+
+#[test]
+fn a_count_window_that_fails_downstream_is_not_left_to_a_replay_of_its_last_tuple() {
+    let mut topology = Topology::builder("lost");
+    let source = |mut left: std::ops::Range<u64>| {
+        tuplewire_tests::spout(move |out| {
+            let Some(id) = left.next() else { return Ok(Next::Done) };
+            Ok(out.emit_tracked(id, ("a",)).map(|_| Next::More)?)
+        })
+    };
+    topology.spout("in", 1, move |_| source(0..2)).emits(["key"]);
+    add_count(&mut topology, Windows::count(2), "in");
+    topology.bolt("sink", 1, |_| tuplewire_tests::bolt(|_, _| Err("it is down".into()))).shuffle("count");
+    assert_mentions(start(topology).wait().unwrap_err(), ["`sink` failed: it is down"]);
 }

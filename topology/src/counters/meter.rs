@@ -69,6 +69,7 @@ pub(crate) enum Trouble {
     MaxPendingHeld,
     NoPosition,
     Late,
+    HeldForTimer,
 }
 
 #[derive(Default)]

@@ -21,8 +21,8 @@ impl Warnings {
         let mut due = Vec::new();
         for (key @ (component, trouble), (count, details)) in &totals.troubles {
             let (throttle, told) = self.troubles.entry(key.clone()).or_default();
-            let is_news =
-                if matches!(trouble, Trouble::TickTooSlow | Trouble::NoPosition) { *told == 0 } else { count > told };
+            let is_told_once = matches!(trouble, Trouble::TickTooSlow | Trouble::NoPosition | Trouble::HeldForTimer);
+            let is_news = if is_told_once { *told == 0 } else { count > told };
             if is_news && (is_last || throttle.allows(now)) {
                 *told = *count;
                 due.push(describe(component, *trouble, *count, details));
@@ -71,6 +71,10 @@ fn describe(component: &str, trouble: Trouble, count: u64, details: &str) -> Str
         Trouble::Late => format!(
             "`{component}` left out {tuples} that came too late for any window; {details}. Raise the spout's \
              `watermark_lag`, or keep them with `Windows::late_to`"
+        ),
+        Trouble::HeldForTimer => format!(
+            "`{component}` holds inputs and has event timers. The watermark waits for held inputs, so no such timer can \
+             release them; keep their values in keyed state instead"
         ),
         Trouble::NoPosition => format!(
             "the spout `{component}` keeps no position, so it cannot go back to a checkpoint, and after a restart its \

@@ -16,6 +16,7 @@ mod packet;
 mod replay;
 mod roots;
 mod sequence_map;
+mod unsettled;
 mod watermarks;
 mod window;
 

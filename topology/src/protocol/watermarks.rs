@@ -10,6 +10,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use super::Outcome;
+use super::unsettled::Unsettled;
 use crate::TaskId;
 use crate::graph::{Graph, Timing, milliseconds};
 
@@ -59,6 +61,7 @@ pub(crate) struct SpoutTime {
     lag: Option<i64>,
     idle_after: Option<Duration>,
     reached: i64,
+    unsettled: Unsettled,
     quiet_since: Option<Instant>,
     is_idle: bool,
     /// How far each has come, and whether it is idle.
@@ -77,6 +80,7 @@ impl SpoutTime {
             lag: lag.map(milliseconds),
             idle_after,
             reached: i64::MIN,
+            unsettled: Unsettled::default(),
             quiet_since: None,
             is_idle: false,
             peers: peers.map(|&peer| (peer, (i64::MIN, false))).collect(),
@@ -91,6 +95,17 @@ impl SpoutTime {
         self.note_activity();
     }
 
+    pub fn note_root(&mut self, id: u64, time: Option<i64>) {
+        self.unsettled.open(id, time);
+    }
+
+    pub fn note_outcome(&mut self, id: u64, outcome: &Outcome, now: Instant) {
+        match outcome {
+            Outcome::Acked { .. } => self.unsettled.ack(id),
+            Outcome::Failed { .. } | Outcome::TimedOut { .. } => self.unsettled.fail(id, now),
+        }
+    }
+
     /// From now on, the lag does not count.
     pub fn note_watermark(&mut self, watermark: i64) {
         self.lag = None;
@@ -100,10 +115,9 @@ impl SpoutTime {
         }
     }
 
-    /// Only the end of the input is `i64::MAX`.
     #[inline]
     fn reach(&mut self, frontier: i64) {
-        self.reached = self.reached.max(frontier.min(i64::MAX - 1));
+        self.reached = self.reached.max(frontier);
     }
 
     #[inline]
@@ -112,14 +126,15 @@ impl SpoutTime {
         self.is_idle = false;
     }
 
-    /// The spout has been asked for more, and nothing has held it back. Any other time does not count as idle.
-    pub fn note_asked(&mut self, now: Instant) {
-        let since = *self.quiet_since.get_or_insert(now);
-        self.is_idle |= self.idle_after.is_some_and(|limit| now - since > limit);
-    }
-
-    pub fn note_held_back(&mut self) {
-        self.quiet_since = None;
+    /// The spout has been asked for more. Time in which it is held back, or has a tuple under way, does not count as idle.
+    pub fn note_asked(&mut self, now: Instant, is_held_back: bool) {
+        self.unsettled.give_up_overdue(now);
+        if is_held_back || self.unsettled.earliest().is_some() {
+            self.quiet_since = None;
+        } else {
+            let since = *self.quiet_since.get_or_insert(now);
+            self.is_idle |= self.idle_after.is_some_and(|limit| now - since > limit);
+        }
     }
 
     pub fn receive(&mut self, news: TimeNews) {
@@ -131,7 +146,7 @@ impl SpoutTime {
     }
 
     pub fn reached(&self) -> i64 {
-        self.reached
+        self.reached.min(self.unsettled.earliest().unwrap_or(i64::MAX))
     }
 
     pub fn is_idle(&self) -> bool {
@@ -140,7 +155,7 @@ impl SpoutTime {
 
     pub fn frontier(&self) -> i64 {
         if !self.is_idle {
-            return self.reached;
+            return self.reached();
         }
         let slowest_active = self.peers.values().filter(|(_, is_idle)| !is_idle).map(|(reached, _)| *reached).min();
         let furthest = || self.peers.values().map(|(reached, _)| *reached).max();

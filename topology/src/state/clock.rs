@@ -23,8 +23,10 @@ pub(crate) struct Clock {
     pub frontier: Cell<i64>,
     /// Whether the input has ended for good, so that processing time has too.
     pub is_over: Cell<bool>,
-    /// Whether the bolt is in `timers_due`.
-    pub is_firing: Cell<bool>,
+    /// The highest frontier that the bolt's output has been given.
+    pub output: Cell<i64>,
+    /// While the bolt is in `timers_due`, processing time stands still at this value, or the call might never end.
+    firing_since: Cell<Option<i64>>,
     alarms: RefCell<Vec<Rc<Alarm>>>,
 }
 
@@ -33,7 +35,8 @@ impl Clock {
         Self {
             frontier: Cell::new(frontier),
             is_over: Cell::new(false),
-            is_firing: Cell::new(false),
+            output: Cell::new(frontier),
+            firing_since: Cell::new(None),
             alarms: RefCell::default(),
         }
     }
@@ -46,13 +49,29 @@ impl Clock {
         !self.alarms.borrow().is_empty()
     }
 
+    pub fn has_event_alarms(&self) -> bool {
+        self.alarms.borrow().iter().any(|alarm| alarm.domain == Domain::Event)
+    }
+
     pub fn has_ended(&self, domain: Domain) -> bool {
         if domain == Domain::Event { self.frontier.get() == i64::MAX } else { self.is_over.get() }
     }
 
     #[inline]
     pub fn has_passed(&self, domain: Domain, time: i64) -> bool {
-        self.has_ended(domain) || if domain == Domain::Event { time < self.frontier.get() } else { time <= now() }
+        match domain {
+            _ if self.has_ended(domain) => true,
+            Domain::Event => time < self.frontier.get(),
+            Domain::Processing => time <= self.firing_since.get().unwrap_or_else(now),
+        }
+    }
+
+    pub fn set_firing(&self, is_firing: bool) {
+        self.firing_since.set(is_firing.then(now));
+    }
+
+    pub fn is_firing(&self) -> bool {
+        self.firing_since.get().is_some()
     }
 
     pub fn is_any_due(&self) -> bool {

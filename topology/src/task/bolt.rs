@@ -201,21 +201,19 @@ impl BoltRunner {
         if !self.has_timers || !self.clock.is_any_due() {
             return Ok(());
         }
-        loop {
+        self.clock.set_firing(true);
+        while self.clock.is_any_due() {
             let taken = self.clock.taken();
-            self.clock.is_firing.set(true);
             self.call("`timers_due`", |bolt, out| bolt.timers_due(out))?;
-            self.clock.is_firing.set(false);
-            if !self.clock.is_any_due() {
-                return Ok(());
-            }
-            if self.clock.taken() == taken {
+            if self.clock.taken() == taken && self.clock.is_any_due() {
                 return Err(
                     "a timer is due, and `timers_due` has taken none; call `next_due` there until it gives `None`"
                         .into(),
                 );
             }
         }
+        self.clock.set_firing(false);
+        Ok(())
     }
 
     /// The output's time follows the input's, once the timers have fired, but passes no input that is held.
@@ -228,7 +226,9 @@ impl BoltRunner {
             frontier = frontier.saturating_sub(self.context.component().timing.delay);
         }
         let earliest_held = self.context.mailbox.held_times.lock().keys().next().copied();
-        self.output_time.advance(frontier.min(earliest_held.unwrap_or(i64::MAX)), &mut self.out.emitter, is_urgent)
+        frontier = frontier.min(earliest_held.unwrap_or(i64::MAX));
+        self.clock.output.update(|known| known.max(frontier));
+        self.output_time.advance(frontier, &mut self.out.emitter, is_urgent)
     }
 
     fn await_releases(&mut self) -> Result<()> {

@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering;
 use super::emitter::{Address, Emitter};
 use super::held::{Held, with_values};
 use crate::counters::Trouble;
-use crate::data::{Layout, MAX_ROOTS, RecordRef};
+use crate::data::{Anchor, Layout, MAX_ROOTS, RecordRef};
+use crate::net::LocalWorker;
 use crate::protocol::{Children, joint_anchor};
 use crate::state::Clock;
 use crate::{BoxError, Error, ErrorKind, TaskId, Tuple, Values};
@@ -26,6 +27,7 @@ pub struct Collector {
     /// Whether a tracked input has been held, or an epoch has ended, since the last tick.
     pub(super) has_new_holds: bool,
     has_checked_tick: bool,
+    has_checked_timers: bool,
     clock: Rc<Clock>,
 }
 
@@ -37,7 +39,7 @@ pub(super) struct SavedInput {
 
 impl Collector {
     pub(super) fn new(emitter: Emitter, clock: Rc<Clock>) -> Self {
-        Self { emitter, input: None, has_new_holds: false, has_checked_tick: false, clock }
+        Self { emitter, input: None, has_new_holds: false, has_checked_tick: false, has_checked_timers: false, clock }
     }
 
     /// Emits on the default stream, anchored to the input.
@@ -75,6 +77,18 @@ impl Collector {
         self.emitter.sender.set_time(time);
     }
 
+    /// What `emit` emits belongs to no tree, so a failure downstream stops the topology.
+    pub(crate) fn untracked<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let interrupted = self.emitter.sender.interrupt(Anchor::default());
+        let outcome = emit(self);
+        self.emitter.sender.resume(interrupted);
+        outcome
+    }
+
+    pub(crate) fn check_not_stopped(&self) -> Result<(), Error> {
+        if self.emitter.context().worker.is_stopped() { Err(Error::aborted()) } else { Ok(()) }
+    }
+
     pub(crate) fn note_late(&self, time: i64) {
         let details =
             format!("the latest had the time {time}, and the watermark was {}", self.watermark().unwrap_or(i64::MIN));
@@ -93,6 +107,9 @@ impl Collector {
                 self.check_tick();
             }
         }
+        if !std::mem::replace(&mut self.has_checked_timers, true) {
+            self.check_timers(anchor.is_tracked());
+        }
         let (worker, mailbox) = (self.emitter.context().worker.clone(), self.emitter.context().mailbox.clone());
         mailbox.held.fetch_add(1, Ordering::Relaxed);
         let time = self.emitter.sender.time();
@@ -110,6 +127,15 @@ impl Collector {
         {
             let details = format!("its `tick_every` of {tick:?} is not below the `message_timeout` of {timeout:?}");
             context.meter().note(Trouble::TickTooSlow, 1, details);
+        }
+    }
+
+    /// The watermark waits for tracked tuples and for checkpoints, which both wait for held inputs.
+    fn check_timers(&self, is_tracked: bool) {
+        let context = self.emitter.context();
+        let is_awaited = is_tracked || context.plan().options().has_checkpoints();
+        if is_awaited && self.clock.has_event_alarms() && context.plan().tick_of(context.component()).is_none() {
+            context.meter().note(Trouble::HeldForTimer, 1, String::new());
         }
     }
 

@@ -243,10 +243,9 @@ impl SpoutRunner {
         }
         let (start, elapsed) = (calls.start, self.context.end(calls));
         self.stride.adapt(elapsed.total);
-        match &mut self.out.time {
-            Some(time) if open > 0 || elapsed.busy < elapsed.total => time.note_held_back(),
-            Some(time) => time.note_asked(start + elapsed.total),
-            None => {}
+        let is_held_back = elapsed.busy < elapsed.total || !self.may_emit();
+        if let Some(time) = &mut self.out.time {
+            time.note_asked(start + elapsed.total, is_held_back);
         }
         if self.stride.calls() == 1 {
             self.out.emitter.follow_pace();
@@ -258,6 +257,9 @@ impl SpoutRunner {
     fn deliver_outcomes(&mut self) -> Result<()> {
         let (context, meter) = (&self.context, self.context.meter());
         let (calls, mut time) = (context.begin("`ack` or `fail`"), Duration::ZERO);
+        if let Some(time) = &mut self.out.time {
+            self.out.roots.settled.iter().for_each(|(id, outcome)| time.note_outcome(*id, outcome, calls.start));
+        }
         for (id, outcome) in self.out.roots.settled.drain(..) {
             let cause = match outcome {
                 Outcome::Acked { latency } => {

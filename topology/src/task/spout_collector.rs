@@ -74,12 +74,13 @@ impl SpoutCollector {
     /// spout's [`watermark_lag`](crate::SpoutBuilder::watermark_lag) no longer moves the task's watermark.
     ///
     /// # Errors
-    /// If the topology has no event time, for which it needs a window or a spout with a `watermark_lag`.
+    /// If the topology has no event time, for which it needs a window or a spout with a `watermark_lag`. Or if the time
+    /// is after the year 9999.
     pub fn watermark(&mut self, milliseconds: i64) -> Result<(), Error> {
         let time = self.time.as_mut().ok_or_else(|| {
             Error::new(ErrorKind::Emit, "nothing would follow the watermark; declare the spout with a `watermark_lag`")
         })?;
-        time.note_watermark(milliseconds);
+        time.note_watermark(plausible(milliseconds)?);
         Ok(())
     }
 
@@ -156,6 +157,9 @@ impl SpoutCollector {
                 record: self.emitter.record(stream).clone(),
             });
         }
+        if let Some(time) = &mut self.time {
+            time.note_root(id, self.emitter.sender.time());
+        }
         // No ack can overtake this, since the same thread reads them.
         self.roots.open(id, copies);
         if self.roots.unstamped() >= self.emits_per_stamp {
@@ -199,8 +203,10 @@ impl<'a> SpoutEmit<'a> {
         let Self { out, id, to, time } = self;
         let stream = out.emitter.encode(to, &values)?;
         if let Some(time) = time {
+            if let Some(spout) = &mut out.time {
+                spout.note_tuple(plausible(time)?);
+            }
             out.emitter.sender.set_time(Some(time));
-            out.time.iter_mut().for_each(|spout| spout.note_tuple(time));
         }
         let outcome = match id {
             Some(id) => out.dispatch_root(id, stream, to.task),
@@ -211,6 +217,19 @@ impl<'a> SpoutEmit<'a> {
         }
         outcome.map(|()| out.emitter.receivers())
     }
+}
+
+/// A watermark never goes back, so one time in the wrong unit would make all later tuples late.
+#[inline]
+fn plausible(time: i64) -> Result<i64, Error> {
+    const YEAR_10000: i64 = 253_402_300_800_000;
+    if time >= YEAR_10000 {
+        let message = format_args!(
+            "the event time {time} is after the year 9999; give milliseconds since 1970, and `Next::Done` at the end of the input"
+        );
+        return Err(Error::new(ErrorKind::Emit, message));
+    }
+    Ok(time)
 }
 
 impl fmt::Debug for SpoutCollector {

@@ -1,8 +1,10 @@
 //! The bolt that keeps count windows.
 
+use super::agenda::Agenda;
 use super::key_reader::KeyReader;
 use super::windowed::first_state;
 use super::{Aggregate, Kind, Window};
+use crate::state::Domain;
 use crate::{Bolt, Collector, KeyedState, Result, Task, Tuple};
 
 pub(crate) struct Counted<A: Aggregate> {
@@ -11,13 +13,16 @@ pub(crate) struct Counted<A: Aggregate> {
     keys: KeyReader<A::Key>,
     /// The number of tuples, the time of the last, and the accumulator.
     windows: KeyedState<A::Key, (u64, Option<i64>, A::State)>,
-    has_checkpoints: bool,
+    /// Its one entry is due at the end of the input, before the windows downstream close.
+    end: Agenda<()>,
 }
 
 impl<A: Aggregate> Counted<A> {
     pub fn open(task: &Task, size: u64, aggregate: A) -> Result<Self> {
-        let windows = task.keyed_state(&Kind::Count { size }.to_string())?;
-        Ok(Self { aggregate, size, keys: KeyReader::new(task), windows, has_checkpoints: task.has_checkpoints() })
+        let name = Kind::Count { size }.to_string();
+        let (windows, mut end) = (task.keyed_state(&name)?, Agenda::open(task, &name, Domain::Event)?);
+        end.add(i64::MAX, ());
+        Ok(Self { aggregate, size, keys: KeyReader::new(task), windows, end })
     }
 }
 
@@ -40,20 +45,19 @@ impl<A: Aggregate> Bolt for Counted<A> {
         };
         if count == self.size
             && let Some((.., state)) = self.windows.remove(key)?
-            && let Err(why) = self.aggregate.close(key.clone(), Window { start: 0, end: count as i64 }, state, out)
         {
             // A replay would bring back only the last of its tuples.
-            return out.abort(why);
+            let window = Window { start: 0, end: count as i64 };
+            out.untracked(|out| self.aggregate.close(key.clone(), window, state, out)).or_else(|why| out.abort(why))?;
         }
         Ok(())
     }
 
-    fn finish(&mut self, out: &mut Collector) -> Result<()> {
-        if self.has_checkpoints && out.is_draining() {
-            return Ok(());
-        }
+    fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
+        self.end.next_due();
+        let earliest = self.end.clock.output.get();
         for (key, (count, time, state)) in self.windows.drain() {
-            out.set_time(time);
+            out.set_time(time.map(|time| time.max(earliest)));
             self.aggregate.close(key, Window { start: 0, end: count as i64 }, state, out)?;
         }
         Ok(())

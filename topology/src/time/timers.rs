@@ -82,7 +82,7 @@ impl<K: DecodeOwned + Hash + Eq + Clone + 'static> Timers<K> {
     /// Sets a timer, in milliseconds since 1970. A key has at most one for each time.
     pub fn set(&mut self, key: K, time: i64) -> Result<(), Error> {
         // A timer that always sets the next one would never let the input end.
-        if self.agenda.clock.is_firing.get() && self.agenda.clock.has_ended(self.agenda.domain()) {
+        if self.agenda.clock.is_firing() && self.agenda.clock.has_ended(self.agenda.domain()) {
             return Ok(());
         }
         let mut is_new = false;
@@ -118,6 +118,7 @@ impl<K: DecodeOwned + Hash + Eq + Clone + 'static> Timers<K> {
 
     /// Takes the earliest timer that is due. What `out` emits next has the time of an event timer, and otherwise none.
     pub fn next_due(&mut self, out: &mut Collector) -> Result<Option<(K, i64)>, Error> {
+        out.check_not_stopped()?;
         while let Some((time, key)) = self.agenda.next_due() {
             if self.remove(&key, time)? {
                 out.set_time((self.agenda.domain() == Domain::Event).then_some(time));
