@@ -15,6 +15,9 @@ struct Codecs;
 #[doc = include_str!("../../docs/derive.md")]
 struct Derive;
 
+#[doc = include_str!("../../docs/event-time.md")]
+struct EventTime;
+
 #[doc = include_str!("../../docs/evolution.md")]
 struct Evolution;
 
