@@ -1,6 +1,7 @@
 //! Topologies whose workers are threads.
 
 mod building;
+mod configuring;
 mod failures;
 mod fixes;
 mod flow;

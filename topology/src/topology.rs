@@ -78,7 +78,7 @@ impl TopologyBuilder {
     ) -> SpoutBuilder<'_> {
         let rows: Arc<[V]> = rows.into_iter().collect();
         self.given_rows.push((self.components.len(), rows.len()));
-        self.spout(name, 1, move |task| Given::open(task, rows.clone()))
+        self.spout(name, 1, move |task| Given::open(task, rows.clone())).tasks(1)
     }
 
     /// Adds a bolt with `parallelism` executors. `open` makes each task, on the thread that runs it.

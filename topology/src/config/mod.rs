@@ -30,6 +30,19 @@ impl Config {
         self
     }
 
+    /// The number of executors of a component, in place of the one that it was declared with. Its tasks follow, unless
+    /// their number was declared too.
+    pub fn parallelism(mut self, component: impl Into<String>, executors: usize) -> Self {
+        self.options.parallelism.insert(component.into(), executors);
+        self
+    }
+
+    /// Whether tracked emits are tracked. If not, each is acked at once, and is untracked for the bolts. Default: on.
+    pub fn tracking(mut self, tracking: bool) -> Self {
+        self.options.tracking = tracking;
+        self
+    }
+
     /// The registry for all tuples. Default: what the settings say, or else every linked type.
     pub fn registry(self, registry: Registry) -> Self {
         Self { registry: Some(registry), ..self }

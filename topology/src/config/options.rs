@@ -1,5 +1,6 @@
 //! The plain values of a config, which a launcher hands to its workers.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -37,6 +38,9 @@ pub(crate) struct Options {
     pub checkpoint_interval: Option<Duration>,
     pub checkpoint_timeout: Duration,
     pub allow_state_loss: bool,
+    /// The number of executors, by component.
+    pub parallelism: BTreeMap<String, usize>,
+    pub tracking: bool,
 }
 
 #[derive(Clone, Debug, Codec)]
@@ -76,6 +80,8 @@ impl Default for Options {
             checkpoint_interval: None,
             checkpoint_timeout: Duration::from_secs(600),
             allow_state_loss: false,
+            parallelism: BTreeMap::new(),
+            tracking: true,
         }
     }
 }
@@ -106,6 +112,13 @@ impl Options {
         self.checkpoint_interval = seconds("tuplewire.checkpoint_secs")?.or(self.checkpoint_interval);
         self.checkpoint_timeout = seconds("tuplewire.checkpoint_timeout_secs")?.unwrap_or(self.checkpoint_timeout);
         self.allow_state_loss = settings.get("tuplewire.allow_state_loss")?.unwrap_or(self.allow_state_loss);
+        self.tracking = settings.get("tuplewire.tracking")?.unwrap_or(self.tracking);
+        for (name, number) in tuplewire_config::internal::pairs(settings, "tuplewire.parallelism")? {
+            let executors = number.trim().parse();
+            let executors =
+                executors.map_err(|why| format!("the parallelism of `{name}` cannot be {number:?}: {why}"))?;
+            self.parallelism.insert(name, executors);
+        }
         if let Some(path) = settings.get::<String>("tuplewire.secret_file")? {
             let text = tuplewire_config::internal::read_file(path.as_ref())
                 .map_err(|why| format!("cannot read the secret file {path}: {why}"))?;

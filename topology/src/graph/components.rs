@@ -1,12 +1,16 @@
 //! Components, and the streams between them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::time::Duration;
 
-use super::{Grouping, StreamRef, TaskId, Timing};
+use super::{Grouping, StreamRef, TaskId, Timing, quoted};
 use crate::{Error, ErrorKind};
 
+/// Each task takes a thread by default, and every pair that talks takes buffers.
+pub(super) const MAX_TASKS: usize = 10_000;
+
+#[derive(Clone)]
 pub(crate) struct Graph {
     pub name: String,
     /// In the order of their declaration, then the sink if anything is collected.
@@ -16,10 +20,13 @@ pub(crate) struct Graph {
     pub(super) owners: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Component {
     pub name: String,
     pub role: Role,
     pub executors: usize,
+    /// Without it, each executor has one task.
+    pub fixed_tasks: Option<usize>,
     /// Consecutive.
     pub tasks: Vec<TaskId>,
     pub streams: Vec<Stream>,
@@ -42,6 +49,7 @@ pub(crate) enum Role {
     Sink,
 }
 
+#[derive(Clone)]
 pub(crate) struct Stream {
     pub id: StreamRef,
     pub fields: Vec<String>,
@@ -51,6 +59,48 @@ pub(crate) struct Stream {
 }
 
 impl Graph {
+    /// Gives each component its tasks.
+    pub(super) fn with_tasks(mut self) -> Self {
+        self.owners.clear();
+        for (position, component) in self.components.iter_mut().enumerate() {
+            let first = self.owners.len();
+            self.owners.resize(first + component.task_count(), position);
+            component.tasks = (first..self.owners.len()).map(TaskId::at).collect();
+            component.executors = component.executors.min(component.tasks.len());
+        }
+        for position in 0..self.components.len() {
+            let sources = self.components[position].sources.iter();
+            self.components[position].senders = sources.map(|&source| self.components[source].tasks.len()).sum();
+        }
+        self
+    }
+
+    /// The same graph with these numbers of executors, by component.
+    pub(super) fn with_parallelism(&self, parallelism: &BTreeMap<String, usize>) -> Result<Self, Error> {
+        let mut graph = self.clone();
+        for (name, &executors) in parallelism {
+            let refusal =
+                |why: &str| Error::config(format_args!("`{name}` cannot have a parallelism of {executors}: {why}"));
+            let Some(component) = graph.components.iter_mut().find(|it| it.name == *name && !it.is_sink()) else {
+                let names = quoted(self.declared().map(|component| &component.name));
+                return Err(refusal(&format!("there is no such component. The topology has: {names}")));
+            };
+            match component.fixed_tasks {
+                _ if executors == 0 => return Err(refusal("it needs at least one executor")),
+                Some(tasks) if tasks < executors => {
+                    return Err(refusal(&format!("its number of tasks is fixed at {tasks}")));
+                }
+                _ => component.executors = executors,
+            }
+        }
+        if graph.declared().map(Component::task_count).fold(0, usize::saturating_add) > MAX_TASKS {
+            return Err(Error::config(format_args!(
+                "with that parallelism, the topology has more than {MAX_TASKS} tasks"
+            )));
+        }
+        Ok(graph.with_tasks())
+    }
+
     pub fn tasks(&self) -> impl ExactSizeIterator<Item = TaskId> + use<> {
         (0..self.owners.len()).map(TaskId::at)
     }
@@ -117,6 +167,10 @@ impl Graph {
 }
 
 impl Component {
+    fn task_count(&self) -> usize {
+        self.fixed_tasks.unwrap_or(self.executors)
+    }
+
     pub fn is_sink(&self) -> bool {
         self.role == Role::Sink
     }

@@ -20,6 +20,8 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn new(graph: Arc<Graph>, config: Config) -> Result<Self, Error> {
         config.options.check()?;
+        let parallelism = &config.options.parallelism;
+        let graph = if parallelism.is_empty() { graph } else { Arc::new(graph.with_parallelism(parallelism)?) };
         let registry = match &config.registry {
             Some(registry) => registry.clone(),
             None => config.settings.registry().and_then(|builder| builder.build()).map_err(Error::config)?,

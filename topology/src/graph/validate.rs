@@ -3,15 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use super::components::MAX_TASKS;
 use super::{
-    Component, DIRECT_IS_NOT_COLLECTED, Graph, Grouping, Role, Stream, StreamRef, TaskId, Timing, declaring_methods,
-    quoted,
+    Component, DIRECT_IS_NOT_COLLECTED, Graph, Grouping, Role, Stream, StreamRef, Timing, declaring_methods, quoted,
 };
 use crate::config::LONGEST;
 use crate::{Error, ErrorKind};
-
-/// Each task takes a thread by default, and every pair that talks takes buffers.
-const MAX_TASKS: usize = 10_000;
 
 const SINK: &str = "collect()";
 
@@ -81,31 +78,25 @@ pub(crate) fn validate(name: String, mut components: Vec<Declared>, collected: V
             format_args!("the topology {name:?} cannot be built:{}", lines.concat()),
         ));
     }
-    let senders: Vec<usize> =
-        feeders.iter().map(|feeders| feeders.iter().map(|&it| task_count(&components[it])).sum()).collect();
     let has_event_time = components.iter().any(|component| component.timing.is_declared);
-    let mut owners = Vec::new();
-    let components = components.into_iter().enumerate().map(|(position, declared)| {
-        let first = owners.len();
-        owners.resize(first + task_count(&declared), position);
-        let Declared { name, role, parallelism, streams, tick, max_held, timing, .. } = declared;
-        let tasks: Vec<_> = (first..owners.len()).map(TaskId::at).collect();
-        let executors = parallelism.min(tasks.len());
+    let components = components.into_iter().zip(feeders).zip(ranks).map(|((declared, sources), rank)| {
+        let Declared { name, role, parallelism, tasks, streams, tick, max_held, timing, .. } = declared;
         Component {
             name,
             role,
-            executors,
-            tasks,
+            executors: parallelism,
+            fixed_tasks: tasks,
+            tasks: Vec::new(),
             streams,
             tick,
             max_held,
             timing,
-            sources: feeders[position].clone(),
-            rank: ranks[position],
-            senders: senders[position],
+            sources,
+            rank,
+            senders: 0,
         }
     });
-    Ok(Graph { name, components: components.collect(), has_event_time, owners })
+    Ok(Graph { name, components: components.collect(), has_event_time, owners: Vec::new() }.with_tasks())
 }
 
 fn task_count(component: &Declared) -> usize {

@@ -31,7 +31,7 @@ impl Inheritance {
             files: files_read().into_iter().map(|(path, text)| (bytes(path), text)).collect(),
             options: plan.options().clone(),
             settings: settings_to_text(&plan.config.settings),
-            shape: shape_of(&plan.graph),
+            shape: shape_of(&topology.graph),
             given_rows: topology.given_rows.to_vec(),
         }
     }

@@ -13,7 +13,7 @@ impl Topology {
     pub fn mermaid(&self, config: &Config) -> Result<String, Error> {
         let plan = Plan::new(self.graph.clone(), config.clone())?;
         let mut lines = vec!["flowchart LR".to_owned()];
-        for (position, component) in self.graph.components.iter().enumerate() {
+        for (position, component) in plan.graph.components.iter().enumerate() {
             let workers: BTreeSet<_> = component.tasks.iter().map(|&task| plan.worker_of(task)).collect();
             let workers: Vec<_> = workers.iter().map(usize::to_string).collect();
             let label = format!(
@@ -28,7 +28,7 @@ impl Topology {
                 Role::Sink => format!("c{position}[({label})]"),
             });
         }
-        for (position, component) in self.graph.components.iter().enumerate() {
+        for (position, component) in plan.graph.components.iter().enumerate() {
             for stream in &component.streams {
                 let name = Some(&stream.id.stream).filter(|name| *name != DEFAULT_STREAM);
                 for (subscriber, grouping) in &stream.subscribers {

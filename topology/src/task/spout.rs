@@ -135,6 +135,7 @@ impl SpoutRunner {
             out: SpoutCollector {
                 emitter,
                 roots: Roots::new(task, timeout, window),
+                is_tracking: context.plan().options().tracking,
                 emits_per_stamp: 1,
                 retries: None,
                 frontiers: Default::default(),

@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use super::emitter::{Address, Emitter};
 use crate::counters::Trouble;
 use crate::data::Record;
-use crate::protocol::{DeadLetter, Input, Retries, Roots, SpoutTime};
+use crate::protocol::{Children, DeadLetter, Input, Retries, Roots, SpoutTime};
 use crate::{Error, ErrorKind, TaskId, Values};
 
 /// Emits a spout's tuples. Emits behave as those of a [`Collector`](crate::Collector).
 pub struct SpoutCollector {
     pub(super) emitter: Emitter,
     pub(super) roots: Roots,
+    pub(super) is_tracking: bool,
     /// How many tracked emits may share one look at the clock.
     pub(super) emits_per_stamp: u64,
     /// Set while a spout runs under a [`Replay`](crate::Replay).
@@ -143,11 +144,14 @@ impl SpoutCollector {
         if !self.roots.has_room() {
             self.wait_for_room()?;
         }
-        let root = self.roots.next_root();
-        self.emitter.sender.begin_family(&[(root, 0)]);
-        let outcome = self.emitter.dispatch(stream, task);
-        let copies = self.emitter.sender.end_family();
-        outcome?;
+        let copies = if self.is_tracking {
+            self.emitter.sender.begin_family(&[(self.roots.next_root(), 0)]);
+            let outcome = self.emitter.dispatch(stream, task);
+            let copies = self.emitter.sender.end_family();
+            outcome.map(|()| copies)?
+        } else {
+            self.emitter.dispatch(stream, task).map(|()| Children::default())?
+        };
         if let Some(retries) = &mut self.retries {
             id = retries.keep(Emitted {
                 id,
