@@ -27,6 +27,7 @@
 //! |---|---|---|
 //! | `fallback` | yes | `#[codec(serde)]` and `fallback!` |
 //! | `topology` | yes | The `topology` module: spouts, bolts and worker processes. Unix only |
+//! | `encryption` | yes | With `topology`: TLS between hosts |
 //! | `stream` | yes | The `stream` module: files and sockets that describe their own schemas, and a schema store in a directory |
 //! | `tokio`, `zstd` | no | For streams: a codec for `tokio_util`, and Zstandard compression |
 //! | `config` | with `topology` | `Settings`, from YAML, the environment or flags |

@@ -1,12 +1,20 @@
 //! Ways into the private parsers, for the fuzz targets. Not public API.
 
 use std::io::{self, Read, Write};
+use std::sync::{Arc, LazyLock};
 
 use crate::data::{BatchReader, Buffer, is_in_run, take_record};
 use crate::graph::Plan;
-use crate::net::{Framer, Identity, Kind, Side, check_messages, difference, read_manifest, shake};
-use crate::protocol::Packet;
+use crate::net::{Framer, Identity, Kind, Manifest, Offer, check_messages, difference, read_message, shake};
+use crate::protocol::{Invitation, Packet};
 use crate::{Config, Error, TaskId, Topology, Tuple};
+
+static PLAN: LazyLock<Arc<Plan>> = LazyLock::new(|| {
+    let mut topology = Topology::builder("fuzz");
+    topology.spout_of("source", [()]).emits(["a"]).emits_on("two", ["a", "b"]).emits_on("none", [""; 0]);
+    let config = Config::default().registry(tuplewire_core::Registry::builder().build().expect("it is empty"));
+    Arc::new(topology.build().and_then(|topology| Plan::new(topology.graph, config)).expect("it is valid"))
+});
 
 /// A peer that says these bytes, whatever it hears.
 struct Script<'a>(&'a [u8]);
@@ -29,12 +37,15 @@ impl Write for Script<'_> {
 
 /// Takes `bytes` for a peer's side of the handshake, and for the manifest of a proven one.
 pub fn handshake(bytes: &[u8]) {
-    let me = Identity { index: 1, secret: b"secret".to_vec(), manifest: "topology\n".to_owned() };
-    for side in [Side::Dialer, Side::Acceptor] {
-        assert!(shake(&mut Script(bytes), side, &me).is_err(), "a peer without the secret got in");
+    static ME: LazyLock<Identity> = LazyLock::new(|| {
+        let invitation = Invitation { secret: b"secret".to_vec(), ..Invitation::default() };
+        Identity::new(PLAN.clone(), 1, &invitation).expect("it has no certificates")
+    });
+    for (dialed, offer) in [(Some("host:1"), Offer::Either), (None, Offer::Either), (None, Offer::Always)] {
+        assert!(shake(&mut Script(bytes), dialed, offer, &ME).is_err(), "a peer without the secret got in");
     }
-    if let Ok(theirs) = read_manifest(&mut Script(bytes)) {
-        assert_eq!(difference(("a", &me.manifest), ("b", &theirs)).is_empty(), theirs == me.manifest);
+    if let Ok(Manifest { layout, .. }) = read_message(&mut Script(bytes)) {
+        assert_eq!(difference(("a", "topology\n"), ("b", &layout)).is_empty(), layout == "topology\n");
     }
 }
 
@@ -52,12 +63,6 @@ pub fn frames(bytes: &[u8]) {
 }
 
 fn batch(mut bytes: &[u8]) {
-    static PLAN: std::sync::LazyLock<Plan> = std::sync::LazyLock::new(|| {
-        let mut topology = Topology::builder("fuzz");
-        topology.spout_of("source", [()]).emits(["a"]).emits_on("two", ["a", "b"]).emits_on("none", [""; 0]);
-        let config = Config::default().registry(tuplewire_core::Registry::builder().build().expect("it is empty"));
-        topology.build().and_then(|topology| Plan::new(topology.graph, config)).expect("it is valid")
-    });
     let mut reader = BatchReader::default();
     while let Some(run) = reader.next_run(&mut bytes, &PLAN.graph.components[0]) {
         while is_in_run(bytes) {

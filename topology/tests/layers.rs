@@ -35,7 +35,7 @@ fn sources() -> BTreeMap<String, String> {
     let files = entries(&root).into_iter().flat_map(|path| if path.is_dir() { entries(&path) } else { vec![path] });
     let sources = files.map(|file| {
         let text = std::fs::read_to_string(&file).unwrap();
-        let lines = text.split("#[cfg(test)]\nmod tests").next().unwrap().lines();
+        let lines = text.split("]\nmod tests").next().unwrap().lines();
         let code: Vec<_> = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
         (file.strip_prefix(&root).unwrap().with_extension("").display().to_string(), code.join("\n"))
     });

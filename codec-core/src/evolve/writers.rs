@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::history::Pair;
 use super::roots::Roots;
 use super::rules::{Age, Resolution, resolve, resolve_with};
-use super::{Class, History, Losses, Plan, read_rewritten};
+use super::{Change, Class, History, Losses, Plan, read_rewritten};
 use crate::lock::{Lock, crosses_namespaces};
 use crate::schema::{Definition, Header, Schema, Shape};
 use crate::table::Table;
@@ -74,10 +74,15 @@ impl Writers {
             Some(plan) => plan,
             None => {
                 let plan = self.compile(header, reading)?;
-                self.plans.get_or_insert(header, || plan.map(Arc::new))
+                self.plans.get_or_insert(header, || plan.map(|resolution| Arc::new(resolution.plan)))
             }
         };
         Some(plan.as_ref().map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal)))
+    }
+
+    /// What differs for the reader, if it has a plan for the header.
+    pub fn changes(&self, header: Header, reading: Reading<'_>) -> Option<Result<Vec<Change>, String>> {
+        Some(self.compile(header, reading)?.map(|resolution| resolution.changes))
     }
 
     /// Whether the header may be that of a version which was not looked for, since there are too many.
@@ -85,7 +90,7 @@ impl Writers {
         self.own.has_too_many(header, &history.effort)
     }
 
-    fn compile(&self, header: Header, reading: Reading<'_>) -> Option<Result<Plan, String>> {
+    fn compile(&self, header: Header, reading: Reading<'_>) -> Option<Result<Resolution, String>> {
         if reading.history.namesake(header, reading.schema).is_some() {
             return None;
         }
@@ -106,7 +111,7 @@ impl Writers {
             (is_own || resolution.roots_fit).then(|| accept(resolution, &pair, age))
         };
         match resolved(pair.age) {
-            Some(Ok(plan)) => Some(Ok(plan)),
+            Some(Ok(resolution)) => Some(Ok(resolution)),
             // A schema that arrives at run time is most often the newer one, though no lock file says so.
             refusal if pair.is_learned && pair.age != Age::Older => {
                 resolved(Age::Older).filter(Result::is_ok).or(refusal)
@@ -128,17 +133,14 @@ fn replaced_composition(header: Header, reading: Reading<'_>) -> Option<Arc<Sche
 }
 
 /// A reader that can still be mended refuses a breaking change at once, and not only when a message happens to reach it.
-fn accept(
-    Resolution { plan, changes, .. }: Resolution,
-    Pair { writer, reader, .. }: &Pair,
-    age: Age,
-) -> Result<Plan, String> {
+fn accept(resolution: Resolution, Pair { writer, reader, .. }: &Pair, age: Age) -> Result<Resolution, String> {
+    let Resolution { plan, changes, .. } = &resolution;
     let is_refused = match age {
         Age::Older => plan.refuses_all(),
         Age::Newer | Age::Unknown => changes.iter().any(|change| change.refuses_all()),
     };
     if !is_refused {
-        return Ok(plan);
+        return Ok(resolution);
     }
     let listed = changes.iter().filter(|change| change.class != Class::Compatible);
     Err(format!(
@@ -168,6 +170,7 @@ pub fn body_for_older(writer: &Schema, reader: &Schema, body: &[u8], limits: Lim
 
 fn rewritten(pair: &Pair, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
     let resolution = resolve(&pair.writer, &pair.reader, pair.age, &Losses::unreported());
-    let plan = accept(resolution, pair, pair.age).map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal))?;
+    let Resolution { plan, .. } =
+        accept(resolution, pair, pair.age).map_err(|refusal| Error::new(ErrorKind::Incompatible, refusal))?;
     read_rewritten(&plan, body, &[], Rules::bare(limits), |source| Ok(source.take(source.rest.len())?.to_vec()))
 }

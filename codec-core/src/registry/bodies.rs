@@ -56,7 +56,24 @@ impl<'r> Bodies<'r> {
     /// # Errors
     /// If it is damaged, or the type cannot be a `Value`.
     pub fn read_any(self, header: Header, name: &str, body: &[u8]) -> Result<Value> {
-        self.0.read_dynamic(self.0.0.by_header.get(header).ok_or_else(|| unregistered(name))?, body, body)
+        match self.0.0.by_header.get(header) {
+            Some(entry) => self.0.read_dynamic(entry, body, body),
+            None if self.has_learned() => self.0.read_any_other_version(header, body, body),
+            None => Err(unregistered(name)),
+        }
+    }
+
+    /// Whether [`Registry::learn`] has been given any text.
+    pub fn has_learned(self) -> bool {
+        self.0.0.learned.has_been_taught()
+    }
+
+    /// Reads a body of another version of `T`.
+    ///
+    /// # Errors
+    /// As [`Registry::decode`].
+    pub fn read_other<'de, T: Decode<'de>>(self, entry: &Entry, header: Header, body: &'de [u8]) -> Result<T> {
+        self.0.read_other_version::<T, T>(entry, header, body, body, T::read)
     }
 
     /// The bytes that `write` produces under this registry's rules.
@@ -193,6 +210,9 @@ pub trait TupleItem {
 
     /// What saves looking up the next item of this type.
     fn recent_type(registry: &Registry) -> RecentType;
+
+    /// The entry of the type, unless the registry could not write it.
+    fn entry_in(registry: &Registry) -> Option<&Entry>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -214,6 +234,10 @@ impl<T: Codec> TupleItem for T {
 
     fn recent_type(registry: &Registry) -> RecentType {
         RecentType::of::<T>(registry)
+    }
+
+    fn entry_in(registry: &Registry) -> Option<&Entry> {
+        Bodies(registry).entry::<T>().ok()
     }
 }
 

@@ -31,7 +31,7 @@ pub struct Entry {
     /// Whether it reaches a hand-written or fallback body. If not, no override can apply inside it.
     pub(super) has_opaque: bool,
     /// Whether a body can hold a `Value`, and so a message of any other schema. A hand-written one always can.
-    pub(super) may_hold_values: bool,
+    pub may_hold_values: bool,
     pub(super) header_bytes: [u8; Header::LENGTH],
     /// Whether its messages may be handed out: the schema store has its text, or there is no store.
     pub(super) is_published: AtomicBool,

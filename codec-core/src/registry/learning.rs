@@ -57,6 +57,10 @@ impl Learned {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn has_been_taught(&self) -> bool {
+        !self.read().taught.texts.is_empty()
+    }
+
     pub fn described(&self, header: Header) -> Option<Arc<Described>> {
         let state = self.read();
         state.taught.described.get(&header).or_else(|| state.fetched.described.get(&header)).cloned()

@@ -4,6 +4,7 @@ mod assemble;
 mod bodies;
 mod builder;
 mod by_name;
+mod comparing;
 mod described;
 mod entry;
 mod generics;
@@ -31,6 +32,7 @@ use std::sync::{Arc, Weak};
 
 pub use bodies::{Bodies, TupleItem};
 pub use builder::RegistryBuilder;
+pub use comparing::Comparison;
 pub use described::MAX_SCHEMA_TEXT;
 pub use entry::{Encoding, Entry, TypeInfo};
 pub use generics::LinkedGeneric;

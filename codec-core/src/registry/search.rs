@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::entry::ReaderId;
 use super::{Entry, Shared};
 use crate::codec::Describer;
-use crate::evolve::{History, OtherRoots, Plan, Reading, Writers, distance};
+use crate::evolve::{Change, History, OtherRoots, Plan, Reading, Writers, distance};
 use crate::schema::{Header, Shape};
 use crate::table::Table;
 use crate::{Error, ErrorKind, Result};
@@ -68,15 +68,23 @@ impl<'a> Search<'a> {
     }
 
     fn find_plan(self, entry: &Entry, header: Header) -> Option<Result<&'a Arc<Plan>>> {
+        self.reading(entry, |reading| self.writers(entry).plan(header, reading))
+    }
+
+    /// What differs when `entry` reads the header, or why it refuses all such messages.
+    pub fn changes(self, entry: &Entry, header: Header) -> Option<Result<Vec<Change>, String>> {
+        self.reading(entry, |reading| self.writers(entry).changes(header, reading))
+    }
+
+    fn reading<T>(self, entry: &Entry, work: impl FnOnce(Reading<'_>) -> T) -> T {
         let is_registered = |root: &Shape| self.shared.entries().any(|it| it.registered && it.schema.root == *root);
-        let reading = Reading {
+        work(Reading {
             schema: &entry.schema,
             history: &self.versions.history,
             losses: &self.shared.losses,
             is_registered: &is_registered,
             can_migrate: matches!(entry.id, ReaderId::Rust(_)),
-        };
-        self.writers(entry).plan(header, reading)
+        })
     }
 
     fn writers(self, entry: &Entry) -> &'a Writers {
@@ -113,7 +121,7 @@ impl<'a> Search<'a> {
 
     /// The registered type that another version's messages belong to. Of several, it is the one with its ID, then the
     /// one that the lock file names as its heir, then the one that is most like it.
-    fn find_reader(self, header: Header) -> Option<&'a Entry> {
+    pub fn find_reader(self, header: Header) -> Option<&'a Entry> {
         if let Some(entry) = self.versions.readers.get(header) {
             return Some(entry);
         }

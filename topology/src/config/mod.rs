@@ -9,8 +9,8 @@ use std::time::Duration;
 use tuplewire_config::Settings;
 use tuplewire_core::Registry;
 
+pub(crate) use self::options::{Certificates, LONGEST, Options};
 use self::options::{Cluster, Secret};
-pub(crate) use self::options::{LONGEST, Options};
 use crate::Error;
 
 /// How to run a topology. Each method names its default.
@@ -100,9 +100,29 @@ impl Config {
         self
     }
 
-    /// The secret that a cluster's workers prove to one another. It is needed beyond loopback.
+    /// The secret that a cluster's workers prove to one another. Beyond loopback, they need it or
+    /// [`certificates`](Self::certificates).
     pub fn secret(mut self, secret: impl Into<Vec<u8>>) -> Self {
         self.options.secret = Some(Secret(secret.into()));
+        self
+    }
+
+    /// Whether the links between workers are encrypted. Default: those that leave loopback are.
+    pub fn encryption(mut self, encrypt: bool) -> Self {
+        self.options.encryption = Some(encrypt);
+        self
+    }
+
+    /// Makes a cluster's workers show one another certificates that one of the `authorities` has signed. All three texts
+    /// are PEM. This host's `chain` must be valid for a server and a client, under its name among the hosts.
+    pub fn certificates(
+        mut self,
+        chain: impl Into<String>,
+        key: impl Into<String>,
+        authorities: impl Into<String>,
+    ) -> Self {
+        let key = Secret(key.into().into_bytes());
+        self.options.certificates = Some(Certificates { chain: chain.into(), key, authorities: authorities.into() });
         self
     }
 
@@ -147,6 +167,15 @@ impl Config {
         self
     }
 
+    /// Whether this host runs with one that has another version of a type, if either would then drop a field or variant
+    /// that it lacks. [`Report::dropped_fields`](crate::Report::dropped_fields) counts them. Default: it does not.
+    ///
+    /// It is enough that one of the two allows it.
+    pub fn allow_field_loss(mut self, allow: bool) -> Self {
+        self.options.allow_field_loss = allow;
+        self
+    }
+
     /// Whether the error or warning for a tuple that fails shows its values. Default: off, since they may be private.
     pub fn show_values(mut self, show: bool) -> Self {
         self.options.show_values = show;
@@ -169,7 +198,7 @@ impl Config {
     /// Applies tuplewire's keys in `settings`, and hands all of them to the components.
     ///
     /// # Errors
-    /// If a value is of the wrong kind, or the secret file cannot be read.
+    /// If a value is of the wrong kind, or a file that it names cannot be read.
     pub fn settings(mut self, settings: Settings) -> Result<Self, Error> {
         self.options.apply(&settings).map_err(Error::config)?;
         Ok(Self { settings, ..self })

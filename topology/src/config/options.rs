@@ -28,6 +28,9 @@ pub(crate) struct Options {
     pub cluster: Option<Cluster>,
     pub listen: Option<String>,
     pub secret: Option<Secret>,
+    /// Without it, a link is encrypted if it leaves loopback.
+    pub encryption: Option<bool>,
+    pub certificates: Option<Certificates>,
     pub connect_timeout: Duration,
     pub peer_timeout: Duration,
     pub drain_timeout: Option<Duration>,
@@ -38,6 +41,7 @@ pub(crate) struct Options {
     pub checkpoint_interval: Option<Duration>,
     pub checkpoint_timeout: Duration,
     pub allow_state_loss: bool,
+    pub allow_field_loss: bool,
     /// The number of executors, by component.
     pub parallelism: BTreeMap<String, usize>,
     pub tracking: bool,
@@ -47,6 +51,14 @@ pub(crate) struct Options {
 pub(crate) struct Cluster {
     pub hosts: Vec<String>,
     pub index: usize,
+}
+
+/// All in PEM.
+#[derive(Clone, Debug, Codec)]
+pub(crate) struct Certificates {
+    pub chain: String,
+    pub key: Secret,
+    pub authorities: String,
 }
 
 #[derive(Clone, Codec)]
@@ -70,6 +82,8 @@ impl Default for Options {
             cluster: None,
             listen: None,
             secret: None,
+            encryption: None,
+            certificates: None,
             connect_timeout: Duration::from_secs(60),
             peer_timeout: Duration::from_secs(10),
             drain_timeout: None,
@@ -80,6 +94,7 @@ impl Default for Options {
             checkpoint_interval: None,
             checkpoint_timeout: Duration::from_secs(600),
             allow_state_loss: false,
+            allow_field_loss: false,
             parallelism: BTreeMap::new(),
             tracking: true,
         }
@@ -112,6 +127,7 @@ impl Options {
         self.checkpoint_interval = seconds("tuplewire.checkpoint_secs")?.or(self.checkpoint_interval);
         self.checkpoint_timeout = seconds("tuplewire.checkpoint_timeout_secs")?.unwrap_or(self.checkpoint_timeout);
         self.allow_state_loss = settings.get("tuplewire.allow_state_loss")?.unwrap_or(self.allow_state_loss);
+        self.allow_field_loss = settings.get("tuplewire.allow_field_loss")?.unwrap_or(self.allow_field_loss);
         self.tracking = settings.get("tuplewire.tracking")?.unwrap_or(self.tracking);
         for (name, number) in tuplewire_config::internal::pairs(settings, "tuplewire.parallelism")? {
             let executors = number.trim().parse();
@@ -119,11 +135,7 @@ impl Options {
                 executors.map_err(|why| format!("the parallelism of `{name}` cannot be {number:?}: {why}"))?;
             self.parallelism.insert(name, executors);
         }
-        if let Some(path) = settings.get::<String>("tuplewire.secret_file")? {
-            let text = tuplewire_config::internal::read_file(path.as_ref())
-                .map_err(|why| format!("cannot read the secret file {path}: {why}"))?;
-            self.secret = Some(Secret(text.trim_start_matches('\u{feff}').trim().into()));
-        }
+        self.apply_security(settings)?;
         match (settings.list("tuplewire.hosts")?, settings.get("tuplewire.index")?) {
             (hosts, None) if hosts.is_empty() => {}
             (hosts, Some(index)) if !hosts.is_empty() => self.cluster = Some(Cluster { hosts, index }),
@@ -132,6 +144,25 @@ impl Options {
                     "a cluster needs both `tuplewire.hosts` and this host's `tuplewire.index` among them".into()
                 );
             }
+        }
+        Ok(())
+    }
+
+    fn apply_security(&mut self, settings: &Settings) -> Result<()> {
+        let read = |what: &str| -> Result<Option<String>> {
+            let Some(path) = settings.get::<String>(&format!("tuplewire.{what}_file"))? else { return Ok(None) };
+            let text = tuplewire_config::internal::read_file(path.as_ref())
+                .map_err(|why| format!("cannot read the {what} file {path}: {why}"))?;
+            Ok(Some(text.trim_start_matches('\u{feff}').trim().to_owned()))
+        };
+        self.secret = read("secret")?.map(|text| Secret(text.into())).or(self.secret.take());
+        self.encryption = settings.get("tuplewire.encryption")?.or(self.encryption);
+        match (read("certificate")?, read("key")?, read("ca")?) {
+            (None, None, None) => {}
+            (Some(chain), Some(key), Some(authorities)) => {
+                self.certificates = Some(Certificates { chain, key: Secret(key.into()), authorities });
+            }
+            _ => return Err("certificates need all of `tuplewire.certificate_file`, `key_file` and `ca_file`".into()),
         }
         Ok(())
     }
@@ -181,6 +212,14 @@ impl Options {
             &"`tuplewire.checkpoint_secs` is set, but nothing would be saved; set `tuplewire.checkpoint_dir` too",
         )?;
         require(self.secret.as_ref().is_none_or(|secret| !secret.0.is_empty()), &"the secret is empty")?;
+        require(
+            cfg!(feature = "encryption") || (self.encryption != Some(true) && self.certificates.is_none()),
+            &"encryption and certificates need tuplewire's feature `encryption`, which this build lacks",
+        )?;
+        require(
+            self.certificates.is_none() || (self.encryption != Some(false) && self.cluster.is_some()),
+            &"certificates are for a cluster that has encryption; give the hosts, and do not turn `encryption` off",
+        )?;
         let Some(Cluster { hosts, index }) = &self.cluster else {
             return require(
                 self.listen.is_none(),

@@ -117,6 +117,7 @@ pub(crate) struct Snapshot {
     pub stalls: Vec<Stall>,
     pub bytes_sent: u64,
     pub fallback_uses: BTreeMap<String, u64>,
+    pub dropped_fields: BTreeMap<String, u64>,
     pub is_drained: bool,
 }
 
@@ -179,6 +180,9 @@ impl Snapshot {
         }
         for (name, uses) in &other.fallback_uses {
             *self.fallback_uses.entry(name.clone()).or_default() += uses;
+        }
+        for (path, count) in &other.dropped_fields {
+            *self.dropped_fields.entry(path.clone()).or_default() += count;
         }
         self.stalls.extend_from_slice(&other.stalls);
         self.bytes_sent += other.bytes_sent;

@@ -3,6 +3,7 @@
 mod append;
 mod batch;
 mod buffer;
+mod emitted;
 #[cfg(feature = "json")]
 mod json;
 mod layout;
@@ -15,6 +16,7 @@ pub(crate) use batch::{
     Anchor, BatchReader, BatchWriter, MAX_ROOTS, Mark, Run, RunId, is_in_run, pair_of, pair_to_bytes, pairs_of,
 };
 pub(crate) use buffer::Buffer;
+pub(crate) use emitted::emitted_types;
 pub(crate) use layout::{Layout, ValueType};
 pub(crate) use record::{Record, RecordRef, field_body, take_record};
 pub use tuple::{FieldRef, Tuple};

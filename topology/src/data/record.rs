@@ -6,6 +6,7 @@ use tuplewire_core::internal::{Entry, RecentType, TupleItem};
 use tuplewire_core::{Registry, Result};
 
 use super::buffer::MAX_KEPT_BYTES;
+use super::emitted::note_emitted;
 
 /// What a tuple with no fields is written as.
 const NO_FIELDS: u8 = 1;
@@ -38,6 +39,7 @@ impl Record {
             prefix => self.widen_prefix(start, prefix),
         }
         if let Some(entry) = entry.filter(|entry| !self.has_next(entry)) {
+            note_emitted::<T>();
             self.change_type(entry, T::recent_type(registry));
         }
         self.count = position + 1;

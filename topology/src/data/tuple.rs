@@ -104,14 +104,18 @@ impl<'a> Tuple<'a> {
     /// Decodes one value. `&str` and `&[u8]` borrow from the tuple.
     ///
     /// # Errors
-    /// If there is no such field, or its schema is not that of `T`. The error lists what the tuple holds.
+    /// If there is no such field, or it holds neither a `T` nor another worker's version of `T`. The error lists what the
+    /// tuple holds.
     #[inline(always)]
     pub fn get<T: Decode<'a>>(&self, field: impl FieldRef) -> Result<T, Error> {
         if let Some(convert) = T::FROM_DYNAMIC_VALUE {
             return self.value(field).map(convert);
         }
         let (position, entry, body) = self.typed_body::<T>(field)?;
-        Bodies(self.registry).read(entry, body).map_err(|why| self.unreadable(position, &why))
+        match entry {
+            Some(entry) if self.differs(position, entry) => self.get_other_version(position, entry, body),
+            _ => Bodies(self.registry).read(entry, body).map_err(|why| self.unreadable(position, &why)),
+        }
     }
 
     /// Decodes one value into an existing one, and reuses the memory of its strings, lists and boxes.
@@ -124,7 +128,12 @@ impl<'a> Tuple<'a> {
             return self.value(field).map(|any| *value = convert(any));
         }
         let (position, entry, body) = self.typed_body::<T>(field)?;
-        Bodies(self.registry).read_into(entry, body, value).map_err(|why| self.unreadable(position, &why))
+        match entry {
+            Some(entry) if self.differs(position, entry) => {
+                self.get_other_version(position, entry, body).map(|new| *value = new)
+            }
+            _ => Bodies(self.registry).read_into(entry, body, value).map_err(|why| self.unreadable(position, &why)),
+        }
     }
 
     #[inline(always)]
@@ -140,18 +149,33 @@ impl<'a> Tuple<'a> {
         if self.layout.types[position].read_as.get().is_some_and(RecentType::is::<T>) {
             return Ok((position, None, body));
         }
-        Ok((position, Some(self.check_type::<T>(position)?), body))
+        Ok((position, Some(self.entry_of::<T>(position)?), body))
     }
 
     #[inline(never)]
-    fn check_type<T: Decode<'a>>(&self, position: usize) -> Result<&'a Entry, Error> {
-        let held = &self.layout.types[position];
+    fn entry_of<T: Decode<'a>>(&self, position: usize) -> Result<&'a Entry, Error> {
         let wanted = Bodies(self.registry).entry::<T>().map_err(|why| self.unreadable(position, &why))?;
-        if wanted.header != held.header() {
-            return Err(self.wrong_type(position, std::any::type_name::<T>()));
+        if !self.differs(position, wanted) {
+            self.layout.types[position].read_as.get_or_init(|| RecentType::of::<T>(self.registry));
         }
-        held.read_as.get_or_init(|| RecentType::of::<T>(self.registry));
         Ok(wanted)
+    }
+
+    #[inline]
+    fn differs(&self, position: usize, wanted: &Entry) -> bool {
+        wanted.header != self.layout.types[position].header()
+    }
+
+    /// The registry has learned the versions of the other workers, if any differ.
+    #[cold]
+    fn get_other_version<T: Decode<'a>>(&self, position: usize, wanted: &Entry, body: &'a [u8]) -> Result<T, Error> {
+        use tuplewire_core::ErrorKind::TypeMismatch;
+        let (bodies, held) = (Bodies(self.registry), self.layout.types[position].header());
+        match bodies.has_learned().then(|| bodies.read_other(wanted, held, body)) {
+            Some(Ok(value)) => Ok(value),
+            Some(Err(why)) if why.kind() != TypeMismatch => Err(self.unreadable(position, &why)),
+            _ => Err(self.wrong_type(position, std::any::type_name::<T>())),
+        }
     }
 
     /// Decodes one value as whichever registered type it has.
@@ -226,6 +250,7 @@ impl<'a> Tuple<'a> {
         // This worker may never have met a composition that another one sends.
         match bodies.schema_named(&held.name) {
             Some(schema) if schema.header() == held.header() => Ok(schema),
+            Some(own) if let Some(other) = bodies.schema_as(&own.root, held.header()) => Ok(other),
             _ => bodies.schema(held.header()),
         }
     }

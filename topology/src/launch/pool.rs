@@ -40,12 +40,13 @@ impl WorkerPool for Threads {
         for index in plan.options().own_workers() {
             let (sender, events) = channel();
             // The threads share one registry, whose uses must be counted once.
-            let counts_fallback = pool.0.is_empty();
+            let counts_for_registry = pool.0.is_empty();
             pool.0.push(sender.clone());
             let (notices, last_notice) = (notices.clone(), notices.clone());
             let tell_launcher = Box::new(move |mut message| {
-                if let (WorkerMessage::Counters(snapshot), false) = (&mut message, counts_fallback) {
+                if let (WorkerMessage::Counters(snapshot), false) = (&mut message, counts_for_registry) {
                     snapshot.fallback_uses.clear();
+                    snapshot.dropped_fields.clear();
                 }
                 let _ = notices.send((index, Some(message)));
             });

@@ -77,7 +77,7 @@ impl WorkerPool for Processes {
     }
 
     fn command(&mut self, command: &LauncherCommand) {
-        if let LauncherCommand::Join { .. } = command {
+        if let LauncherCommand::Join(_) = command {
             self.sockets = None;
         }
         for socket in self.workers.values().filter_map(|process| process.connection.get()) {

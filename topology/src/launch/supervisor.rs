@@ -12,7 +12,7 @@ use crate::checkpoint::{Directory, lock};
 use crate::counters::Snapshot;
 use crate::graph::Plan;
 use crate::observe::{Displays, PendingRows, Warnings};
-use crate::protocol::{Action, Attempt, LauncherCommand, REPORT_INTERVAL, Restarts, WorkerMessage};
+use crate::protocol::{Action, Attempt, Invitation, LauncherCommand, REPORT_INTERVAL, Restarts, WorkerMessage};
 use crate::{Config, Error, ErrorKind, Report, Topology};
 
 /// How often flags and deadlines are looked at. A signal handler can do no more than set a flag.
@@ -41,6 +41,7 @@ pub(super) struct Supervisor {
     warnings: Warnings,
     pending_rows: PendingRows,
     started: Instant,
+    has_run: bool,
 }
 
 impl Supervisor {
@@ -59,6 +60,7 @@ impl Supervisor {
             warnings: Warnings::default(),
             pending_rows: PendingRows::default(),
             started: Instant::now(),
+            has_run: false,
         })
     }
 
@@ -96,6 +98,7 @@ impl Supervisor {
         loop {
             let began = Instant::now();
             let attempt = self.run_attempt::<P>(displays)?;
+            self.has_run |= attempt.has_started();
             if attempt.is_cancelled() {
                 self.watch.state.lock().report.totals.is_drained = true;
                 return Ok(());
@@ -186,6 +189,9 @@ impl Supervisor {
             }
             WorkerMessage::Rows { from, ref batch } => report.add_rows(from, batch)?,
             WorkerMessage::RowsEnded { epoch, is_last } => self.pending_rows.end_epoch(epoch, is_last),
+            WorkerMessage::Learned(ref texts) => {
+                texts.iter().try_for_each(|text| self.plan.registry.learn(text)).map_err(Error::config)?;
+            }
             WorkerMessage::Resumed(epoch) => {
                 report.resumed_epoch = epoch;
                 report.committed_epoch = epoch;
@@ -203,7 +209,7 @@ impl Supervisor {
 
     fn perform(&self, action: Action, pool: &mut impl WorkerPool) -> Result<(), Error> {
         match action {
-            Action::Join { addresses } => pool.command(&LauncherCommand::Join { addresses, secret: self.secret()? }),
+            Action::Join { addresses } => pool.command(&LauncherCommand::Join(self.invitation(addresses)?)),
             Action::Drain => pool.command(&LauncherCommand::Drain),
             Action::Abort { not_listening } => {
                 pool.command(&LauncherCommand::Abort);
@@ -213,6 +219,17 @@ impl Supervisor {
             }
         }
         Ok(())
+    }
+
+    fn invitation(&self, addresses: Vec<String>) -> Result<Invitation, Error> {
+        let key_types = self.watch.state.lock().report.totals.key_types.clone();
+        Ok(Invitation {
+            addresses,
+            secret: self.secret()?,
+            has_run: self.has_run && self.plan.options().cluster.is_some(),
+            awaits_return: false,
+            key_types: key_types.into_values().flatten().flat_map(|(_, types)| types).collect(),
+        })
     }
 
     /// Workers on one machine get a new one for each attempt.

@@ -1,15 +1,20 @@
 //! Connects a worker to all the others. It dials those with a lower index, and accepts the rest.
+//!
+//! When two workers do not fit, the newcomer gives up, and the other waits for a better one. A worker is a newcomer
+//! unless its launcher has run before, or it has met a peer that fits and the other one has not run either.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::io;
-use std::net::{Shutdown, TcpListener, TcpStream, ToSocketAddrs};
-use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Weak};
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
-use super::handshake::{Identity, Refusal, Side, shake};
-use super::manifest;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::calls::{Acceptor, Handshake, dial_until_answered};
+use super::handshake::{Identity, Peer, Refusal};
 use crate::graph::Plan;
+use crate::protocol::{Invitation, Throttle};
 use crate::threads::spawn;
 use crate::{Error, ErrorKind};
 
@@ -17,91 +22,56 @@ use crate::{Error, ErrorKind};
 const SHORTEST_POLL: Duration = Duration::from_millis(1);
 const LONGEST_POLL: Duration = Duration::from_millis(20);
 
-const REDIAL: Duration = Duration::from_millis(50);
-
 /// Two hosts with one index may never dial each other. So after this long, those that should have dialed are asked who
 /// they are.
 const PROBE_AFTER: Duration = Duration::from_secs(1);
 
-/// How long one connection attempt, or one read or write of a handshake, may take.
-const STEP_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a worker that does not fit gets to be replaced, before it is dialed again.
+const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(1);
 
-/// Unfinished handshakes beyond one for each worker. Past that, the oldest is dropped.
-const MAX_STRANGERS: usize = 64;
-
-/// The listener and its address. A lone worker needs none.
-pub(crate) fn listen(plan: &Plan) -> Result<Option<(TcpListener, String)>, Error> {
-    if plan.workers() == 1 {
-        return Ok(None);
-    }
-    let config = plan.options();
-    let own = config.cluster.as_ref().map_or("127.0.0.1:0", |cluster| &cluster.hosts[cluster.index]);
-    let wanted = config.listen.as_deref().unwrap_or(own);
-    let failed = |why: io::Error| Error::new(ErrorKind::Launch, format_args!("cannot listen on {wanted}: {why}"));
-    let addresses: Vec<_> = wanted.to_socket_addrs().map_err(failed)?.collect();
-    if config.secret.is_none() && addresses.iter().any(|address| !address.ip().is_loopback()) {
-        return Err(Error::config(format_args!(
-            "listening on {wanted}, beyond loopback, needs a secret; set `tuplewire.secret_file` or call `Config::secret`"
-        )));
-    }
-    let listener = TcpListener::bind(&addresses[..]).map_err(|why| {
-        let index = config.cluster.as_ref().map(|cluster| cluster.index);
-        let hint = match (why.kind(), index) {
-            (io::ErrorKind::AddrInUse, Some(index)) => {
-                format!("; another process listens there, perhaps a second host with the index {index}")
-            }
-            (io::ErrorKind::AddrNotAvailable, Some(index)) => {
-                format!(
-                    "; that is no address of this machine, so check that {index} is this host's index, or set `listen`"
-                )
-            }
-            _ => String::new(),
-        };
-        Error::new(ErrorKind::Launch, format_args!("cannot listen on {wanted}: {why}{hint}"))
-    })?;
-    let address = listener.set_nonblocking(true).and_then(|()| listener.local_addr()).map_err(failed)?;
-    Ok(Some((listener, address.to_string())))
-}
-
-/// The worker that was dialed, if one was, and how the handshake went.
-type Handshake = (Option<usize>, Result<(usize, TcpStream), Refusal>);
-
-/// Returns a socket for each other worker. `wait` pauses, and fails if the run is called off.
+/// Returns each other worker and its socket. `wait` pauses, and fails if the run is called off.
 pub(crate) fn join(
-    plan: &Plan,
+    plan: &Arc<Plan>,
     index: usize,
     listener: TcpListener,
-    addresses: &[String],
-    secret: Vec<u8>,
+    invitation: &Invitation,
+    warn: &dyn Fn(String),
     mut wait: impl FnMut(Duration) -> Result<(), Error>,
-) -> Result<Vec<Option<TcpStream>>, Error> {
-    let me = Arc::new(Identity { index, secret, manifest: manifest::of(plan) });
+) -> Result<Vec<Option<(Peer, TcpStream)>>, Error> {
+    let (me, addresses) = (Arc::new(Identity::new(plan.clone(), index, invitation)?), &invitation.addresses);
     let (sender, handshakes) = channel();
     let dial = |peer: usize| {
-        let (address, me, sender) = (addresses[peer].clone(), me.clone(), sender.clone());
+        let (address, me, sender) = (addresses[peer].clone(), Arc::downgrade(&me), sender.clone());
         spawn("tuplewire dial", move || dial_until_answered(peer, &address, &me, &sender)).map(drop)
     };
-    (0..index).try_for_each(dial)?;
+    let start = Instant::now();
     let mut state = JoinState {
         index,
-        addresses,
-        sockets: addresses.iter().map(|_| None).collect(),
+        invitation,
+        warn,
+        peers: addresses.iter().map(|_| None).collect(),
+        to_dial: (0..index).map(|peer| (start, peer)).collect(),
         last_errors: BTreeMap::new(),
         repeated: None,
     };
-    let mut acceptor = Acceptor { listener, shaking: VecDeque::new(), room: addresses.len() + MAX_STRANGERS };
-    let start = Instant::now();
-    let mut is_to_probe = plan.options().cluster.is_some();
+    let mut acceptor = Acceptor::new(listener, addresses.len());
+    let (mut is_to_probe, mut reminders) = (plan.options().cluster.is_some(), Throttle::default());
     loop {
         acceptor.admit(&me, &sender)?;
+        state.forget_those_gone();
         handshakes.try_iter().try_for_each(|handshake| state.note(handshake))?;
         if state.missing().next().is_none() {
-            return Ok(state.sockets);
+            return Ok(state.peers);
         }
-        if start.elapsed() >= plan.options().connect_timeout {
+        let now = Instant::now();
+        state.to_dial.extract_if(..(now, usize::MAX), |_| true).try_for_each(|(_, peer)| dial(peer))?;
+        if now - start >= plan.options().connect_timeout && !invitation.awaits_return {
             return Err(state.absence(plan.options().connect_timeout));
         }
-        if is_to_probe && start.elapsed() >= PROBE_AFTER {
+        if now - start >= PROBE_AFTER && invitation.awaits_return && reminders.allows(now) {
+            warn(state.absence(Duration::from_secs((now - start).as_secs())).to_string());
+        }
+        if is_to_probe && now - start >= PROBE_AFTER {
             is_to_probe = false;
             state.missing().filter(|&peer| peer > index).try_for_each(dial)?;
         }
@@ -112,8 +82,11 @@ pub(crate) fn join(
 /// Who has joined, and what is known of those who have not.
 struct JoinState<'a> {
     index: usize,
-    addresses: &'a [String],
-    sockets: Vec<Option<TcpStream>>,
+    invitation: &'a Invitation,
+    warn: &'a dyn Fn(String),
+    peers: Vec<Option<(Peer, TcpStream)>>,
+    /// When to dial whom.
+    to_dial: BTreeSet<(Instant, usize)>,
     last_errors: BTreeMap<usize, Error>,
     /// An index that two open connections have claimed. One may be left from a machine that crashed, so it ends nothing.
     repeated: Option<usize>,
@@ -121,42 +94,74 @@ struct JoinState<'a> {
 
 impl JoinState<'_> {
     fn note(&mut self, (dialed, outcome): Handshake) -> Result<(), Error> {
-        let (me, workers) = (self.index, self.addresses.len());
+        let (me, workers) = (self.index, self.peers.len());
         match (dialed, outcome) {
-            (_, Ok((peer, _))) if peer == me => return Err(shared_index(me)),
+            (_, Ok((peer, _))) if peer.index == me => return Err(shared_index(me)),
             // A probe, from either end.
-            (Some(dialed), _) if dialed > me => {}
-            (None, Ok((peer, _))) if peer < me => {}
-            (_, Ok((peer, socket))) if dialed.map_or(peer < workers, |dialed| dialed == peer) => {
+            (Some(dialed), Ok(_) | Err(Refusal::Stray(_))) if dialed > me => {}
+            (None, Ok((peer, _))) if peer.index < me => {}
+            (_, Ok((peer @ Peer { index, .. }, socket))) if dialed.map_or(index < workers, |it| it == index) => {
                 // A host that was restarted comes again too, but has closed its first connection.
-                if self.sockets[peer].replace(socket).is_some_and(|earlier| is_open(&earlier)) {
-                    tuplewire_core::warn(format_args!("it seems that {}", shared_index(peer)));
-                    self.repeated = Some(peer);
+                if self.peers[index].replace((peer, socket)).is_some_and(|(_, earlier)| is_open(&earlier)) {
+                    (self.warn)(format!("it seems that {}", shared_index(index)));
+                    self.repeated = Some(index);
                 }
             }
-            (_, Ok((peer, _))) => {
+            (_, Ok((Peer { index, .. }, _))) => {
                 return Err(Error::config(format_args!(
-                    "worker {me} met worker {peer} in another's place; give every host the same list and its own index"
+                    "worker {me} met worker {index} in another's place; give every host the same list and its own index"
                 )));
             }
-            (Some(peer), Err(stray @ Refusal::Stray(_))) => drop(self.last_errors.insert(peer, stray.into_error(me))),
+            (Some(peer), Err(stray @ Refusal::Stray(_))) => {
+                // That a refused worker has gone says less than why it was refused.
+                if self.last_errors.get(&peer).is_none_or(|error| error.kind() == ErrorKind::MissingWorker) {
+                    self.last_errors.insert(peer, stray.into_error(me));
+                }
+            }
             (None, Err(Refusal::Stray(why))) => {
                 tracing::debug!(target: "tuplewire", %why, "dropped a stray connection")
             }
-            // Anybody could claim this, so it must not end the run.
-            (None, Err(refusal @ (Refusal::Protocol { peer, .. } | Refusal::WrongSecret { peer }))) => {
-                let error = refusal.into_error(me);
-                if peer < workers && self.last_errors.insert(peer, error.clone()).is_none() {
-                    tuplewire_core::warn(format_args!("refused a connection: {error}"));
-                }
-            }
-            (_, Err(refusal)) => return Err(refusal.into_error(me)),
+            (_, Err(refusal)) if self.is_newcomer(dialed, &refusal) => return Err(refusal.into_error(me)),
+            (_, Err(refusal)) => self.wait_for_another(dialed, refusal),
         }
         Ok(())
     }
 
+    fn is_newcomer(&self, dialed: Option<usize>, refusal: &Refusal) -> bool {
+        match refusal {
+            _ if self.invitation.has_run => false,
+            Refusal::Mismatch { has_run, .. } => *has_run || self.peers.iter().all(Option::is_none),
+            // Anybody who connects could claim these, so they must not end the run.
+            _ => dialed.is_some_and(|dialed| dialed < self.index),
+        }
+    }
+
+    fn wait_for_another(&mut self, dialed: Option<usize>, refusal: Refusal) {
+        self.to_dial
+            .extend(dialed.filter(|&peer| peer < self.index).map(|peer| (Instant::now() + PAUSE_AFTER_REFUSAL, peer)));
+        let Some(peer) = dialed.or(refusal.peer()).filter(|&peer| peer < self.peers.len()) else { return };
+        let is_proven = matches!(refusal, Refusal::Mismatch { .. });
+        let error = refusal.into_error(self.index);
+        // A stranger could change its story at each try.
+        let is_news = |last: Error| {
+            last.kind() == ErrorKind::MissingWorker || (is_proven && last.to_string() != error.to_string())
+        };
+        if self.last_errors.insert(peer, error.clone()).is_none_or(is_news) {
+            (self.warn)(format!("refused a connection: {error}"));
+        }
+    }
+
+    /// A peer that has joined may have been refused by another since, or have started anew.
+    fn forget_those_gone(&mut self) {
+        for (peer, place) in self.peers.iter_mut().enumerate() {
+            if place.take_if(|(_, socket)| !is_open(socket)).is_some() && peer < self.index {
+                self.to_dial.insert((Instant::now(), peer));
+            }
+        }
+    }
+
     fn missing(&self) -> impl Iterator<Item = usize> {
-        (0..self.sockets.len()).filter(|&peer| peer != self.index && self.sockets[peer].is_none())
+        (0..self.peers.len()).filter(|&peer| peer != self.index && self.peers[peer].is_none())
     }
 
     fn absence(&self, timeout: Duration) -> Error {
@@ -164,7 +169,7 @@ impl JoinState<'_> {
         let kind = kinds.into_iter().find(|kind| *kind != ErrorKind::MissingWorker).unwrap_or(ErrorKind::MissingWorker);
         let lines = self.missing().map(|peer| {
             let last_error = self.last_errors.get(&peer).map_or("it did not connect".to_owned(), Error::to_string);
-            format!("\n- worker {peer} ({}): {last_error}", self.addresses[peer])
+            format!("\n- worker {peer} ({}): {last_error}", self.invitation.addresses[peer])
         });
         let hint = self.repeated.map(|index| format!("\nIt seems that {}", shared_index(index)));
         let lines: String = lines.chain(hint).collect();
@@ -176,61 +181,11 @@ fn shared_index(index: usize) -> Error {
     Error::config(format_args!("two hosts have the index {index}; give every host the same list and its own index"))
 }
 
+/// Only Linux tells that the other end has closed while its last bytes are unread.
 fn is_open(socket: &TcpStream) -> bool {
-    let peeked = socket.set_nonblocking(true).and_then(|()| socket.peek(&mut [0]));
-    peeked.map_or_else(|why| why.kind() == io::ErrorKind::WouldBlock, |bytes| bytes > 0)
-}
-
-/// Gives each connection a thread for its handshake, so that a silent one delays nobody.
-struct Acceptor {
-    listener: TcpListener,
-    shaking: VecDeque<Weak<TcpStream>>,
-    room: usize,
-}
-
-impl Acceptor {
-    fn admit(&mut self, me: &Arc<Identity>, handshakes: &Sender<Handshake>) -> Result<(), Error> {
-        for socket in self.listener.incoming().map_while(Result::ok).take(MAX_STRANGERS).map(Arc::new) {
-            self.shaking.retain(|socket| socket.strong_count() > 0);
-            if self.shaking.len() == self.room
-                && let Some(oldest) = self.shaking.pop_front().and_then(|oldest| oldest.upgrade())
-            {
-                let _ = oldest.shutdown(Shutdown::Both);
-            }
-            self.shaking.push_back(Arc::downgrade(&socket));
-            let (me, handshakes) = (me.clone(), handshakes.clone());
-            spawn("tuplewire accept", move || {
-                let outcome = greet(&socket, Side::Acceptor, &me);
-                drop(socket);
-                drop(handshakes.send((None, outcome)));
-            })?;
-        }
-        Ok(())
-    }
-}
-
-fn greet(mut socket: &TcpStream, side: Side, me: &Identity) -> Result<(usize, TcpStream), Refusal> {
-    socket.set_nonblocking(false)?;
-    socket.set_nodelay(true)?;
-    socket.set_read_timeout(Some(STEP_TIMEOUT))?;
-    socket.set_write_timeout(Some(STEP_TIMEOUT))?;
-    Ok((shake(&mut socket, side, me)?, socket.try_clone()?))
-}
-
-fn dial_until_answered(peer: usize, address: &str, me: &Identity, handshakes: &Sender<Handshake>) {
-    loop {
-        let outcome = connect(address).map_err(Refusal::Stray).and_then(|socket| greet(&socket, Side::Dialer, me));
-        let is_answered = !matches!(outcome, Err(Refusal::Stray(_)));
-        if handshakes.send((Some(peer), outcome)).is_err() || is_answered {
-            return;
-        }
-        std::thread::sleep(REDIAL);
-    }
-}
-
-fn connect(address: &str) -> io::Result<TcpStream> {
-    let unresolved = Err(io::ErrorKind::AddrNotAvailable.into());
-    address
-        .to_socket_addrs()?
-        .fold(unresolved, |so_far, address| so_far.or_else(|_| TcpStream::connect_timeout(&address, STEP_TIMEOUT)))
+    #[cfg(target_os = "linux")]
+    let closed = PollFlags::RDHUP;
+    #[cfg(not(target_os = "linux"))]
+    let closed = PollFlags::HUP;
+    !matches!(poll(&mut [PollFd::new(socket, closed)], Some(&Timespec::default())), Ok(1..))
 }

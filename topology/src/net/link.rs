@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::frame::{Framer, HEADER, Kind};
+use super::tls::Session;
 use crate::data::Buffer;
 use crate::protocol::Packet;
 use crate::threads::spawn;
@@ -27,6 +28,7 @@ pub(crate) struct Link {
     /// Such as `worker 1 (10.0.0.2:7000)`.
     pub(super) peer: String,
     pub(super) socket: TcpStream,
+    pub(super) session: Option<Session>,
     sending: Mutex<Sending>,
     changed: Condvar,
     bytes_sent: AtomicU64,
@@ -47,18 +49,36 @@ struct Sending {
 }
 
 struct Frame {
-    header: [u8; HEADER],
+    /// An encrypted frame has it in its body.
+    header: Option<[u8; HEADER]>,
     body: Buffer,
     written: usize,
 }
 
+impl Frame {
+    fn parts(&self) -> [&[u8]; 2] {
+        [self.header.as_ref().map_or(&[], |header| header), &self.body]
+    }
+
+    fn len(&self) -> usize {
+        self.parts().iter().map(|part| part.len()).sum()
+    }
+}
+
 impl Link {
-    pub fn start(peer: String, socket: TcpStream, peer_timeout: Duration) -> Result<Arc<Self>, Error> {
+    /// `peer_timeout` is the other end's.
+    pub fn start(
+        peer: String,
+        socket: TcpStream,
+        session: Option<Session>,
+        peer_timeout: Duration,
+    ) -> Result<Arc<Self>, Error> {
         // A peer that takes nothing says nothing either, which the reader sees.
         socket.set_write_timeout(None).map_err(cannot_start)?;
         let link = Arc::new(Self {
             peer,
             socket,
+            session,
             sending: Mutex::default(),
             changed: Condvar::new(),
             bytes_sent: AtomicU64::new(0),
@@ -82,12 +102,19 @@ impl Link {
     }
 
     fn push(&self, sending: &mut Sending, kind: Kind, body: Buffer) {
-        if !sending.is_closed {
-            self.bytes_sent.fetch_add((HEADER + body.len()) as u64, Ordering::Relaxed);
-            let header = sending.framer.header(kind, &body);
-            sending.queue.push_back(Frame { header, body, written: 0 });
-            sending.has_sent = true;
+        if sending.is_closed {
+            return;
         }
+        let mut frame = Frame { header: Some(sending.framer.header(kind, &body)), body, written: 0 };
+        if let Some(session) = &self.session {
+            let mut sealed = Buffer::spare();
+            // The link then ends, which both readers report.
+            sending.is_closed = session.seal(frame.parts(), &mut sealed).is_err();
+            frame = Frame { header: None, body: sealed, written: 0 };
+        }
+        self.bytes_sent.fetch_add(frame.len() as u64, Ordering::Relaxed);
+        sending.queue.push_back(frame);
+        sending.has_sent = true;
     }
 
     pub fn flush(&self) {
@@ -195,7 +222,7 @@ fn write_frames(socket: &TcpStream, frames: &mut VecDeque<Frame>, write: WriteFn
     while let Some(first) = frames.front() {
         let mut parts = [[IoSlice::new(&[]); 2]; FRAMES_PER_WRITE];
         for (parts, frame) in parts.iter_mut().zip(&*frames) {
-            *parts = [IoSlice::new(&frame.header), IoSlice::new(&frame.body)];
+            *parts = frame.parts().map(IoSlice::new);
         }
         let mut parts = parts.as_flattened_mut();
         IoSlice::advance_slices(&mut parts, first.written);
@@ -204,8 +231,8 @@ fn write_frames(socket: &TcpStream, frames: &mut VecDeque<Frame>, write: WriteFn
             Err(why) if why.kind() == io::ErrorKind::Interrupted => continue,
             Err(why) => return Err(why),
         };
-        while let Some(frame) = frames.pop_front_if(|frame| HEADER + frame.body.len() <= written) {
-            written -= HEADER + frame.body.len();
+        while let Some(frame) = frames.pop_front_if(|frame| frame.len() <= written) {
+            written -= frame.len();
         }
         if let Some(first) = frames.front_mut() {
             first.written = written;
@@ -224,7 +251,7 @@ mod tests {
     fn sending_to_a_peer_that_does_not_read_never_waits_and_loses_nothing() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let socket = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        let link = Link::start(String::new(), socket, Duration::from_secs(10)).unwrap();
+        let link = Link::start(String::new(), socket, None, Duration::from_secs(10)).unwrap();
         let body = |number: usize| vec![number as u8; number * 997];
         for number in 0..200 {
             link.send(Kind::Packet, &body(number));

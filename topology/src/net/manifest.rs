@@ -1,10 +1,10 @@
-//! All that two workers must agree on, as lines that can be compared and shown.
+//! What a worker tells another of itself, and the lines by which a difference is shown.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
-use tuplewire_core::internal::{Bodies, Body};
+use tuplewire_core::internal::{Body, Header, Schema};
+use tuplewire_derive::Codec;
 
 use crate::graph::{Graph, Plan};
 
@@ -30,21 +30,42 @@ pub(crate) fn shape_of(graph: &Graph) -> String {
     lines.join("\n") + "\n"
 }
 
-pub(super) fn of(plan: &Plan) -> String {
-    let mut lines = vec![
-        format!("topology `{}` on {} workers", plan.graph.name, plan.workers()),
-        format!("{:?}", plan.registry.limits()),
-        format!("checkpoints are {}", if plan.options().has_checkpoints() { "on" } else { "off" }),
-        shape_of(&plan.graph).trim_end().to_owned(),
-    ];
-    let schemas = Bodies(&plan.registry).schemas();
-    lines.extend(
-        schemas.iter().filter(|schema| schema.root_definition().is_none()).map(|schema| schema.root.to_string()),
-    );
-    let definitions: BTreeMap<_, _> =
-        schemas.iter().flat_map(|schema| schema.definitions()).map(|it| (&it.name, it)).collect();
-    for (name, definition) in definitions {
-        let id = definition.id;
+#[derive(Default, Codec)]
+pub(crate) struct Manifest {
+    /// What must be equal, as lines.
+    pub layout: String,
+    /// The ID and the fingerprint of each type that the worker may send.
+    pub types: Vec<(u32, u64)>,
+    pub peer_timeout: Duration,
+    pub allows_field_loss: bool,
+    /// Whether its launcher has been part of the running topology.
+    pub has_run: bool,
+}
+
+impl Manifest {
+    pub fn of(plan: &Plan, types: impl Iterator<Item = Header>, has_run: bool) -> Self {
+        let options = plan.options();
+        let lines = [
+            format!("topology `{}` on {} workers", plan.graph.name, plan.workers()),
+            format!("{:?}", plan.registry.limits()),
+            format!("checkpoints are {}", if options.has_checkpoints() { "on" } else { "off" }),
+            shape_of(&plan.graph),
+        ];
+        Self {
+            layout: lines.join("\n"),
+            types: types.map(|header| (header.id, header.fingerprint)).collect(),
+            peer_timeout: options.peer_timeout,
+            allows_field_loss: options.allow_field_loss,
+            has_run,
+        }
+    }
+}
+
+/// Its types, variants and fields.
+pub(super) fn lines_of(schema: &Schema) -> String {
+    let mut lines = Vec::new();
+    for definition in schema.definitions() {
+        let (name, id) = (&definition.name, definition.id);
         match definition.body() {
             Body::Struct(_) => lines.push(format!("struct {name}, ID {id:08x}")),
             Body::Enum(variants) => {
@@ -53,12 +74,8 @@ pub(super) fn of(plan: &Plan) -> String {
             }
             Body::Opaque(opaque) => lines.push(format!("{name} by {}, {:?}, ID {id:08x}", opaque.codec, opaque.way)),
         }
-        lines.extend(
-            definition
-                .body()
-                .fields()
-                .map(|(variant, field)| format!("{name}{}: {}", field.step(variant), field.shape)),
-        );
+        let fields = definition.body().fields();
+        lines.extend(fields.map(|(variant, field)| format!("{name}{}: {}", field.step(variant), field.shape)));
     }
     lines.join("\n") + "\n"
 }

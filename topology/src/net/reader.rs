@@ -45,7 +45,12 @@ struct TimedSocket {
 impl Read for TimedSocket {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         for _ in 0..std::mem::replace(&mut self.reads, READS_PER_TIMEOUT) {
-            match (&self.link.socket).read(buffer) {
+            let Link { socket, session, .. } = &*self.link;
+            let outcome = match session {
+                Some(session) => session.read(socket, buffer),
+                None => (&*socket).read(buffer),
+            };
+            match outcome {
                 Err(why) if is_timeout(&why) => {}
                 outcome => return outcome,
             }
@@ -98,6 +103,9 @@ impl Reader {
                 (ErrorKind::FrameTooLarge, format!("worker {me} got a frame from {peer} that claims {size} bytes"))
             }
             Fault::Damaged => (ErrorKind::Damaged, format!("worker {me} got a damaged frame from {peer}")),
+            Fault::Io(why) if why.kind() == io::ErrorKind::InvalidData => {
+                (ErrorKind::Damaged, format!("worker {me} got a damaged frame from {peer}: {why}"))
+            }
             Fault::Io(why) if is_timeout(&why) => {
                 let timeout = self.worker.plan().options().peer_timeout;
                 let message = format!("{peer} has not answered worker {me} for {timeout:?}: it is frozen or cut off");

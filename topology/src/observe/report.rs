@@ -92,6 +92,11 @@ impl Report {
         &self.totals.fallback_uses
     }
 
+    /// How often the tasks have dropped each field or variant, because another version has it and this build lacks it.
+    pub fn dropped_fields(&self) -> &BTreeMap<String, u64> {
+        &self.totals.dropped_fields
+    }
+
     /// The time since the first workers were started.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
@@ -148,6 +153,9 @@ impl fmt::Display for Report {
         self.fallback_uses()
             .iter()
             .try_for_each(|(name, uses)| writeln!(f, "{uses} uses of the serde fallback by `{name}`"))?;
+        self.dropped_fields()
+            .iter()
+            .try_for_each(|(path, count)| writeln!(f, "{count} values of `{path}` were dropped"))?;
         write!(
             f,
             "{} bytes between workers, {} restarts, {:.2?}",

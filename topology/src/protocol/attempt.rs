@@ -88,6 +88,7 @@ impl Attempt {
             WorkerMessage::Failed(error) => self.fail(error),
             WorkerMessage::Ended => worker.has_ended = true,
             WorkerMessage::Rows { .. }
+            | WorkerMessage::Learned(_)
             | WorkerMessage::RowsEnded { .. }
             | WorkerMessage::Resumed(_)
             | WorkerMessage::Committed(_)
@@ -186,7 +187,7 @@ impl Attempt {
         Some(Error::new(ErrorKind::TimedOut, message))
     }
 
-    fn has_started(&self) -> bool {
+    pub fn has_started(&self) -> bool {
         self.workers.values().any(|worker| worker.has_started)
     }
 

@@ -1,5 +1,6 @@
 //! What a launcher and its workers tell one another.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tuplewire_derive::Codec;
@@ -14,6 +15,8 @@ pub(crate) const REPORT_INTERVAL: Duration = Duration::from_millis(250);
 pub(crate) enum WorkerMessage {
     /// The address, which is empty for a lone worker.
     Listening(String),
+    /// The schema texts of the other workers' versions, which collected rows may have.
+    Learned(Vec<String>),
     /// It has joined the other workers, and opens its tasks.
     Started,
     Rows {
@@ -36,7 +39,20 @@ pub(crate) enum WorkerMessage {
 
 #[derive(Clone, Codec)]
 pub(crate) enum LauncherCommand {
-    Join { addresses: Vec<String>, secret: Vec<u8> },
+    Join(Invitation),
     Drain,
     Abort,
+}
+
+/// What a worker needs to join the others.
+#[derive(Clone, Default, Codec)]
+pub(crate) struct Invitation {
+    pub addresses: Vec<String>,
+    pub secret: Vec<u8>,
+    /// Whether an earlier worker of this launcher has been part of the topology.
+    pub has_run: bool,
+    /// Whether a host has left, and is waited for without a limit.
+    pub awaits_return: bool,
+    /// The types of the keys that the earlier workers' bolts were given.
+    pub key_types: BTreeSet<String>,
 }

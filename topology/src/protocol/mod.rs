@@ -26,7 +26,7 @@ pub(crate) use backoff::Throttle;
 pub(crate) use coordinator::{Coordinator, Duty};
 pub(crate) use epochs::{END, Epochs, Input, Next as NextInput};
 pub(crate) use expiry::Expiry;
-pub(crate) use messages::{LauncherCommand, REPORT_INTERVAL, WorkerMessage};
+pub(crate) use messages::{Invitation, LauncherCommand, REPORT_INTERVAL, WorkerMessage};
 pub(crate) use outbox::{Outbox, Writers};
 pub(crate) use pace::Pace;
 pub(crate) use packet::{Content, Packet};

@@ -1,5 +1,6 @@
 //! The way of a packet to its task, and the flags that end a worker's run.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
@@ -38,6 +39,8 @@ pub(crate) struct WorkerShared {
     pub progress: Progress,
     /// With checkpoints, it is set before any task opens.
     pub resume: OnceLock<Arc<Resume>>,
+    /// The types of which another worker sends another version.
+    pub mixed_types: OnceLock<BTreeSet<String>>,
     /// For each task of the topology, if it is here.
     mailboxes: Vec<Option<Arc<Mailbox>>>,
     /// For each worker but this one.
@@ -89,6 +92,7 @@ impl WorkerShared {
             expiry: Expiry::new(&plan.graph),
             progress: Progress::default(),
             resume: OnceLock::new(),
+            mixed_types: OnceLock::new(),
             plan,
             index,
             mailboxes,

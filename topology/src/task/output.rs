@@ -91,7 +91,8 @@ impl OutputStream {
         if self.layout.is_some() {
             return Ok(());
         }
-        let limits = context.plan().registry.limits();
+        let (limits, mixed) = (context.plan().registry.limits(), context.worker.mixed_types.get());
+        mixed.into_iter().try_for_each(|mixed| self.routers.iter().try_for_each(|it| it.check_key(entries, mixed)))?;
         let keys: Vec<_> =
             self.routers.iter().map(|router| router.key_hashers(entries, limits)).collect::<Result<_, _>>()?;
         let types = entries.iter().map(|entry| ValueType::new(entry.name, entry.header));

@@ -1,5 +1,6 @@
 //! One sender's state for one subscription: it picks the receivers of each tuple.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tuplewire_core::Limits;
@@ -8,6 +9,7 @@ use tuplewire_core::internal::{Entry, KeyHasher};
 use crate::data::{RecordRef, field_body};
 use crate::error::with_causes;
 use crate::graph::{Component, Grouping, Plan, Stream, scale};
+use crate::net::KEY_DIFFERS;
 use crate::{Result, TaskId, Tuple};
 
 /// One sender's copy of a custom grouping.
@@ -109,6 +111,17 @@ impl Router {
         let position = |name: &String| Some((stream.fields.iter().position(|field| field == name)?, name.clone()));
         let key = grouping.key().into_iter().flatten().filter_map(position).collect();
         Self { subscriber: subscriber.name.clone(), tasks, first_channel, key, rule }
+    }
+
+    /// `mixed` are the types of which another worker sends another version.
+    pub fn check_key(&self, types: &[Arc<Entry>], mixed: &BTreeSet<String>) -> Result<(), String> {
+        let mut parts = self.key.iter().flat_map(|(position, _)| types[*position].schema.definitions());
+        match parts.find(|definition| mixed.contains(&definition.name)) {
+            Some(definition) => {
+                Err(format!("another host has another version of `{}`; {KEY_DIFFERS}", definition.name))
+            }
+            None => Ok(()),
+        }
     }
 
     pub fn key_hashers(&self, types: &[Arc<Entry>], limits: Limits) -> Result<KeyHashers, String> {

@@ -1,7 +1,6 @@
 //! A worker's main thread, which starts the others and watches them.
 
-use std::collections::BTreeMap;
-use std::net::TcpStream;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -12,8 +11,8 @@ use crate::Error;
 use crate::checkpoint::Directory;
 use crate::counters::Snapshot;
 use crate::graph::Plan;
-use crate::net::{self, Link, LocalWorker};
-use crate::protocol::{LauncherCommand, REPORT_INTERVAL, WorkerMessage};
+use crate::net::{self, Link, LocalWorker, Peer};
+use crate::protocol::{Invitation, LauncherCommand, REPORT_INTERVAL, WorkerMessage};
 use crate::shared::{Event, TaskGroup, TellLauncher, WorkerShared};
 use crate::task::{Code, run_executor};
 use crate::threads::spawn;
@@ -29,16 +28,17 @@ pub(crate) fn run(
     launcher: TellLauncher,
     (sender, events): (Sender<Event>, mpsc::Receiver<Event>),
 ) {
-    let fallback_before = plan.registry.fallback_uses();
+    let (fallback_before, dropped_before) = (plan.registry.fallback_uses(), plan.registry.dropped_fields());
     let (shared, executors) = WorkerShared::new(plan, index, launcher, sender);
     let mut worker = Worker {
         shared,
         events,
         threads: 0,
-        peers: None,
+        invitation: None,
         next_report: Instant::now(),
         stalls: StallFinder::default(),
         fallback_before,
+        dropped_before,
     };
     let outcome = worker.join().and_then(|()| worker.start(code, executors)).and_then(|()| worker.supervise());
     worker.shared.stop();
@@ -56,11 +56,12 @@ struct Worker {
     events: mpsc::Receiver<Event>,
     /// Those from `spawn` that have not ended.
     threads: usize,
-    /// The addresses and the secret, once the launcher has sent them.
-    peers: Option<(Vec<String>, Vec<u8>)>,
+    invitation: Option<Invitation>,
     next_report: Instant,
     stalls: StallFinder,
+    /// The registry's counts at the start.
     fallback_before: BTreeMap<String, u64>,
+    dropped_before: BTreeMap<String, u64>,
 }
 
 impl Worker {
@@ -69,22 +70,33 @@ impl Worker {
         let listener = net::listen(&shared.plan)?;
         let own_address = listener.as_ref().map(|(_, address)| address.clone()).unwrap_or_default();
         shared.tell_launcher(WorkerMessage::Listening(own_address));
-        let (addresses, secret) = loop {
-            match self.peers.take() {
-                Some(peers) => break peers,
+        let invitation = loop {
+            match self.invitation.take() {
+                Some(invitation) => break invitation,
                 None => self.handle_next(REPORT_INTERVAL)?,
             }
         };
         let Some((listener, _)) = listener else { return Ok(()) };
-        let sockets =
-            net::join(&shared.plan, shared.index, listener, &addresses, secret, |wait| self.handle_next(wait))?;
-        let start_link = |index: usize, socket: TcpStream| {
-            Link::start(format!("worker {index} ({})", addresses[index]), socket, shared.plan.options().peer_timeout)
+        let warn = |warning| shared.tell_launcher(WorkerMessage::Warning(warning));
+        let peers = net::join(&shared.plan, shared.index, listener, &invitation, &warn, |wait| self.handle_next(wait))?;
+        self.learn_versions(peers.iter().flatten().map(|(peer, _)| peer))?;
+        let start_link = |(Peer { index, session, peer_timeout, .. }, socket)| {
+            Link::start(format!("worker {index} ({})", invitation.addresses[index]), socket, session, peer_timeout)
         };
-        let links =
-            sockets.into_iter().enumerate().map(|(index, socket)| socket.map(|it| start_link(index, it)).transpose());
-        shared.connect(links.collect::<Result<_, _>>()?);
+        shared.connect(peers.into_iter().map(|peer| peer.map(start_link).transpose()).collect::<Result<_, _>>()?);
         tracing::debug!(target: "tuplewire", worker = shared.index, "the worker has joined its peers");
+        Ok(())
+    }
+
+    fn learn_versions<'p>(&self, peers: impl Iterator<Item = &'p Peer>) -> Result<(), Error> {
+        let (mut texts, mut names) = (BTreeSet::new(), BTreeSet::new());
+        for Peer { versions, .. } in peers {
+            texts.extend(versions.schema_texts.iter().cloned());
+            names.extend(versions.names.iter().cloned());
+        }
+        texts.iter().try_for_each(|text| self.shared.plan.registry.learn(text)).map_err(Error::config)?;
+        self.shared.tell_launcher(WorkerMessage::Learned(texts.into_iter().collect()));
+        self.shared.mixed_types.get_or_init(|| names);
         Ok(())
     }
 
@@ -138,7 +150,7 @@ impl Worker {
     /// Handles one event, if it comes in time.
     fn handle_next(&mut self, wait: Duration) -> Result<(), Error> {
         match self.events.recv_timeout(wait) {
-            Ok(Event::Command(LauncherCommand::Join { addresses, secret })) => self.peers = Some((addresses, secret)),
+            Ok(Event::Command(LauncherCommand::Join(invitation))) => self.invitation = Some(invitation),
             Ok(Event::Command(LauncherCommand::Drain)) => self.shared.drain_if_allowed(),
             Ok(Event::Command(LauncherCommand::Abort)) | Err(RecvTimeoutError::Disconnected) => {
                 return Err(Error::aborted());
@@ -159,14 +171,11 @@ impl Worker {
         let mut snapshot = Snapshot {
             stalls: self.stalls.look(shared, now),
             bytes_sent: shared.links().map(|link| link.bytes_sent()).sum(),
-            fallback_uses: shared.plan.registry.fallback_uses(),
+            fallback_uses: since(&self.fallback_before, shared.plan.registry.fallback_uses()),
+            dropped_fields: since(&self.dropped_before, shared.plan.registry.dropped_fields()),
             is_drained: shared.is_draining(),
             ..Snapshot::default()
         };
-        snapshot.fallback_uses.retain(|name, uses| {
-            *uses -= self.fallback_before.get(name).unwrap_or(&0);
-            *uses > 0
-        });
         for mailbox in shared.mailboxes() {
             let component = shared.plan.graph.component_of(mailbox.task);
             if !component.is_sink() {
@@ -185,4 +194,12 @@ impl Worker {
             self.threads -= usize::from(matches!(event, Event::ThreadEnded));
         }
     }
+}
+
+fn since(before: &BTreeMap<String, u64>, mut counts: BTreeMap<String, u64>) -> BTreeMap<String, u64> {
+    counts.retain(|name, count| {
+        *count -= before.get(name).unwrap_or(&0);
+        *count > 0
+    });
+    counts
 }
