@@ -145,6 +145,13 @@ impl Config {
         self
     }
 
+    /// Whether SIGTERM means that only this host leaves its cluster. The topology is drained, and the other hosts wait for
+    /// this one to return. Default: SIGTERM ends the run on all hosts, as Ctrl-C always does.
+    pub fn leave_on_sigterm(mut self, leave: bool) -> Self {
+        self.options.leave_on_sigterm = leave;
+        self
+    }
+
     /// Saves all [keyed state](crate::KeyedState) and [positions](crate::Positions) in `directory` at this interval and
     /// at the end of the run. Every start and restart resumes from the last checkpoint there. Default: none.
     ///

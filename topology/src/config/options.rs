@@ -34,6 +34,7 @@ pub(crate) struct Options {
     pub connect_timeout: Duration,
     pub peer_timeout: Duration,
     pub drain_timeout: Option<Duration>,
+    pub leave_on_sigterm: bool,
     pub show_values: bool,
     pub debug: bool,
     pub progress: bool,
@@ -87,6 +88,7 @@ impl Default for Options {
             connect_timeout: Duration::from_secs(60),
             peer_timeout: Duration::from_secs(10),
             drain_timeout: None,
+            leave_on_sigterm: false,
             show_values: false,
             debug: false,
             progress: true,
@@ -128,6 +130,7 @@ impl Options {
         self.checkpoint_timeout = seconds("tuplewire.checkpoint_timeout_secs")?.unwrap_or(self.checkpoint_timeout);
         self.allow_state_loss = settings.get("tuplewire.allow_state_loss")?.unwrap_or(self.allow_state_loss);
         self.allow_field_loss = settings.get("tuplewire.allow_field_loss")?.unwrap_or(self.allow_field_loss);
+        self.leave_on_sigterm = settings.get("tuplewire.leave_on_sigterm")?.unwrap_or(self.leave_on_sigterm);
         self.tracking = settings.get("tuplewire.tracking")?.unwrap_or(self.tracking);
         for (name, number) in tuplewire_config::internal::pairs(settings, "tuplewire.parallelism")? {
             let executors = number.trim().parse();

@@ -5,4 +5,4 @@ mod snapshot;
 
 pub(crate) use meter::{Activity, LayoutMeter, NEXT, TaskMeter, Trouble};
 pub use snapshot::{Counters, Load, Traffic};
-pub(crate) use snapshot::{Snapshot, Stall};
+pub(crate) use snapshot::{Snapshot, Stall, Stop};

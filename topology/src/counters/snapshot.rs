@@ -104,6 +104,17 @@ pub(crate) struct Stall {
     pub is_long: bool,
 }
 
+/// Why the spouts have been stopped. A later one overrides an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Codec)]
+pub(crate) enum Stop {
+    /// Another host leaves, and this one will wait for its return.
+    Pause,
+    /// This host leaves.
+    Leave,
+    /// The run ends on all hosts.
+    Drain,
+}
+
 #[derive(Clone, Default, Codec)]
 pub(crate) struct Snapshot {
     pub components: BTreeMap<String, Counters>,
@@ -118,7 +129,9 @@ pub(crate) struct Snapshot {
     pub bytes_sent: u64,
     pub fallback_uses: BTreeMap<String, u64>,
     pub dropped_fields: BTreeMap<String, u64>,
-    pub is_drained: bool,
+    pub stop: Option<Stop>,
+    /// Whether the worker's first error has come from another worker, or from the link to one.
+    pub has_peer_failed: bool,
 }
 
 impl Snapshot {
@@ -186,7 +199,7 @@ impl Snapshot {
         }
         self.stalls.extend_from_slice(&other.stalls);
         self.bytes_sent += other.bytes_sent;
-        self.is_drained |= other.is_drained;
+        self.stop = self.stop.max(other.stop);
         self
     }
 
@@ -197,6 +210,7 @@ impl Snapshot {
             counters.queued = 0;
         }
         self.stalls.clear();
+        self.stop = None;
         self
     }
 

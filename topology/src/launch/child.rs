@@ -9,15 +9,15 @@ use std::sync::mpsc::channel;
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use tuplewire_core::internal::Runtime;
 
 use super::inheritance::Inheritance;
+use super::signals::StopRequest;
 use super::{control, executable};
 use crate::protocol::{LauncherCommand, WorkerMessage};
 use crate::shared::Event;
 use crate::threads::spawn;
-use crate::{Config, Error, ErrorKind, Topology, worker};
+use crate::{Config, Error, Topology, worker};
 
 const INDEX: &str = "TUPLEWIRE_WORKER";
 const SOCKET: &str = "TUPLEWIRE_WORKER_SOCKET";
@@ -71,15 +71,6 @@ fn launchers_copy(path: &Path) -> Option<String> {
     launcher.inheritance.files.get(path.as_os_str().as_encoded_bytes()).cloned()
 }
 
-/// The first signal sets `draining`. One that finds it set ends the process.
-pub(super) fn drain_on_signals(draining: &Arc<AtomicBool>) -> Result<(), Error> {
-    let registered = [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
-        signal_hook::flag::register_conditional_default(signal, draining.clone())?;
-        signal_hook::flag::register(signal, draining.clone()).map(drop)
-    });
-    registered.map_err(|why: io::Error| Error::new(ErrorKind::Launch, format_args!("cannot handle signals: {why}")))
-}
-
 pub(super) fn work(topology: &Topology, config: Config) -> ! {
     HAS_REACHED_RUN.store(true, Ordering::Relaxed);
     let Some(launcher) = &*LAUNCHER else { std::process::exit(1) };
@@ -103,12 +94,12 @@ fn serve(launcher: &'static Launcher, topology: &Topology, config: Config) -> Re
         std::process::exit(1);
     })?;
     // A terminal or a service manager signals the workers along with their launcher.
-    let is_signalled = Arc::new(AtomicBool::new(false));
-    drain_on_signals(&is_signalled)?;
+    let request = StopRequest::default();
+    request.follow_signals(plan.options())?;
     let (socket, commands) = (Mutex::new(&launcher.socket), sender.clone());
     let tell_launcher = Box::new(move |message: WorkerMessage| {
-        if matches!(message, WorkerMessage::Counters(_)) && is_signalled.load(Ordering::Relaxed) {
-            let _ = commands.send(Event::Command(LauncherCommand::Drain));
+        if let (WorkerMessage::Counters(_), Some(stop)) = (&message, request.get()) {
+            let _ = commands.send(Event::Command(LauncherCommand::Stop(stop)));
         }
         let _ = control::send(*socket.lock(), &message);
     });

@@ -8,6 +8,7 @@ mod pool;
 mod processes;
 mod run;
 mod running;
+mod signals;
 mod supervisor;
 
 pub use child::is_worker;

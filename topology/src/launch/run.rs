@@ -34,11 +34,11 @@ impl Topology {
             child::work(self, config);
         }
         let supervisor = Supervisor::new(self, config)?;
-        let draining = supervisor.watch().draining.clone();
-        child::drain_on_signals(&draining)?;
+        let request = supervisor.watch().stop.clone();
+        request.follow_signals(supervisor.options())?;
         let outcome = supervisor.run::<Processes>();
         // From here on, a signal ends the program as it usually does.
-        draining.store(true, Ordering::Relaxed);
+        request.make();
         outcome
     }
 

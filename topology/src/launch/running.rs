@@ -63,7 +63,7 @@ impl Running {
     /// # Errors
     /// As [`Topology::run_local`](crate::Topology::run_local).
     pub fn stop(self) -> Result<Report, Error> {
-        self.watch.draining.store(true, Ordering::Relaxed);
+        self.watch.stop.make();
         self.wait()
     }
 

@@ -8,8 +8,10 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use super::pool::{Notice, WorkerPool};
+use super::signals::StopRequest;
 use crate::checkpoint::{Directory, lock};
-use crate::counters::Snapshot;
+use crate::config::Options;
+use crate::counters::{Snapshot, Stop};
 use crate::graph::Plan;
 use crate::observe::{Displays, PendingRows, Warnings};
 use crate::protocol::{Action, Attempt, Invitation, LauncherCommand, REPORT_INTERVAL, Restarts, WorkerMessage};
@@ -18,6 +20,9 @@ use crate::{Config, Error, ErrorKind, Report, Topology};
 /// How often flags and deadlines are looked at. A signal handler can do no more than set a flag.
 const POLL: Duration = Duration::from_millis(50);
 
+/// How long a host that waits for another's return pauses after that one has failed.
+const PAUSE_AFTER_NEWCOMER: Duration = Duration::from_millis(500);
+
 /// When so many messages wait, so do the workers. That holds back the rows of `collect`.
 const MAX_NOTICES: usize = 32;
 
@@ -25,7 +30,7 @@ const MAX_NOTICES: usize = 32;
 pub(super) struct Watch {
     pub state: Mutex<RunState>,
     pub changed: Condvar,
-    pub draining: Arc<AtomicBool>,
+    pub stop: StopRequest,
     pub aborting: AtomicBool,
 }
 
@@ -42,6 +47,8 @@ pub(super) struct Supervisor {
     pending_rows: PendingRows,
     started: Instant,
     has_run: bool,
+    /// Whether another host has left, and the topology has not gone on since.
+    awaits_return: bool,
 }
 
 impl Supervisor {
@@ -50,7 +57,7 @@ impl Supervisor {
         let watch = Arc::new(Watch {
             state: Mutex::new(RunState { report: Report::new(plan.clone()), is_over: false }),
             changed: Condvar::new(),
-            draining: Arc::default(),
+            stop: StopRequest::default(),
             aborting: AtomicBool::new(false),
         });
         Ok(Self {
@@ -61,11 +68,16 @@ impl Supervisor {
             pending_rows: PendingRows::default(),
             started: Instant::now(),
             has_run: false,
+            awaits_return: false,
         })
     }
 
     pub fn watch(&self) -> &Arc<Watch> {
         &self.watch
+    }
+
+    pub fn options(&self) -> &Options {
+        self.plan.options()
     }
 
     pub fn run<P: WorkerPool>(mut self) -> Result<Report, Error> {
@@ -100,33 +112,41 @@ impl Supervisor {
             let attempt = self.run_attempt::<P>(displays)?;
             self.has_run |= attempt.has_started();
             if attempt.is_cancelled() {
-                self.watch.state.lock().report.totals.is_drained = true;
-                return Ok(());
+                return self.note_drained();
             }
+            self.awaits_return = attempt.awaits_return(self.awaits_return) && !self.is_aborting();
             let may_restart = !attempt.is_draining() && !self.is_aborting();
-            let Err(error) = attempt.into_outcome() else {
-                return self.pending_rows.finish(&mut self.watch.state.lock().report);
+            let error = match attempt.into_outcome() {
+                Ok(()) if self.awaits_return => {
+                    displays.warn("another host has left, and this one waits for its return");
+                    continue;
+                }
+                Ok(()) => return self.pending_rows.finish(&mut self.watch.state.lock().report),
+                Err(error) => error,
             };
-            let Some(wait) = restarts.wait_after(&error, began.elapsed()).filter(|_| may_restart) else {
-                return Err(error);
+            let wait = match self.awaits_return {
+                true => Some(PAUSE_AFTER_NEWCOMER),
+                false => restarts.wait_after(&error, began.elapsed()).filter(|_| may_restart),
             };
+            let Some(wait) = wait else { return Err(error) };
             displays.warn(format_args!("starting the workers again in {wait:?}, because {error}"));
             for _ in 0..wait.div_duration_f32(POLL).round() as u32 {
                 std::thread::sleep(POLL);
                 if self.is_aborting() {
                     return Err(error);
                 }
-                if self.is_draining() {
-                    self.watch.state.lock().report.totals.is_drained = true;
-                    return Ok(());
+                if self.watch.stop.get().is_some() {
+                    return self.note_drained();
                 }
             }
-            self.watch.state.lock().report.restarts += 1;
+            self.watch.state.lock().report.restarts += u32::from(!self.awaits_return);
         }
     }
 
-    fn is_draining(&self) -> bool {
-        self.watch.draining.load(Ordering::Relaxed)
+    /// Ends a run that was asked to stop while no task ran.
+    fn note_drained(&self) -> Result<(), Error> {
+        self.watch.state.lock().report.totals.stop = Some(Stop::Drain);
+        Ok(())
     }
 
     fn is_aborting(&self) -> bool {
@@ -146,8 +166,8 @@ impl Supervisor {
             }
             if self.is_aborting() {
                 attempt.fail(Error::aborted());
-            } else if self.is_draining() {
-                attempt.drain();
+            } else if let Some(stop) = self.watch.stop.get() {
+                attempt.drain(stop);
             }
             if advanced.elapsed() >= POLL {
                 pool.reap();
@@ -210,7 +230,7 @@ impl Supervisor {
     fn perform(&self, action: Action, pool: &mut impl WorkerPool) -> Result<(), Error> {
         match action {
             Action::Join { addresses } => pool.command(&LauncherCommand::Join(self.invitation(addresses)?)),
-            Action::Drain => pool.command(&LauncherCommand::Drain),
+            Action::Stop(stop) => pool.command(&LauncherCommand::Stop(stop)),
             Action::Abort { not_listening } => {
                 pool.command(&LauncherCommand::Abort);
                 for worker in not_listening {
@@ -227,7 +247,7 @@ impl Supervisor {
             addresses,
             secret: self.secret()?,
             has_run: self.has_run && self.plan.options().cluster.is_some(),
-            awaits_return: false,
+            awaits_return: self.awaits_return,
             key_types: key_types.into_values().flatten().flat_map(|(_, types)| types).collect(),
         })
     }

@@ -20,6 +20,8 @@ pub(crate) enum Kind {
     Abort,
     /// The spouts are to stop.
     Drain,
+    /// The spouts are to stop, since a host leaves. The others wait for its return.
+    Pause,
 }
 
 #[derive(Debug)]
@@ -61,7 +63,7 @@ impl Framer {
         if length > limit as u64 {
             return Err(Fault::TooLarge(length));
         }
-        let kind = [Kind::Progress, Kind::Packet, Kind::Heartbeat, Kind::Abort, Kind::Drain]
+        let kind = [Kind::Progress, Kind::Packet, Kind::Heartbeat, Kind::Abort, Kind::Drain, Kind::Pause]
             .get(usize::from(header[8]))
             .copied();
         let kind = kind.filter(|_| self.seal(&header[..13]) == header[13..]).ok_or(Fault::Damaged)?;

@@ -14,6 +14,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::frame::{Framer, HEADER, Kind};
 use super::tls::Session;
+use crate::counters::Stop;
 use crate::data::Buffer;
 use crate::protocol::Packet;
 use crate::threads::spawn;
@@ -163,8 +164,8 @@ impl Link {
     }
 
     /// Tells the peer to stop its spouts.
-    pub fn drain(&self) {
-        self.send(Kind::Drain, &[]);
+    pub fn stop(&self, stop: Stop) {
+        self.send(if stop == Stop::Drain { Kind::Drain } else { Kind::Pause }, &[]);
     }
 
     /// Tells the peer why this worker ends, and nothing after that.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::Link;
 use super::frame::{Fault, Framer, Kind};
+use crate::counters::Stop;
 use crate::data::{Buffer, MAX_ROOTS};
 use crate::graph::Plan;
 use crate::protocol::Packet;
@@ -24,9 +25,11 @@ pub(crate) trait LocalWorker: Send + Sync {
     fn index(&self) -> usize;
     /// Hands a packet to its task. It never blocks.
     fn deliver(&self, packet: Packet);
-    fn drain(&self);
+    fn drain(&self, stop: Stop);
     /// Ends the run with `error`, unless it has ended already.
     fn fail(&self, error: Error);
+    /// As [`fail`](Self::fail), for an error of another worker or of the link to one.
+    fn fail_for_peer(&self, error: Error);
     fn is_stopped(&self) -> bool;
 }
 
@@ -83,7 +86,8 @@ impl Reader {
                     self.worker.deliver(Packet::from_bytes(body).ok_or_else(|| self.explain(Fault::Damaged))?)
                 }
                 Kind::Heartbeat => {}
-                Kind::Drain => self.worker.drain(),
+                Kind::Drain => self.worker.drain(Stop::Drain),
+                Kind::Pause => self.worker.drain(Stop::Pause),
                 Kind::Abort => {
                     return Err(tuplewire_core::from_slice(&body).unwrap_or_else(|_| self.explain(Fault::Damaged)));
                 }

@@ -78,7 +78,7 @@ impl Read for TimelyStream {
                 return Ok(0);
             }
             self.messages = io::Cursor::new(self.read_messages().unwrap_or_else(|error| {
-                self.worker.fail(error);
+                self.worker.fail_for_peer(error);
                 self.has_ended = true;
                 vec![0; MESSAGE_HEADER]
             }));

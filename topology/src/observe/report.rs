@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::rows::Rows;
-use crate::counters::{Counters, Load, Snapshot, Traffic};
+use crate::counters::{Counters, Load, Snapshot, Stop, Traffic};
 use crate::graph::Plan;
 use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
 
@@ -103,9 +103,9 @@ impl Report {
     }
 
     /// Whether a signal on any host, or [`Running::stop`](crate::Running::stop), stopped the spouts.
-    /// They may then have had more to emit.
+    /// They may then have had more to emit. It does not count that another host has left and come back.
     pub fn was_drained(&self) -> bool {
-        self.totals.is_drained
+        self.totals.stop >= Some(Stop::Leave)
     }
 
     /// How often the workers were started again.

@@ -38,11 +38,11 @@ impl Warnings {
             stalls.entry(&stall.component).or_default().push(&stall.description);
         }
         for (component, stalls) in stalls {
-            let what = match totals.is_drained {
+            let what = match totals.stop.is_some() {
                 true => "the drain is waiting (`drain_timeout` can limit that)",
                 false => "a task is stalled",
             };
-            if self.stalls.entry((component.clone(), totals.is_drained)).or_default().allows(now) {
+            if self.stalls.entry((component.clone(), totals.stop.is_some())).or_default().allows(now) {
                 let others = if stalls.len() > 1 {
                     format!(" ({} tasks of it are stalled)", stalls.len())
                 } else {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::backoff::Backoff;
 use super::{REPORT_INTERVAL, WorkerMessage};
 use crate::config::Options;
-use crate::counters::Snapshot;
+use crate::counters::{Snapshot, Stop};
 use crate::{Error, ErrorKind};
 
 /// After a failure, how long the workers get to tell their side and end.
@@ -24,7 +24,7 @@ pub(crate) enum Action {
     Join {
         addresses: Vec<String>,
     },
-    Drain,
+    Stop(Stop),
     /// Those that have not reached `run` hear no command, and are to be killed.
     Abort {
         not_listening: Vec<usize>,
@@ -37,8 +37,8 @@ pub(crate) struct Attempt {
     may_never_start: bool,
     workers: BTreeMap<usize, Worker>,
     actions: VecDeque<Action>,
-    /// The time since the drain began.
-    draining: Option<Duration>,
+    /// Why the spouts are stopped, and the time since the drain began.
+    draining: Option<(Stop, Duration)>,
     /// The best explanation so far, and the time since the first one.
     failure: Option<(Error, Duration)>,
 }
@@ -79,10 +79,10 @@ impl Attempt {
             }
             WorkerMessage::Started => worker.has_started = true,
             WorkerMessage::Counters(counters) => {
-                let is_drained = counters.is_drained;
+                let stop = counters.stop;
                 worker.counters = counters;
-                if is_drained {
-                    self.drain();
+                if let Some(stop) = stop {
+                    self.drain(stop);
                 }
             }
             WorkerMessage::Failed(error) => self.fail(error),
@@ -114,18 +114,16 @@ impl Attempt {
 
     fn join_if_all_listen(&mut self) {
         let Some(own) = self.own_addresses() else { return };
-        if self.draining.is_some() {
-            self.actions.push_back(Action::Drain);
-        }
+        self.actions.extend(self.stop().map(Action::Stop));
         let addresses = self.options.cluster.as_ref().map_or(own, |cluster| cluster.hosts.clone());
         self.actions.push_back(Action::Join { addresses });
     }
 
-    pub fn drain(&mut self) {
-        if self.draining.is_none() {
-            self.draining = Some(Duration::ZERO);
+    pub fn drain(&mut self, stop: Stop) {
+        if self.stop() < Some(stop) {
+            self.draining = Some((stop, self.draining.map_or(Duration::ZERO, |(_, since)| since)));
             if self.own_addresses().is_some() {
-                self.actions.push_back(Action::Drain);
+                self.actions.push_back(Action::Stop(stop));
             }
         }
     }
@@ -148,7 +146,7 @@ impl Attempt {
         if let Some((_, since)) = &mut self.failure {
             *since += time;
         }
-        if let Some(since) = &mut self.draining {
+        if let Some((_, since)) = &mut self.draining {
             *since += time;
         }
         for worker in self.workers.values_mut() {
@@ -175,7 +173,7 @@ impl Attempt {
     }
 
     fn overdue_drain(&self) -> Option<Error> {
-        let draining = self.draining?;
+        let (_, draining) = self.draining?;
         if !self.has_started() {
             return (self.may_never_start && draining > START_GRACE).then(Error::aborted);
         }
@@ -212,8 +210,28 @@ impl Attempt {
         if self.is_cancelled() { Ok(()) } else { self.failure.map_or(Ok(()), |(error, _)| Err(error)) }
     }
 
+    fn stop(&self) -> Option<Stop> {
+        self.draining.map(|(stop, _)| stop)
+    }
+
+    /// Whether it is to be this launcher's last.
     pub fn is_draining(&self) -> bool {
-        self.draining.is_some()
+        self.stop() >= Some(Stop::Leave)
+    }
+
+    /// Whether the launcher is to wait for a host that has left. `was_waiting` says that it did so in this attempt.
+    ///
+    /// That is no restart. A failure of another host does not change it, nor does a newcomer that fails before the
+    /// first tuple, as when it cannot read its state.
+    pub fn awaits_return(&self, was_waiting: bool) -> bool {
+        let counters = || self.workers.values().map(|worker| &worker.counters);
+        let has_peer_failed = counters().any(|counters| counters.has_peer_failed);
+        let has_tuples = counters().flat_map(|it| it.components.values()).any(|it| it.emitted > 0 || it.executed > 0);
+        match self.stop() {
+            Some(Stop::Pause) => self.failure.is_none() || has_peer_failed,
+            Some(Stop::Leave | Stop::Drain) => false,
+            None => was_waiting && has_peer_failed && !has_tuples,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tuplewire_derive::Codec;
 
-use crate::counters::Snapshot;
+use crate::counters::{Snapshot, Stop};
 use crate::{Error, TaskId};
 
 /// How often the launcher gets counters. They are also the worker's sign of life.
@@ -40,7 +40,7 @@ pub(crate) enum WorkerMessage {
 #[derive(Clone, Codec)]
 pub(crate) enum LauncherCommand {
     Join(Invitation),
-    Drain,
+    Stop(Stop),
     Abort,
 }
 

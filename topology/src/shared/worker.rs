@@ -14,6 +14,7 @@ use super::Mailbox;
 use super::flusher::Flusher;
 use super::progress::Progress;
 use crate::checkpoint::Resume;
+use crate::counters::Stop;
 use crate::graph::Plan;
 use crate::net::{Link, LocalWorker};
 use crate::protocol::{Content, Expiry, Input, LauncherCommand, Outbox, Packet, WorkerMessage};
@@ -49,8 +50,9 @@ pub(crate) struct WorkerShared {
     launcher: TellLauncher,
     events: Sender<Event>,
     is_draining: AtomicBool,
-    /// Held while the other workers are told of the drain.
-    announcing: Mutex<()>,
+    /// It is held while the other workers are told.
+    stop: Mutex<Option<Stop>>,
+    pub has_peer_failed: AtomicBool,
     /// Whether the launcher can still start a drain. It is held while it does.
     may_drain: Mutex<bool>,
     is_stopped: AtomicBool,
@@ -101,7 +103,8 @@ impl WorkerShared {
             launcher,
             events,
             is_draining: AtomicBool::new(false),
-            announcing: Mutex::new(()),
+            stop: Mutex::new(None),
+            has_peer_failed: AtomicBool::new(false),
             may_drain: Mutex::new(true),
             is_stopped: AtomicBool::new(false),
         };
@@ -124,8 +127,8 @@ impl WorkerShared {
     /// Call it once, before any task runs or any link is read.
     pub fn connect(&self, links: Vec<Option<Arc<Link>>>) {
         self.links.get_or_init(|| links);
-        if self.is_draining() {
-            self.links().for_each(|link| link.drain());
+        if let Some(stop) = self.why_draining() {
+            self.links().for_each(|link| link.stop(stop));
         }
     }
 
@@ -228,16 +231,20 @@ impl WorkerShared {
         self.mailboxes().for_each(Wake::wake_by_ref);
     }
 
-    pub fn drain_if_allowed(&self) {
+    pub fn drain_if_allowed(&self, stop: Stop) {
         let may_drain = self.may_drain.lock();
         if *may_drain {
-            self.drain();
+            self.drain(stop);
         }
     }
 
     /// From now on, only a drain that another worker has begun counts.
     pub fn allow_no_drain(&self) {
         *self.may_drain.lock() = false;
+    }
+
+    pub fn why_draining(&self) -> Option<Stop> {
+        *self.stop.lock()
     }
 
     #[inline]
@@ -265,10 +272,11 @@ impl LocalWorker for WorkerShared {
 
     /// Stops the spouts of all workers. The others are told before any spout here can end, so a bolt that finishes
     /// because of the drain knows of it, wherever it is.
-    fn drain(&self) {
-        let _announcing = self.announcing.lock();
-        if !self.is_draining() {
-            self.links().for_each(|link| link.drain());
+    fn drain(&self, stop: Stop) {
+        let mut known = self.stop.lock();
+        if *known < Some(stop) {
+            *known = Some(stop);
+            self.links().for_each(|link| link.stop(stop));
             self.is_draining.store(true, Ordering::Release);
             self.mailboxes().for_each(|mailbox| mailbox.unpark());
         }
@@ -279,6 +287,11 @@ impl LocalWorker for WorkerShared {
             self.tell_main_thread(Event::Failed(error));
             self.stop();
         }
+    }
+
+    fn fail_for_peer(&self, error: Error) {
+        self.has_peer_failed.fetch_or(!self.is_stopped(), Ordering::Relaxed);
+        self.fail(error);
     }
 
     #[inline]

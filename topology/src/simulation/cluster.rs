@@ -10,6 +10,7 @@ use super::ledger::Ledger;
 use super::scenario::{Fault, Scenario, between};
 use super::task::{Pause, SimulatedTask, Surroundings};
 use crate::counters::Snapshot;
+use crate::counters::Stop;
 use crate::dataflow::{Dataflow, Frontier, Holder};
 use crate::graph::Plan;
 use crate::protocol::{Action, Attempt, Content, Expiry, Input, Packet, REPORT_INTERVAL, Restarts, WorkerMessage};
@@ -218,7 +219,7 @@ impl<'s> Cluster<'s> {
                     }
                 }
             }
-            Action::Drain => self.is_draining = true,
+            Action::Stop(_) => self.is_draining = true,
             Action::Abort { .. } => {
                 for worker in 0..self.workers.len() {
                     if !self.workers[worker].is_gone && self.workers[worker].paused_until <= self.now {
@@ -241,7 +242,7 @@ impl<'s> Cluster<'s> {
             Fault::Pause { worker, time } => {
                 self.workers[worker].paused_until = self.workers[worker].paused_until.max(self.now + time)
             }
-            Fault::Drain => self.attempt.drain(),
+            Fault::Drain => self.attempt.drain(Stop::Drain),
         }
     }
 

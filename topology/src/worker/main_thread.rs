@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
@@ -151,7 +152,7 @@ impl Worker {
     fn handle_next(&mut self, wait: Duration) -> Result<(), Error> {
         match self.events.recv_timeout(wait) {
             Ok(Event::Command(LauncherCommand::Join(invitation))) => self.invitation = Some(invitation),
-            Ok(Event::Command(LauncherCommand::Drain)) => self.shared.drain_if_allowed(),
+            Ok(Event::Command(LauncherCommand::Stop(stop))) => self.shared.drain_if_allowed(stop),
             Ok(Event::Command(LauncherCommand::Abort)) | Err(RecvTimeoutError::Disconnected) => {
                 return Err(Error::aborted());
             }
@@ -173,7 +174,8 @@ impl Worker {
             bytes_sent: shared.links().map(|link| link.bytes_sent()).sum(),
             fallback_uses: since(&self.fallback_before, shared.plan.registry.fallback_uses()),
             dropped_fields: since(&self.dropped_before, shared.plan.registry.dropped_fields()),
-            is_drained: shared.is_draining(),
+            stop: shared.why_draining(),
+            has_peer_failed: shared.has_peer_failed.load(Ordering::Relaxed),
             ..Snapshot::default()
         };
         for mailbox in shared.mailboxes() {
