@@ -76,13 +76,16 @@ impl Values for () {
     }
 }
 
+// These are inlined so that only a program which emits them counts as one that can send any type.
 impl Values for [Value] {
+    #[inline]
     fn write(&self, registry: &Registry, record: &mut Record) -> Result<()> {
         self.iter().try_for_each(|value| record.push(registry, value))
     }
 }
 
 impl Values for Vec<Value> {
+    #[inline]
     fn write(&self, registry: &Registry, record: &mut Record) -> Result<()> {
         self.as_slice().write(registry, record)
     }
