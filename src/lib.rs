@@ -251,8 +251,8 @@ pub mod topology {
     pub use tuplewire_topology::{
         Aggregate, Bolt, BoltBuilder, BoxError, Collector, Config, Counters, DEFAULT_STREAM, Emit, Error, ErrorKind,
         FieldRef, FileSink, FileSpout, Held, KeyedState, Load, Next, Position, Positions, Replay, Report, Result, Row,
-        Running, Spout, SpoutBuilder, SpoutCollector, SpoutEmit, StateEntry, StreamRef, Task, TaskId, Timers, Topology,
-        TopologyBuilder, Traffic, Tuple, Values, Window, Windows, is_worker,
+        Running, Spout, SpoutBuilder, SpoutCollector, SpoutEmit, StateEntry, StreamRef, Task, TaskId, TaskLoad, Timers,
+        Topology, TopologyBuilder, Traffic, Tuple, Values, Window, Windows, is_worker,
     };
 }
 

@@ -2,10 +2,10 @@
 
 use std::ffi::OsStr;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicU8, Ordering};
 
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::NamedTempFile;
+pub use tuplewire_tests::address;
 use tuplewire_tests::eventually;
 
 pub struct Program {
@@ -102,11 +102,4 @@ pub fn is_alive(process: u32) -> bool {
 pub fn has_executed(worker: u32) -> bool {
     let variables = std::fs::read(format!("/proc/{worker}/environ")).unwrap_or_default();
     variables.split(|&byte| byte == 0).any(|variable| variable.starts_with(b"TUPLEWIRE_WORKER="))
-}
-
-/// A loopback address that no other test has, so that its port is free.
-pub fn address() -> String {
-    static COUNT: AtomicU8 = AtomicU8::new(2);
-    let [.., high, low] = std::process::id().to_be_bytes();
-    format!("127.{high}.{low}.{}:7400", COUNT.fetch_add(1, Ordering::Relaxed))
 }

@@ -5,6 +5,7 @@ mod manual;
 pub mod scenarios;
 
 use std::fmt::Display;
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::{Duration, Instant};
 
 use tuplewire::topology::{Bolt, Collector, Held, Next, Result, Spout, SpoutCollector, Tuple};
@@ -93,4 +94,11 @@ impl Bolt for Window {
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
         self.tick(out)
     }
+}
+
+/// A loopback address that no other test has, so that its port is free.
+pub fn address() -> String {
+    static COUNT: AtomicU8 = AtomicU8::new(2);
+    let [.., high, low] = std::process::id().to_be_bytes();
+    format!("127.{high}.{low}.{}:7400", COUNT.fetch_add(1, Ordering::Relaxed))
 }

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use metrics::{Counter, Gauge, Histogram, Key, KeyName, Metadata, Recorder, SharedString, Unit};
-use tuplewire::topology::{Config, Topology};
-use tuplewire_tests::{assert_mentions, relay};
+use tuplewire::topology::{Config, Next, Topology};
+use tuplewire_tests::{address, assert_mentions, bolt, eventually, relay, spout};
 
 const HOSTILE: &str = "a\"]-->x<b>`{msg}#;%%";
 
@@ -32,8 +33,16 @@ impl Recorder for Tally {
         Gauge::noop()
     }
 
-    fn register_histogram(&self, _: &Key, _: &Metadata<'_>) -> Histogram {
-        Histogram::noop()
+    fn register_histogram(&self, key: &Key, metadata: &Metadata<'_>) -> Histogram {
+        Histogram::from_arc(Arc::new(Observations(self.register_counter(key, metadata))))
+    }
+}
+
+struct Observations(Counter);
+
+impl metrics::HistogramFn for Observations {
+    fn record(&self, _: f64) {
+        self.0.increment(1);
     }
 }
 
@@ -61,4 +70,86 @@ fn the_picture_has_groupings_and_placement_and_names_stay_text() {
     c0 -->|"fields #40;text#41;"| c1
 "#;
     assert_eq!(topology().mermaid(&Config::default().workers(3)).unwrap(), expected);
+}
+
+#[test]
+fn two_runs_add_up_in_the_recorder_and_latency_is_a_histogram() {
+    let tally = Tally::default();
+    for _ in 0..2 {
+        metrics::with_local_recorder(&tally, || topology().run_local(Config::default().parallelism(HOSTILE, 1)))
+            .unwrap();
+    }
+    let recorded = |name: &str| tally.0.lock().unwrap()[name].load(Ordering::Relaxed);
+    assert_eq!(recorded(&format!("tuplewire_executed_total/seen/{HOSTILE}")), 4);
+    assert_eq!(recorded(&format!("tuplewire_latency_seconds/seen/{HOSTILE}/0")), 4);
+}
+
+/// Nine in ten tuples have one key. The slow bolt is between two quick ones.
+pub fn skewed_topology(slow_name: &str) -> Topology {
+    let mut topology = Topology::builder("clicks");
+    let source = |mut numbers: std::ops::RangeFrom<u64>| {
+        spout(move |out| {
+            let number = numbers.next().unwrap();
+            out.report_backlog(42);
+            out.at(number as i64).emit((if number % 10 == 0 { number } else { 1 },))?;
+            Ok(Next::More)
+        })
+    };
+    topology.spout("source", 1, move |_| source(0..)).emits(["user"]).watermark_lag(Duration::ZERO);
+    topology.bolt("parse", 2, |_| relay()).shuffle("source").emits(["user"]);
+    let slow = || {
+        bolt(|input, out| {
+            std::thread::sleep(Duration::from_millis(1));
+            Ok(out.emit(input.values()?).map(drop)?)
+        })
+    };
+    topology.bolt(slow_name, 3, move |_| slow()).fields("parse", ["user"]).emits(["user"]);
+    topology.bolt("store", 1, |_| bolt(|_, _| Ok(()))).shuffle(slow_name);
+    topology.build().unwrap()
+}
+
+#[test]
+fn every_host_names_the_bottleneck_and_the_skewed_task() {
+    let hosts = [address(), address()];
+    let start = |index| skewed_topology("slow").start_local(Config::default().cluster(&hosts, index)).unwrap();
+    for running in &[0, 1].map(start) {
+        let (report, slowest) = eventually("a bottleneck", || {
+            let report = running.report();
+            let slowest = report.bottleneck().filter(|task| task.executed > 500)?;
+            Some((report, slowest))
+        });
+        assert_eq!((&*slowest.component, report.skewed()), ("slow", vec![slowest.clone()]));
+        assert!(slowest.latency(0.5).unwrap() > Duration::from_micros(500));
+        assert_mentions(
+            &report,
+            [&format!("The bottleneck is {slowest}"), &format!("skewed: {slowest} gets 9"), "42 records"],
+        );
+        let [source, parse, .., store] = &report.tasks()[..] else { panic!("{report}") };
+        assert!(source.blocked > source.busy && parse.blocked > parse.busy && store.idle > store.busy, "{report}");
+        assert_eq!((source.backlog, store.backlog), (Some(42), None));
+    }
+}
+
+#[test]
+fn an_idle_topology_has_no_bottleneck_and_tells_its_watermark_and_checkpoint() {
+    let (mut topology, directory) = (Topology::builder("idle"), tempfile::tempdir().unwrap());
+    let open = |task: &tuplewire::topology::Task| {
+        let mut position = task.positions("position")?.claim("only")?;
+        spout(move |out| {
+            position.set(vec![7u8; 5000]);
+            Ok(out.watermark(1234).map(|()| Next::Idle)?)
+        })
+    };
+    topology.spout("source", 1, open).emits([""; 0]).watermark_lag(Duration::ZERO);
+    topology.bolt("relay", 1, |_| relay()).shuffle("source");
+    let config = Config::default().checkpoints(directory.path(), Duration::from_millis(50));
+    let running = topology.build().unwrap().start_local(config).unwrap();
+    let report = eventually("a second", || {
+        let has_both = |it: &tuplewire::topology::Report| {
+            it.checkpoint_bytes() > Some(0) && it.tasks().iter().all(|task| task.watermark.is_some())
+        };
+        Some(running.report()).filter(|it| it.elapsed() > Duration::from_secs(1) && has_both(it))
+    });
+    assert_eq!((report.bottleneck(), report.skewed(), report.tasks()[1].watermark), (None, vec![], Some(1234)));
+    assert!((5000..6000).contains(&report.checkpoint_bytes().unwrap()) && report.checkpoint_age().is_some());
 }

@@ -39,7 +39,7 @@ pub use data::{FieldRef, Row, Tuple, Values};
 pub use error::{BoxError, Error, ErrorKind, Result};
 pub use graph::{DEFAULT_STREAM, StreamRef, TaskId};
 pub use launch::{Running, is_worker};
-pub use observe::Report;
+pub use observe::{Report, TaskLoad};
 pub use protocol::Replay;
 #[doc(hidden)]
 pub use protocol::{DeadLetter, Retries};

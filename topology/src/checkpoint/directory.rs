@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tuplewire_core::{Codec, DecodeOwned};
 use tuplewire_stream::{StreamReader, StreamWriter};
@@ -93,6 +94,13 @@ impl Directory {
             Vec::from_iter(entries.map_err(|why| failure("list", &self.0, why))?.iter().filter_map(epoch_of));
         epochs.sort_unstable();
         Ok(epochs)
+    }
+
+    /// When an epoch was committed, and the bytes that a restore from it reads.
+    pub fn time_and_size(&self, epoch: u64) -> Option<(SystemTime, u64)> {
+        let time = self.manifest(epoch).metadata().ok()?.modified().ok()?;
+        let states = self.read_manifest(epoch).ok()?.states;
+        Some((time, states.iter().flat_map(|state| &state.files).map(|file| file.bytes).fold(0, u64::saturating_add)))
     }
 
     /// The manifest that the first worker has chosen to resume from.

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use parking_lot::Mutex;
 use tuplewire_derive::Codec;
 
+use super::{Histogram, Stopwatch};
 use crate::TaskId;
 use crate::data::Layout;
 
@@ -80,13 +80,13 @@ pub(crate) struct TaskMeter {
     pub timed_out: Counter,
     pub expired: Counter,
     pub pending: Counter,
-    /// In nanoseconds.
-    pub busy: Counter,
-    pub blocked: Counter,
+    pub stopwatch: Mutex<Stopwatch>,
     /// Grows whenever a call of the user's code returns.
     pub calls: Counter,
-    /// A bolt's time in `execute`, or the sum of a spout's times from emit to ack.
-    pub time: Mutex<Duration>,
+    /// A bolt's times in `execute`, or a spout's from emit to ack.
+    pub latency: Mutex<Histogram>,
+    /// That of its output.
+    pub watermark: Mutex<Option<i64>>,
     pub activity: Mutex<Activity>,
     /// What a spout has last said of its source.
     pub backlog: Mutex<Option<u64>>,

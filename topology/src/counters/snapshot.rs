@@ -1,13 +1,13 @@
 //! Counters at one moment, as a worker sends them and the launcher adds them up.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tuplewire_derive::Codec;
 
-use super::{TaskMeter, Trouble};
-use crate::StreamRef;
+use super::{AllTasks, TaskCounts, TaskMeter, Times, Trouble};
 use crate::graph::Component;
+use crate::{StreamRef, TaskId};
 
 /// The counters of one component, over all its tasks.
 // Programs may have stored it by its codec, so new counts go elsewhere.
@@ -50,7 +50,7 @@ impl Counters {
             pending: meter.pending.get(),
             queued,
             first_error: meter.first_error.get().cloned(),
-            time: *meter.time.lock(),
+            time: meter.latency.lock().sum,
         }
     }
 
@@ -75,7 +75,7 @@ pub struct Load {
     pub expired: u64,
     /// The tuples that a window left out, because they came too late and it has no stream for them.
     pub late: u64,
-    /// The time that its tasks have spent in your code, without the time that they were `blocked`.
+    /// The time that its tasks have spent in your code or at `max_held`, without the time that they were `blocked`.
     pub busy: Duration,
     /// The time that its tasks have waited for slower ones downstream.
     pub blocked: Duration,
@@ -120,6 +120,8 @@ pub(crate) struct Snapshot {
     pub components: BTreeMap<String, Counters>,
     /// Expired tuples, busy time and blocked time, by component.
     pub load: BTreeMap<String, (u64, Duration, Duration)>,
+    /// In a cluster, those of the other hosts too.
+    pub tasks: AllTasks,
     /// Tuples and bytes, by component, stream and types.
     pub traffic: BTreeMap<(String, String, Vec<String>), (u64, u64)>,
     /// By component, as in its tasks' meters.
@@ -135,10 +137,12 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn add_task(&mut self, component: &Component, meter: &TaskMeter, queued: u64) {
+    pub fn add_task(&mut self, component: &Component, task: TaskId, meter: &TaskMeter, queued: u64, now: Instant) {
         let name = &component.name;
         self.components.entry(name.clone()).or_default().add(&Counters::of(meter, queued));
-        let [busy, blocked] = [&meter.busy, &meter.blocked].map(|nanos| Duration::from_nanos(nanos.get()));
+        let counts = TaskCounts::of(meter, queued, now);
+        let Times { busy, blocked, .. } = counts.times;
+        self.tasks.insert(task, counts);
         self.add_load(name, (meter.expired.get(), busy, blocked));
         for layout in meter.layouts.lock().iter() {
             let key = (name.clone(), component.streams[layout.stream].id.stream.clone(), layout.types.clone());
@@ -182,6 +186,10 @@ impl Snapshot {
         for (name, load) in &other.load {
             self.add_load(name, *load);
         }
+        for (task, counts) in &other.tasks {
+            let earlier = self.tasks.entry(*task).or_default();
+            *earlier = counts.after(earlier);
+        }
         for (key, amounts) in &other.traffic {
             self.add_traffic(key.clone(), *amounts);
         }
@@ -209,6 +217,7 @@ impl Snapshot {
             counters.pending = 0;
             counters.queued = 0;
         }
+        self.tasks.values_mut().for_each(|counts| counts.queued = 0);
         self.stalls.clear();
         self.stop = None;
         self

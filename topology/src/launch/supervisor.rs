@@ -81,10 +81,10 @@ impl Supervisor {
     }
 
     pub fn run<P: WorkerPool>(mut self) -> Result<Report, Error> {
-        let displays = Displays::new(&self.plan.graph.name, P::ARE_PROCESSES && self.plan.options().progress);
-        let outcome = self.run_in_directory::<P>(&displays);
+        let mut displays = Displays::new(P::ARE_PROCESSES && self.plan.options().progress);
+        let outcome = self.run_in_directory::<P>(&mut displays);
         let totals = self.watch.state.lock().report.totals.clone();
-        self.publish(totals, &displays, true);
+        self.publish(totals, &mut displays, true);
         self.watch.state.lock().is_over = true;
         self.watch.changed.notify_all();
         outcome.map(|()| match Arc::try_unwrap(self.watch) {
@@ -93,7 +93,7 @@ impl Supervisor {
         })
     }
 
-    fn run_in_directory<P: WorkerPool>(&mut self, displays: &Displays) -> Result<(), Error> {
+    fn run_in_directory<P: WorkerPool>(&mut self, displays: &mut Displays) -> Result<(), Error> {
         let options = self.plan.options();
         let directory = options.checkpoint_dir.clone().filter(|_| options.own_workers().contains(&0)).map(Directory);
         let _lock = directory.as_ref().map(lock::for_run).transpose()?;
@@ -105,7 +105,7 @@ impl Supervisor {
         }
     }
 
-    fn run_with_restarts<P: WorkerPool>(&mut self, displays: &Displays) -> Result<(), Error> {
+    fn run_with_restarts<P: WorkerPool>(&mut self, displays: &mut Displays) -> Result<(), Error> {
         let mut restarts = Restarts::new(self.plan.options());
         loop {
             let began = Instant::now();
@@ -154,7 +154,7 @@ impl Supervisor {
     }
 
     /// Returns the attempt when it is over and its workers are gone.
-    fn run_attempt<P: WorkerPool>(&mut self, displays: &Displays) -> Result<Attempt, Error> {
+    fn run_attempt<P: WorkerPool>(&mut self, displays: &mut Displays) -> Result<Attempt, Error> {
         let (sender, notices) = sync_channel(MAX_NOTICES);
         let mut pool = P::start(&self.topology, &self.plan, &sender)?;
         let mut attempt = Attempt::new(self.plan.options(), P::ARE_PROCESSES);
@@ -196,6 +196,12 @@ impl Supervisor {
         let Some(mut message) = message else { return attempt.note_gone(index, || pool.exit_status(index)) };
         if let WorkerMessage::Warning(warning) = &message {
             displays.warn(warning);
+        }
+        if let WorkerMessage::Resumed(Some(epoch)) | WorkerMessage::Committed(epoch) = message
+            && let Some(directory) = self.options().checkpoint_dir.clone()
+            && let Some(checkpoint) = Directory(directory).time_and_size(epoch)
+        {
+            self.watch.state.lock().report.checkpoint = Some(checkpoint);
         }
         self.add_to_report(&mut message).unwrap_or_else(|error| attempt.fail(error));
         attempt.receive(index, message);
@@ -264,13 +270,18 @@ impl Supervisor {
         Ok(secret)
     }
 
-    fn publish(&mut self, totals: Snapshot, displays: &Displays, is_last: bool) {
+    fn publish(&mut self, totals: Snapshot, displays: &mut Displays, is_last: bool) {
         for warning in self.warnings.due(&totals, Instant::now(), is_last) {
             displays.warn(warning);
         }
         let report = &mut self.watch.state.lock().report;
         report.totals = totals;
         report.elapsed = self.started.elapsed();
+        if is_last {
+            report.earlier_tasks.clear();
+        } else {
+            displays.look_back(report, Instant::now());
+        }
         displays.show(report);
     }
 }

@@ -22,6 +22,8 @@ pub(crate) enum Kind {
     Drain,
     /// The spouts are to stop, since a host leaves. The others wait for its return.
     Pause,
+    /// The counters of the sender's tasks.
+    Tasks,
 }
 
 #[derive(Debug)]
@@ -63,7 +65,7 @@ impl Framer {
         if length > limit as u64 {
             return Err(Fault::TooLarge(length));
         }
-        let kind = [Kind::Progress, Kind::Packet, Kind::Heartbeat, Kind::Abort, Kind::Drain, Kind::Pause]
+        let kind = [Kind::Progress, Kind::Packet, Kind::Heartbeat, Kind::Abort, Kind::Drain, Kind::Pause, Kind::Tasks]
             .get(usize::from(header[8]))
             .copied();
         let kind = kind.filter(|_| self.seal(&header[..13]) == header[13..]).ok_or(Fault::Damaged)?;

@@ -14,7 +14,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::frame::{Framer, HEADER, Kind};
 use super::tls::Session;
-use crate::counters::Stop;
+use crate::counters::{AllTasks, Stop};
 use crate::data::Buffer;
 use crate::protocol::Packet;
 use crate::threads::spawn;
@@ -166,6 +166,10 @@ impl Link {
     /// Tells the peer to stop its spouts.
     pub fn stop(&self, stop: Stop) {
         self.send(if stop == Stop::Drain { Kind::Drain } else { Kind::Pause }, &[]);
+    }
+
+    pub fn send_tasks(&self, tasks: &AllTasks) {
+        self.send(Kind::Tasks, &tuplewire_core::to_vec(tasks).unwrap_or_default());
     }
 
     /// Tells the peer why this worker ends, and nothing after that.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::Link;
 use super::frame::{Fault, Framer, Kind};
-use crate::counters::Stop;
+use crate::counters::{AllTasks, Stop};
 use crate::data::{Buffer, MAX_ROOTS};
 use crate::graph::Plan;
 use crate::protocol::Packet;
@@ -26,6 +26,7 @@ pub(crate) trait LocalWorker: Send + Sync {
     /// Hands a packet to its task. It never blocks.
     fn deliver(&self, packet: Packet);
     fn drain(&self, stop: Stop);
+    fn note_tasks(&self, of_another_host: AllTasks);
     /// Ends the run with `error`, unless it has ended already.
     fn fail(&self, error: Error);
     /// As [`fail`](Self::fail), for an error of another worker or of the link to one.
@@ -88,6 +89,9 @@ impl Reader {
                 Kind::Heartbeat => {}
                 Kind::Drain => self.worker.drain(Stop::Drain),
                 Kind::Pause => self.worker.drain(Stop::Pause),
+                Kind::Tasks => {
+                    self.worker.note_tasks(tuplewire_core::from_slice(&body).map_err(|_| self.explain(Fault::Damaged))?)
+                }
                 Kind::Abort => {
                     return Err(tuplewire_core::from_slice(&body).unwrap_or_else(|_| self.explain(Fault::Damaged)));
                 }

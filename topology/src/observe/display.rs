@@ -1,69 +1,56 @@
-//! Shows a run while it lasts: to the `metrics` recorder, and on a terminal.
+//! Shows a run while it lasts: on a terminal, to the `metrics` recorder, and on the dashboard.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use metrics::{Label, counter, gauge};
 
 use super::Report;
+use super::recorder::Recorded;
+use super::samples::metrics_of;
+use crate::counters::AllTasks;
+
+/// What is shown as live is about so many seconds.
+const RECENT_SECONDS: usize = 5;
 
 pub(crate) struct Displays {
-    topology: Label,
     /// It draws nothing unless standard error is a terminal.
     progress: Option<ProgressBar>,
+    recorded: Recorded,
+    /// The tasks' counters, once a second.
+    history: VecDeque<(Instant, AllTasks)>,
 }
 
 impl Displays {
-    pub fn new(topology: &str, with_progress: bool) -> Self {
+    pub fn new(with_progress: bool) -> Self {
         let style = || ProgressStyle::with_template("{msg}").expect("the template is valid");
         let progress =
             with_progress.then(|| ProgressBar::no_length().with_style(style()).with_finish(ProgressFinish::AndClear));
-        Self { topology: Label::new("topology", topology.to_owned()), progress }
+        Self { progress, recorded: Recorded::default(), history: VecDeque::new() }
     }
 
-    pub fn warn(&self, message: impl std::fmt::Display) {
+    pub fn warn(&self, message: impl Display) {
         match &self.progress {
             Some(table) => table.suspend(|| tuplewire_core::warn(message)),
             None => tuplewire_core::warn(message),
         }
     }
 
-    pub fn show(&self, report: &Report) {
+    /// Makes the report's bottleneck that of the last seconds.
+    pub fn look_back(&mut self, report: &mut Report, now: Instant) {
+        if self.history.back().is_none_or(|(time, _)| now - *time >= Duration::from_secs(1)) {
+            self.history.push_back((now, report.totals.tasks.clone()));
+        }
+        if self.history.len() > RECENT_SECONDS {
+            report.earlier_tasks = self.history.pop_front().map(|(_, tasks)| tasks).unwrap_or_default();
+        }
+    }
+
+    pub fn show(&mut self, report: &Report) {
         if let Some(progress) = self.progress.as_ref().filter(|progress| !progress.is_hidden()) {
             progress.set_message(report.to_string());
         }
-        let labels = |more: &[(&'static str, &str)]| -> Vec<_> {
-            [self.topology.clone()]
-                .into_iter()
-                .chain(more.iter().map(|&(key, value)| Label::new(key, value.to_owned())))
-                .collect()
-        };
-        for (name, counters) in report.components() {
-            let labels = || labels(&[("component", name)]);
-            counter!("tuplewire_executed_total", labels()).absolute(counters.executed);
-            counter!("tuplewire_acked_total", labels()).absolute(counters.acked);
-            counter!("tuplewire_failed_total", labels()).absolute(counters.failed);
-            counter!("tuplewire_timed_out_total", labels()).absolute(counters.timed_out);
-            gauge!("tuplewire_pending", labels()).set(counters.pending as f64);
-            gauge!("tuplewire_queued", labels()).set(counters.queued as f64);
-            gauge!("tuplewire_latency_seconds", labels()).set(counters.latency());
-        }
-        for (name, load) in &report.load() {
-            let labels = || labels(&[("component", name)]);
-            counter!("tuplewire_expired_total", labels()).absolute(load.expired);
-            counter!("tuplewire_late_total", labels()).absolute(load.late);
-            counter!("tuplewire_busy_microseconds_total", labels()).absolute(load.busy.as_micros() as u64);
-            counter!("tuplewire_blocked_microseconds_total", labels()).absolute(load.blocked.as_micros() as u64);
-        }
-        for traffic in report.traffic() {
-            let (stream, types) = (&traffic.stream, traffic.types.join(", "));
-            let labels =
-                || labels(&[("component", stream.component()), ("stream", stream.stream()), ("types", &types)]);
-            counter!("tuplewire_emitted_total", labels()).absolute(traffic.tuples);
-            counter!("tuplewire_emitted_bytes_total", labels()).absolute(traffic.bytes);
-        }
-        for (name, uses) in report.fallback_uses() {
-            counter!("tuplewire_fallback_uses_total", labels(&[("type", name)])).absolute(*uses);
-        }
-        counter!("tuplewire_sent_bytes_total", labels(&[])).absolute(report.bytes_between_workers());
-        counter!("tuplewire_restarts_total", labels(&[])).absolute(report.restarts().into());
+        metrics_of(report).iter().for_each(|metric| self.recorded.update(metric));
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::rows::Rows;
-use crate::counters::{Counters, Load, Snapshot, Stop, Traffic};
+use super::tasks::{TaskLoad, bottleneck, skewed};
+use crate::counters::{AllTasks, Counters, Load, Snapshot, Stop, Traffic};
 use crate::graph::Plan;
 use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
 
@@ -14,12 +15,17 @@ use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
 ///
 /// Tuples that were collected before a restart stay, so a spout that starts over repeats them. With
 /// [checkpoints](crate::Config::checkpoints) none is repeated, and each appears when its epoch is committed.
-/// In a cluster, each host has its own worker's counters, and the first has all the tuples.
+/// In a cluster, each host has its own worker's counters and the [`tasks`](Self::tasks) of all, and the first has all
+/// the tuples.
 #[derive(Clone)]
 pub struct Report {
-    plan: Arc<Plan>,
+    pub(super) plan: Arc<Plan>,
     pub(super) rows: Rows,
     pub(crate) totals: Snapshot,
+    /// While the run lasts, the tasks' counters of a few seconds ago.
+    pub(crate) earlier_tasks: AllTasks,
+    /// When the last checkpoint was committed, and its size.
+    pub(crate) checkpoint: Option<(SystemTime, u64)>,
     pub(crate) elapsed: Duration,
     pub(crate) restarts: u32,
     pub(crate) resumed_epoch: Option<u64>,
@@ -34,6 +40,8 @@ impl Report {
             rows: Rows::new(&plan),
             plan,
             totals,
+            earlier_tasks: AllTasks::new(),
+            checkpoint: None,
             elapsed: Duration::ZERO,
             restarts: 0,
             resumed_epoch: None,
@@ -75,6 +83,49 @@ impl Report {
     /// The busy and blocked time of each component, and the tuples that it skipped, by its name.
     pub fn load(&self) -> BTreeMap<String, Load> {
         self.totals.load()
+    }
+
+    /// The load of each task. Those of other hosts are up to a quarter of a second old.
+    pub fn tasks(&self) -> Vec<TaskLoad> {
+        self.totals.tasks.iter().map(|(task, counts)| TaskLoad::new(&self.plan, *task, counts)).collect()
+    }
+
+    /// The task that holds the topology back, if any thread is busy for half of its time or more.
+    ///
+    /// While the run lasts, this and [`skewed`](Self::skewed) are about the last five seconds, and then about all of it.
+    pub fn bottleneck(&self) -> Option<TaskLoad> {
+        let tasks = self.recent_tasks();
+        bottleneck(&self.plan, &tasks).and_then(|task| Some(TaskLoad::new(&self.plan, task, tasks.get(&task)?)))
+    }
+
+    /// The tasks to which a `fields` grouping sends twice as many tuples as to their bolt's other tasks, or more.
+    pub fn skewed(&self) -> Vec<TaskLoad> {
+        let tasks = self.recent_tasks();
+        skewed(&self.plan, &tasks).keys().map(|task| TaskLoad::new(&self.plan, *task, &tasks[task])).collect()
+    }
+
+    pub(super) fn recent_tasks(&self) -> AllTasks {
+        let recent = self.totals.tasks.iter().map(|(task, counts)| match self.earlier_tasks.get(task) {
+            Some(earlier) => (*task, counts.since(earlier)),
+            None => (*task, counts.clone()),
+        });
+        recent.collect()
+    }
+
+    /// A sentence for the bottleneck, and one for each task that is skewed.
+    pub(super) fn findings(&self) -> Vec<String> {
+        let bottleneck = self.bottleneck().map(|task| {
+            let percent = 100.0 * task.share(task.busy);
+            format!("The bottleneck is {task} in worker {}, which is busy {percent:.0}% of the time", task.worker)
+        });
+        let skewed = skewed(&self.plan, &self.recent_tasks()).into_iter().map(|(task, share)| {
+            format!(
+                "The keys are skewed: {} gets {:.0}% of that bolt's tuples",
+                self.plan.graph.describe(task),
+                100.0 * share
+            )
+        });
+        bottleneck.into_iter().chain(skewed).collect()
     }
 
     /// The tuples and bytes of each stream, apart for each combination of types.
@@ -122,6 +173,16 @@ impl Report {
     pub fn committed_epoch(&self) -> Option<u64> {
         self.committed_epoch
     }
+
+    /// How long ago that checkpoint was committed.
+    pub fn checkpoint_age(&self) -> Option<Duration> {
+        self.checkpoint.map(|(time, _)| time.elapsed().unwrap_or_default())
+    }
+
+    /// The size of the files that a restore from that checkpoint reads.
+    pub fn checkpoint_bytes(&self) -> Option<u64> {
+        self.checkpoint.map(|(_, bytes)| bytes)
+    }
 }
 
 impl fmt::Display for Report {
@@ -149,6 +210,13 @@ impl fmt::Display for Report {
                 [&it.emitted, &it.executed, &it.acked, &it.failed, &it.timed_out, &waiting, &latency, &busy, &blocked],
                 &component.name,
             )?;
+        }
+        self.findings().iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
+        if let Some(backlog) = self.totals.tasks.values().filter_map(|task| task.backlog).reduce(u64::saturating_add) {
+            writeln!(f, "{backlog} records wait in the sources")?;
+        }
+        if let Some((age, bytes)) = self.checkpoint_age().zip(self.checkpoint_bytes()) {
+            writeln!(f, "The last checkpoint is {age:.1?} old, and has {bytes} bytes")?;
         }
         self.fallback_uses()
             .iter()

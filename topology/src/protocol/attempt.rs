@@ -80,7 +80,7 @@ impl Attempt {
             WorkerMessage::Started => worker.has_started = true,
             WorkerMessage::Counters(counters) => {
                 let stop = counters.stop;
-                worker.counters = counters;
+                worker.counters = *counters;
                 if let Some(stop) = stop {
                     self.drain(stop);
                 }

@@ -32,7 +32,7 @@ pub(crate) enum WorkerMessage {
     Resumed(Option<u64>),
     Committed(u64),
     Warning(String),
-    Counters(Snapshot),
+    Counters(Box<Snapshot>),
     Failed(Error),
     Ended,
 }

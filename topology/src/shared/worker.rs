@@ -14,7 +14,7 @@ use super::Mailbox;
 use super::flusher::Flusher;
 use super::progress::Progress;
 use crate::checkpoint::Resume;
-use crate::counters::Stop;
+use crate::counters::{AllTasks, Stop};
 use crate::graph::Plan;
 use crate::net::{Link, LocalWorker};
 use crate::protocol::{Content, Expiry, Input, LauncherCommand, Outbox, Packet, WorkerMessage};
@@ -42,6 +42,8 @@ pub(crate) struct WorkerShared {
     pub resume: OnceLock<Arc<Resume>>,
     /// The types of which another worker sends another version.
     pub mixed_types: OnceLock<BTreeSet<String>>,
+    /// The latest counters of the other hosts' tasks.
+    pub other_tasks: Mutex<AllTasks>,
     /// For each task of the topology, if it is here.
     mailboxes: Vec<Option<Arc<Mailbox>>>,
     /// For each worker but this one.
@@ -94,6 +96,7 @@ impl WorkerShared {
             expiry: Expiry::new(&plan.graph),
             progress: Progress::default(),
             resume: OnceLock::new(),
+            other_tasks: Mutex::default(),
             mixed_types: OnceLock::new(),
             plan,
             index,
@@ -280,6 +283,11 @@ impl LocalWorker for WorkerShared {
             self.is_draining.store(true, Ordering::Release);
             self.mailboxes().for_each(|mailbox| mailbox.unpark());
         }
+    }
+
+    fn note_tasks(&self, of_another_host: AllTasks) {
+        let is_elsewhere = |(task, _): &(TaskId, _)| self.plan.graph.has(*task) && self.mailbox(*task).is_none();
+        self.other_tasks.lock().extend(of_another_host.into_iter().filter(is_elsewhere));
     }
 
     fn fail(&self, error: Error) {

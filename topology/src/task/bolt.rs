@@ -13,7 +13,7 @@ use super::held::{fail_tracked, with_values};
 use super::inputs::{AnyBolt, Halt, Inputs};
 use super::turn::{Runner, Stride, Turn};
 use super::{Bolt, Collector};
-use crate::counters::{Activity, Trouble};
+use crate::counters::{Activity, Phase, Trouble};
 use crate::data::{Anchor, Batch, BatchReader, Layout, RecordRef, Run, is_in_run, take_record};
 use crate::error::with_causes;
 use crate::graph::Grouping;
@@ -24,6 +24,9 @@ use crate::{BoxError, Error, Result, TaskId, Tuple};
 
 /// A tick that is due waits for no more inputs than this.
 const MAX_INPUTS_BEFORE_TICK: u64 = 32;
+
+/// Inputs that take this long are timed one by one. For quicker ones, reading the clock would cost too much.
+const SLOW_INPUT: Duration = Duration::from_micros(50);
 
 const DAMAGED: &str = "a batch is damaged";
 
@@ -49,6 +52,7 @@ pub(super) struct BoltRunner {
     clock: Rc<Clock>,
     has_timers: bool,
     output_time: OutputTime,
+    is_slow: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,6 +123,8 @@ impl Runner for BoltRunner {
             (_, Some(_)) => Activity::AtMaxHeld,
             (_, None) => Activity::Waiting,
         });
+        // At `max_held`, work that the bolt has handed on is what holds the topology back.
+        self.context.enter(if self.batch.is_some() { Phase::Busy } else { Phase::Idle }, Instant::now());
         let deadlines = [self.ticks.as_ref().map(|ticks| ticks.next), pause, self.clock.deadline()];
         Ok(if is_busy { Turn::Busy } else { Turn::Idle(deadlines.into_iter().flatten().min()) })
     }
@@ -158,6 +164,7 @@ impl BoltRunner {
             batch: None,
             pace,
             ticks,
+            is_slow: false,
             stage: Stage::Running,
         }
     }
@@ -287,16 +294,16 @@ impl BoltRunner {
 
     /// Executes up to `most` inputs. Returns the batch if any are left in it.
     fn execute(&mut self, mut open: OpenBatch, most: u64) -> Result<Option<OpenBatch>> {
-        let Self { bolt, out, context, readers, ticks, .. } = self;
+        let Self { bolt, out, context, readers, ticks, is_slow, .. } = self;
         let (plan, reader) = (context.plan(), readers.entry(open.from).or_default());
         let (sender, show_values) = (plan.graph.component_of(open.from), plan.options().show_values);
         let most = ticks.as_ref().map_or(most, |ticks| most.min(ticks.stride.calls()));
         let mut inputs = Inputs {
             rest: &open.batch.bytes[open.offset..],
-            left: if show_values { 1 } else { most },
+            left: if show_values || *is_slow { 1 } else { most },
             mailbox: &context.mailbox,
         };
-        let calls = context.begin("`execute`");
+        let (calls, executed_before) = (context.begin("`execute`"), context.meter().executed.get());
         while !inputs.rest.is_empty() && inputs.left > 0 {
             let run = reader.next_run(&mut inputs.rest, sender).ok_or(DAMAGED)?;
             if run.is_new_layout {
@@ -321,7 +328,9 @@ impl BoltRunner {
         out.set_time(None);
         open.offset = open.batch.bytes.len() - inputs.rest.len();
         let elapsed = context.end(calls);
-        *context.meter().time.lock() += elapsed.busy;
+        let executed = context.meter().executed.get() - executed_before;
+        context.meter().latency.lock().add(elapsed.busy, executed);
+        *is_slow = elapsed.busy > SLOW_INPUT * executed as u32;
         if let Some(ticks) = ticks {
             ticks.stride.adapt(elapsed.total);
         }

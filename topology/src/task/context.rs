@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::Error;
-use crate::counters::{Activity, TaskMeter};
+use crate::counters::{Activity, Phase, TaskMeter};
 use crate::graph::{Component, Plan};
 use crate::net::LocalWorker;
 use crate::protocol::{Outbox, Packet};
@@ -55,33 +55,40 @@ impl TaskContext {
     /// So of all waiting tasks, the one furthest downstream always has a receiver that can run.
     pub fn wait(&self, deadline: Option<Instant>) -> Result<(), Error> {
         let scheduler = self.scheduler.upgrade().filter(|_| !self.worker.is_stopped()).ok_or_else(Error::aborted)?;
-        let (start, activity) = (Instant::now(), std::mem::take(&mut *self.meter().activity.lock()));
+        let activity = std::mem::take(&mut *self.meter().activity.lock());
+        let phase = self.enter(Phase::Blocked, Instant::now());
         scheduler.run_round(self.component().rank + 1, deadline);
+        self.enter(phase, Instant::now());
         self.set_activity(activity);
-        self.meter().blocked.add(start.elapsed().as_nanos() as u64);
         Ok(())
+    }
+
+    /// Returns the phase that ends.
+    pub fn enter(&self, phase: Phase, now: Instant) -> Phase {
+        self.meter().stopwatch.lock().switch(phase, now)
     }
 
     /// Starts to time calls of this method of the user's.
     pub fn begin(&self, method: &'static str) -> Calls {
         self.set_activity(Activity::Calling(method));
-        Calls { start: Instant::now(), blocked: self.meter().blocked.get() }
+        let (start, mut stopwatch) = (Instant::now(), self.meter().stopwatch.lock());
+        stopwatch.switch(Phase::Busy, start);
+        Calls { start, busy_before: stopwatch.busy() }
     }
 
     /// Returns how long the calls took, and how much of that the task was not blocked.
     pub fn end(&self, calls: Calls) -> Elapsed {
-        let (meter, total) = (self.meter(), calls.start.elapsed());
-        let busy = total.saturating_sub(Duration::from_nanos(meter.blocked.get() - calls.blocked));
-        meter.busy.add(busy.as_nanos() as u64);
-        meter.calls.add(1);
+        self.meter().calls.add(1);
         self.set_activity(Activity::Waiting);
-        Elapsed { total, busy }
+        let (now, mut stopwatch) = (Instant::now(), self.meter().stopwatch.lock());
+        stopwatch.switch(Phase::Idle, now);
+        Elapsed { total: now - calls.start, busy: stopwatch.busy() - calls.busy_before }
     }
 }
 
 pub(super) struct Calls {
     pub start: Instant,
-    blocked: u64,
+    busy_before: Duration,
 }
 
 pub(super) struct Elapsed {

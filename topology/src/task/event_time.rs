@@ -27,6 +27,9 @@ impl OutputTime {
         emitter.send_all()?;
         let context = emitter.context();
         context.worker.progress.advance(Holder::Time(context.mailbox.task), timestamp_of(frontier));
+        if frontier < i64::MAX {
+            *context.meter().watermark.lock() = Some(frontier - 1);
+        }
         self.publisher.note_published(frontier, Instant::now());
         Ok(None)
     }

@@ -16,7 +16,7 @@ use super::spout::SpoutRunner;
 use super::turn::{Runner, Turn};
 use super::{Code, Factory, Task};
 use crate::Result;
-use crate::counters::Activity;
+use crate::counters::{Activity, Phase};
 use crate::dataflow::Holder;
 use crate::error::{panic_message, with_causes};
 use crate::net::LocalWorker;
@@ -73,6 +73,7 @@ fn open(context: TaskContext, code: &Code) -> Result<Box<dyn Runner>> {
         None => Box::new(BoltRunner::new(with_states(&task, |_| Ok(Box::new(Discard) as _))?, emitter)),
     };
     context.set_activity(Activity::Waiting);
+    context.enter(Phase::Idle, Instant::now());
     Ok(runner)
 }
 
@@ -121,6 +122,7 @@ impl Executor {
         let Some(mut runner) = slot.runner.take() else { return };
         slot.epoch.set(END);
         slot.mailbox.close();
+        slot.mailbox.meter.stopwatch.lock().switch(Phase::Absent, Instant::now());
         runner.emitter().close();
         *slot.mailbox.meter.activity.lock() = Activity::Calling("`drop`");
         let dropped = guarded(|| {

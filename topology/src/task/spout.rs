@@ -8,7 +8,7 @@ use super::emitter::Emitter;
 use super::event_time::OutputTime;
 use super::turn::{Runner, Stride, Turn};
 use super::{Next, Spout, SpoutCollector, debug};
-use crate::counters::{Activity, NEXT, Trouble};
+use crate::counters::{Activity, Histogram, NEXT, Phase, Trouble};
 use crate::dataflow::Holder;
 use crate::net::LocalWorker;
 use crate::protocol::{END, NextInput, Outcome, Roots, SpoutTime, Window};
@@ -33,8 +33,8 @@ pub(super) struct SpoutRunner {
     context: TaskContext,
     state: State,
     stride: Stride,
-    /// Since when it has not been asked, for want of room.
-    held_back: Option<Instant>,
+    /// Whether it has not been asked, for want of room.
+    is_held_back: bool,
     refill: Option<Refill>,
     is_stopped_by_holder: bool,
     checkpointing: Checkpointing,
@@ -71,8 +71,8 @@ enum State {
 impl Runner for SpoutRunner {
     fn turn(&mut self) -> Result<Turn> {
         let now = Instant::now();
-        if let Some(since) = self.held_back.take() {
-            self.context.meter().blocked.add((now - since).as_nanos() as u64);
+        if std::mem::take(&mut self.is_held_back) {
+            self.context.enter(Phase::Idle, now);
         }
         self.out.gather_outcomes(now);
         if !self.out.roots.settled.is_empty() {
@@ -97,13 +97,13 @@ impl Runner for SpoutRunner {
         let until = match self.state {
             _ if is_over || self.stage != Stage::Running => None,
             _ if !self.may_emit() => {
-                self.held_back = Some(now);
+                self.hold_back();
                 None
             }
             _ if let Some(refill) =
                 self.refill.filter(|it| self.out.roots.len() > it.at_open && now < it.at_latest) =>
             {
-                self.held_back = Some(now);
+                self.hold_back();
                 Some(refill.at_latest)
             }
             State::Idle { until, .. } if now < until && !is_woken => Some(until),
@@ -147,10 +147,15 @@ impl SpoutRunner {
             context,
             state: State::Ready,
             stride: Stride::up_to(MAX_CALLS),
-            held_back: None,
+            is_held_back: false,
             refill: None,
             is_stopped_by_holder: false,
         }
+    }
+
+    fn hold_back(&mut self) {
+        self.is_held_back = true;
+        self.context.enter(Phase::Blocked, Instant::now());
     }
 
     /// Time stands still during a checkpoint, so that all of a bolt's tasks save their state at the same watermark.
@@ -257,7 +262,7 @@ impl SpoutRunner {
 
     fn deliver_outcomes(&mut self) -> Result<()> {
         let (context, meter) = (&self.context, self.context.meter());
-        let (calls, mut time) = (context.begin("`ack` or `fail`"), Duration::ZERO);
+        let (calls, mut latencies) = (context.begin("`ack` or `fail`"), Histogram::default());
         if let Some(time) = &mut self.out.time {
             self.out.roots.settled.iter().for_each(|(id, outcome)| time.note_outcome(*id, outcome, calls.start));
         }
@@ -265,7 +270,7 @@ impl SpoutRunner {
             let cause = match outcome {
                 Outcome::Acked { latency } => {
                     meter.acked.add(1);
-                    time += latency;
+                    latencies.add(latency, 1);
                     None
                 }
                 Outcome::Failed { task, cause } => {
@@ -288,7 +293,8 @@ impl SpoutRunner {
             }
         }
         context.end(calls);
-        *meter.time.lock() += time;
+        let mut all = meter.latency.lock();
+        *all = all.plus(&latencies);
         // The spout may have a replay now, or room in a window of its own.
         self.state = State::Ready;
         Ok(())

@@ -181,10 +181,16 @@ impl Worker {
         for mailbox in shared.mailboxes() {
             let component = shared.plan.graph.component_of(mailbox.task);
             if !component.is_sink() {
-                snapshot.add_task(component, &mailbox.meter, mailbox.queued());
+                snapshot.add_task(component, mailbox.task, &mailbox.meter, mailbox.queued(), now);
             }
         }
-        shared.tell_launcher(WorkerMessage::Counters(snapshot));
+        if shared.plan.options().cluster.is_some() {
+            if !shared.is_stopped() {
+                shared.links().for_each(|link| link.send_tasks(&snapshot.tasks));
+            }
+            snapshot.tasks.extend(shared.other_tasks.lock().clone());
+        }
+        shared.tell_launcher(WorkerMessage::Counters(Box::new(snapshot)));
     }
 
     fn tear_down(&mut self, cause: &Error) {
