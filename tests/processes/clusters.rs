@@ -2,69 +2,47 @@
 
 use std::io::Write;
 use std::net::TcpStream;
-use std::process::Command;
 
 use rustix::process::Signal;
 use tuplewire_tests::{assert_mentions, eventually};
 
+use crate::hosts::{Hosts, secret_file};
 use crate::program::{Program, address, scenario, signal, start};
 
 fn host(hosts: &[String], index: usize, arguments: &str) -> Program {
     scenario(&format!("endless {arguments} --tuplewire-hosts {} --tuplewire-index {index}", hosts.join(",")))
 }
 
-fn secret_file(secret: &str) -> (tempfile::NamedTempFile, String) {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, secret).unwrap();
-    let flag = format!("--tuplewire-secret-file={}", file.path().display());
-    (file, flag)
-}
-
-/// Three network namespaces on a bridge that lies in the first, so that the machine's own network is untouched.
-struct Namespaces([String; 3]);
-
-impl Namespaces {
-    fn new() -> Option<Self> {
-        let ip = |arguments: String| {
-            Command::new("ip").args(arguments.split(' ')).output().ok().filter(|run| run.status.success())
-        };
-        let all = Self([0, 1, 2].map(|index| format!("tuplewire-{}-{index}", std::process::id())));
-        let hub = &all.0[0];
-        all.0.iter().try_for_each(|name| ip(format!("netns add {name}")).map(drop))?;
-        ip(format!("-n {hub} link add name bridge0 up type bridge"))?;
-        for (index, name) in all.0.iter().enumerate() {
-            ip(format!("-n {hub} link add name port{index} type veth peer name own netns {name}"))?;
-            ip(format!("-n {hub} link set port{index} master bridge0 up"))?;
-            ip(format!("-n {name} address add 10.0.0.{}/24 dev own", index + 1))?;
-            ip(format!("-n {name} link set own up"))?;
-        }
-        Some(all)
-    }
-}
-
-impl Drop for Namespaces {
-    fn drop(&mut self) {
-        self.0.iter().for_each(|name| drop(Command::new("ip").args(["netns", "delete", name]).output()));
-    }
-}
-
 #[test]
 fn three_hosts_that_start_in_any_order_count_as_one_worker_does() {
     let (word_count, text) = (env!("CARGO_BIN_EXE_word_count"), concat!(env!("CARGO_MANIFEST_DIR"), "/../LICENSE"));
-    let (namespaces, (_file, secret)) = (Namespaces::new(), secret_file("open sesame\r\n"));
-    println!("in network namespaces: {}", namespaces.is_some());
-    let hosts = [1, 2, 3].map(|last| if namespaces.is_some() { format!("10.0.0.{last}:7400") } else { address() });
-    let mut programs = [2, 0, 1].map(|index| {
-        let arguments =
-            [word_count, text, &secret, "--tuplewire-hosts", &hosts.join(","), &format!("--tuplewire-index={index}")];
-        match &namespaces {
-            Some(Namespaces(names)) => start("ip", ["netns", "exec", &names[index]].into_iter().chain(arguments)),
-            None => start(word_count, &arguments[1..]),
-        }
-    });
+    let (hosts, (_file, secret)) = (Hosts::new(), secret_file("open sesame\r\n"));
+    let mut programs = [2, 0, 1].map(|index| hosts.launch(index, &[word_count, text, &secret]));
     let alone = start(word_count, [text, "--workers=1"]).succeeds();
     assert_eq!(programs.each_mut().map(Program::succeeds), ["", &alone, ""]);
     assert_mentions(alone, ["1\tMIT\n"]);
+}
+
+#[test]
+#[ignore = "needs `tcpdump`, and the right to make network namespaces"]
+fn a_capture_has_no_word_of_the_input_unless_encryption_is_off() {
+    let (word_count, text) = (env!("CARGO_BIN_EXE_word_count"), concat!(env!("CARGO_MANIFEST_DIR"), "/../LICENSE"));
+    let (hosts, (_file, secret)) = (Hosts::new(), secret_file("open sesame"));
+    let input = std::fs::read_to_string(text).unwrap();
+    // A short one could be there by chance. The first bytes of a handshake say whose it is.
+    let words: Vec<_> = input.split_whitespace().filter(|word| word.len() > 5 && *word != "tuplewire").collect();
+    for flags in [&[][..], &["--tuplewire-encryption=false"]] {
+        let command = ["tcpdump", "-i", "bridge0", "-Z", "root", "-n", "-l", "-A", "--immediate-mode", "tcp port 7400"];
+        let capture = hosts.run(0, &command);
+        capture.warns("listening on");
+        let mut programs = [0, 1, 2].map(|index| hosts.launch(index, &[&[word_count, text, &secret], flags].concat()));
+        assert_mentions(&programs.each_mut().map(Program::succeeds)[0], ["1\tMIT\n"]);
+        let packets =
+            eventually("the ends of the links", || Some(capture.stdout()).filter(|it| it.matches("[F").count() >= 6));
+        let seen = words.iter().filter(|word| packets.contains(*word)).count();
+        assert!(if flags.is_empty() { seen == 0 } else { seen > words.len() / 2 }, "{seen} of {}", words.len());
+        assert!(!packets.contains("sesame"));
+    }
 }
 
 #[test]

@@ -6,9 +6,11 @@ mod clusters;
 mod examples;
 mod faults;
 mod fixes;
+mod hosts;
 mod launching;
 mod links;
 mod program;
+mod upgrades;
 mod warnings;
 mod word_count;
 

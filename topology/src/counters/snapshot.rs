@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use tuplewire_derive::Codec;
 
 use super::{AllTasks, TaskCounts, TaskMeter, Times, Trouble};
-use crate::graph::Component;
+use crate::graph::{Component, Graph};
 use crate::{StreamRef, TaskId};
 
 /// The counters of one component, over all its tasks.
@@ -221,6 +221,22 @@ impl Snapshot {
         self.stalls.clear();
         self.stop = None;
         self
+    }
+
+    /// The types in the keys that the tasks have sent or been given.
+    pub fn all_key_types(&self, graph: &Graph) -> BTreeSet<String> {
+        let mut all: BTreeSet<_> = self.key_types.values().flatten().flat_map(|(_, types)| types.clone()).collect();
+        for (component, stream, types) in self.traffic.keys() {
+            let streams = graph.find(component).into_iter().flat_map(|component| &component.streams);
+            for stream in streams.filter(|it| it.id.stream == *stream) {
+                let is_key =
+                    |field| stream.subscribers.iter().filter_map(|(_, by)| by.key()).any(|key| key.contains(field));
+                all.extend(
+                    stream.fields.iter().zip(types).filter(|(field, _)| is_key(field)).map(|(_, name)| name.clone()),
+                );
+            }
+        }
+        all
     }
 
     pub fn load(&self) -> BTreeMap<String, Load> {

@@ -148,7 +148,7 @@ fn compare(
     if ours.layout != theirs.layout {
         let lines =
             difference((&format!("worker {}", me.index), &ours.layout), (&format!("worker {peer}"), &theirs.layout));
-        return Ok(Err(format!("run one topology and config everywhere:{lines}")));
+        return Ok(Err(format!("run one build and config everywhere:{lines}")));
     }
     if ours.types == theirs.types {
         return Ok(Ok(OtherVersions::default()));

@@ -10,6 +10,7 @@ use tuplewire_derive::Codec;
 
 use super::manifest::{difference, lines_of};
 use crate::data::emitted_types;
+use crate::graph::quoted;
 
 /// The user's types that a worker may send, apart from those that travel only inside them.
 pub(super) struct SentTypes {
@@ -49,7 +50,7 @@ pub(super) struct Judge<'a> {
     pub registry: &'a Registry,
     pub me: usize,
     pub peer: usize,
-    /// The types of the keys that its bolts have been given.
+    /// The types of the keys that it has met.
     pub key_types: &'a BTreeSet<String>,
     pub allows_field_loss: bool,
 }
@@ -130,17 +131,18 @@ impl Judge<'_> {
             Ok(changes) => changes,
             Err(refusal) => return Some(refusal.replace("\n-", "")),
         };
-        let listed = |class| {
-            let of_class = changes.iter().filter(|change| change.class == class);
-            of_class.map(|change| format!("{}: {}", change.path, change.what)).collect::<Vec<_>>().join(", ")
-        };
+        let of_class = |class| changes.iter().filter(move |change| change.class == class);
         let name = reader.root.to_string();
         let is_key = |key: &String| key.parse().is_ok_and(|key: Shape| key.names().contains(&name.as_str()));
         match Class::of(changes) {
-            Class::Breaking => Some(format!("{}; stop all hosts for this upgrade", listed(Class::Breaking))),
+            Class::Breaking => {
+                let listed = Vec::from_iter(of_class(Class::Breaking).map(|it| format!("{}: {}", it.path, it.what)));
+                Some(format!("{}; stop all hosts for this upgrade", listed.join(", ")))
+            }
             _ if self.key_types.iter().any(is_key) => Some(KEY_DIFFERS.to_owned()),
             Class::Lossy if !self.allows_field_loss => {
-                Some(format!("{}; set `tuplewire.allow_field_loss` to accept that", listed(Class::Lossy)))
+                let paths = quoted(of_class(Class::Lossy).map(|change| &change.path));
+                Some(format!("it would drop {paths}; set `tuplewire.allow_field_loss` to accept that"))
             }
             Class::Lossy | Class::Compatible => None,
         }

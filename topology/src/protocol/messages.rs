@@ -53,6 +53,6 @@ pub(crate) struct Invitation {
     pub has_run: bool,
     /// Whether a host has left, and is waited for without a limit.
     pub awaits_return: bool,
-    /// The types of the keys that the earlier workers' bolts were given.
+    /// The types of the keys that the earlier workers have sent or been given.
     pub key_types: BTreeSet<String>,
 }

@@ -91,14 +91,17 @@ impl OutputStream {
         if self.layout.is_some() {
             return Ok(());
         }
-        let (limits, mixed) = (context.plan().registry.limits(), context.worker.mixed_types.get());
-        mixed.into_iter().try_for_each(|mixed| self.routers.iter().try_for_each(|it| it.check_key(entries, mixed)))?;
+        let limits = context.plan().registry.limits();
         let keys: Vec<_> =
             self.routers.iter().map(|router| router.key_hashers(entries, limits)).collect::<Result<_, _>>()?;
         let types = entries.iter().map(|entry| ValueType::new(entry.name, entry.header));
         let layout = Layout { stream: self.position, types: types.collect() };
         let description = tuplewire_core::to_vec(&layout).map_err(|why| why.to_string())?;
         let (number, meter) = context.meter().add_layout(&layout);
+        // The meter has told the launcher of the key by now, so after a restart that other host is refused.
+        if let Some(mixed) = context.worker.mixed_types.get() {
+            self.routers.iter().try_for_each(|router| router.check_key(entries, mixed))?;
+        }
         let is_plain = !context.plan().graph.is_collected(self.declaration(context)) && !context.plan().options().debug;
         let shortcut = match (&self.routers[..], &keys[..]) {
             ([router], [key]) if is_plain => router.shortcut(key),
