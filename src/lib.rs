@@ -31,6 +31,7 @@
 //! | `stream` | yes | The `stream` module: files and sockets that describe their own schemas, and a schema store in a directory |
 //! | `tokio`, `zstd` | no | For streams: a codec for `tokio_util`, and Zstandard compression |
 //! | `config` | with `topology` | `Settings`, from YAML, the environment or flags |
+//! | `dashboard` | no | A port with a live page of the topology, `/metrics` and `/healthz` |
 //! | `check` | no | The `check` module: the one test that guards every type |
 //! | `json` | no | The `json` module: any value, message or record as JSON, and back |
 //! | `kafka-serializers` | no | Java's serializers and partitioner in the `kafka` module, in pure Rust |

@@ -2,6 +2,8 @@
 
 mod building;
 mod configuring;
+mod dashboard;
+mod encryption;
 mod failures;
 mod fixes;
 mod flow;
@@ -9,6 +11,7 @@ mod observing;
 mod timeouts;
 mod tuples;
 mod value_fields;
+mod versions;
 mod waking;
 
 mod scenarios {

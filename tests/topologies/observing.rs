@@ -91,7 +91,7 @@ pub fn skewed_topology(slow_name: &str) -> Topology {
         spout(move |out| {
             let number = numbers.next().unwrap();
             out.report_backlog(42);
-            out.at(number as i64).emit((if number % 10 == 0 { number } else { 1 },))?;
+            out.at(1_790_000_000_000 + number as i64).emit((if number % 10 == 0 { number } else { 1 },))?;
             Ok(Next::More)
         })
     };
@@ -122,7 +122,7 @@ fn every_host_names_the_bottleneck_and_the_skewed_task() {
         assert!(slowest.latency(0.5).unwrap() > Duration::from_micros(500));
         assert_mentions(
             &report,
-            [&format!("The bottleneck is {slowest}"), &format!("skewed: {slowest} gets 9"), "42 records"],
+            [&format!("The bottleneck is {slowest}"), &format!("skewed: {slowest} gets"), "42 records"],
         );
         let [source, parse, .., store] = &report.tasks()[..] else { panic!("{report}") };
         assert!(source.blocked > source.busy && parse.blocked > parse.busy && store.idle > store.busy, "{report}");

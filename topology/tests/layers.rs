@@ -33,7 +33,7 @@ fn sources() -> BTreeMap<String, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let entries = |path: &Path| path.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>();
     let files = entries(&root).into_iter().flat_map(|path| if path.is_dir() { entries(&path) } else { vec![path] });
-    let sources = files.map(|file| {
+    let sources = files.filter(|file| file.extension().is_some_and(|it| it == "rs")).map(|file| {
         let text = std::fs::read_to_string(&file).unwrap();
         let lines = text.split("]\nmod tests").next().unwrap().lines();
         let code: Vec<_> = lines.filter(|line| !line.trim_start().starts_with("//")).collect();

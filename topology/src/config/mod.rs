@@ -202,6 +202,13 @@ impl Config {
         self
     }
 
+    /// Serves a live page of the topology, `/metrics` and `/healthz`, to anybody who can reach `address`. That is a
+    /// `host:port`, or only a port on loopback. It needs the feature `dashboard`. Default: no server.
+    pub fn dashboard(mut self, address: impl ToString) -> Self {
+        self.options.dashboard = Some(address.to_string());
+        self
+    }
+
     /// Applies tuplewire's keys in `settings`, and hands all of them to the components.
     ///
     /// # Errors

@@ -38,6 +38,8 @@ pub(crate) struct Options {
     pub show_values: bool,
     pub debug: bool,
     pub progress: bool,
+    /// A port, or `host:port`.
+    pub dashboard: Option<String>,
     pub checkpoint_dir: Option<PathBuf>,
     pub checkpoint_interval: Option<Duration>,
     pub checkpoint_timeout: Duration,
@@ -92,6 +94,7 @@ impl Default for Options {
             show_values: false,
             debug: false,
             progress: true,
+            dashboard: None,
             checkpoint_dir: None,
             checkpoint_interval: None,
             checkpoint_timeout: Duration::from_secs(600),
@@ -131,6 +134,7 @@ impl Options {
         self.allow_state_loss = settings.get("tuplewire.allow_state_loss")?.unwrap_or(self.allow_state_loss);
         self.allow_field_loss = settings.get("tuplewire.allow_field_loss")?.unwrap_or(self.allow_field_loss);
         self.leave_on_sigterm = settings.get("tuplewire.leave_on_sigterm")?.unwrap_or(self.leave_on_sigterm);
+        self.dashboard = settings.get("tuplewire.dashboard")?.or(self.dashboard.take());
         self.tracking = settings.get("tuplewire.tracking")?.unwrap_or(self.tracking);
         for (name, number) in tuplewire_config::internal::pairs(settings, "tuplewire.parallelism")? {
             let executors = number.trim().parse();
@@ -222,6 +226,10 @@ impl Options {
         require(
             self.certificates.is_none() || (self.encryption != Some(false) && self.cluster.is_some()),
             &"certificates are for a cluster that has encryption; give the hosts, and do not turn `encryption` off",
+        )?;
+        require(
+            cfg!(feature = "dashboard") || self.dashboard.is_none(),
+            &"the dashboard needs tuplewire's feature `dashboard`, which this build lacks",
         )?;
         let Some(Cluster { hosts, index }) = &self.cluster else {
             return require(

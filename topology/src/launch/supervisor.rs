@@ -81,10 +81,13 @@ impl Supervisor {
     }
 
     pub fn run<P: WorkerPool>(mut self) -> Result<Report, Error> {
-        let mut displays = Displays::new(P::ARE_PROCESSES && self.plan.options().progress);
-        let outcome = self.run_in_directory::<P>(&mut displays);
-        let totals = self.watch.state.lock().report.totals.clone();
-        self.publish(totals, &mut displays, true);
+        let displays = Displays::new(&self.watch.state.lock().report, P::ARE_PROCESSES);
+        let outcome = displays.and_then(|mut displays| {
+            let outcome = self.run_in_directory::<P>(&mut displays);
+            let totals = self.watch.state.lock().report.totals.clone();
+            self.publish(totals, &mut displays, None);
+            outcome
+        });
         self.watch.state.lock().is_over = true;
         self.watch.changed.notify_all();
         outcome.map(|()| match Arc::try_unwrap(self.watch) {
@@ -180,7 +183,7 @@ impl Supervisor {
             }
             if published.elapsed() >= REPORT_INTERVAL || attempt.is_over() {
                 published = Instant::now();
-                self.publish(attempt.totals(&earlier), displays, false);
+                self.publish(attempt.totals(&earlier), displays, Some(&attempt));
             }
         }
         Ok(attempt)
@@ -248,13 +251,12 @@ impl Supervisor {
     }
 
     fn invitation(&self, addresses: Vec<String>) -> Result<Invitation, Error> {
-        let key_types = self.watch.state.lock().report.totals.key_types.clone();
         Ok(Invitation {
             addresses,
             secret: self.secret()?,
             has_run: self.has_run && self.plan.options().cluster.is_some(),
             awaits_return: self.awaits_return,
-            key_types: key_types.into_values().flatten().flat_map(|(_, types)| types).collect(),
+            key_types: self.watch.state.lock().report.totals.all_key_types(&self.plan.graph),
         })
     }
 
@@ -270,7 +272,9 @@ impl Supervisor {
         Ok(secret)
     }
 
-    fn publish(&mut self, totals: Snapshot, displays: &mut Displays, is_last: bool) {
+    /// There is no attempt when the run is over.
+    fn publish(&mut self, totals: Snapshot, displays: &mut Displays, attempt: Option<&Attempt>) {
+        let is_last = attempt.is_none();
         for warning in self.warnings.due(&totals, Instant::now(), is_last) {
             displays.warn(warning);
         }
@@ -282,6 +286,6 @@ impl Supervisor {
         } else {
             displays.look_back(report, Instant::now());
         }
-        displays.show(report);
+        displays.show(report, attempt.is_some_and(Attempt::is_running));
     }
 }

@@ -7,8 +7,11 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Report;
+#[cfg(feature = "dashboard")]
+use super::dashboard::Dashboard;
 use super::recorder::Recorded;
 use super::samples::metrics_of;
+use crate::Error;
 use crate::counters::AllTasks;
 
 /// What is shown as live is about so many seconds.
@@ -18,19 +21,31 @@ pub(crate) struct Displays {
     /// It draws nothing unless standard error is a terminal.
     progress: Option<ProgressBar>,
     recorded: Recorded,
+    #[cfg(feature = "dashboard")]
+    dashboard: Option<Dashboard>,
     /// The tasks' counters, once a second.
     history: VecDeque<(Instant, AllTasks)>,
 }
 
 impl Displays {
-    pub fn new(with_progress: bool) -> Self {
+    pub fn new(report: &Report, are_processes: bool) -> Result<Self, Error> {
+        let options = report.plan.options();
+        let with_progress = are_processes && options.progress;
         let style = || ProgressStyle::with_template("{msg}").expect("the template is valid");
         let progress =
             with_progress.then(|| ProgressBar::no_length().with_style(style()).with_finish(ProgressFinish::AndClear));
-        Self { progress, recorded: Recorded::default(), history: VecDeque::new() }
+        Ok(Self {
+            progress,
+            recorded: Recorded::default(),
+            #[cfg(feature = "dashboard")]
+            dashboard: options.dashboard.as_ref().map(|address| Dashboard::start(address, report)).transpose()?,
+            history: VecDeque::new(),
+        })
     }
 
     pub fn warn(&self, message: impl Display) {
+        #[cfg(feature = "dashboard")]
+        self.dashboard.iter().for_each(|dashboard| dashboard.warn(message.to_string()));
         match &self.progress {
             Some(table) => table.suspend(|| tuplewire_core::warn(message)),
             None => tuplewire_core::warn(message),
@@ -47,7 +62,10 @@ impl Displays {
         }
     }
 
-    pub fn show(&mut self, report: &Report) {
+    #[cfg_attr(not(feature = "dashboard"), expect(unused_variables))]
+    pub fn show(&mut self, report: &Report, is_running: bool) {
+        #[cfg(feature = "dashboard")]
+        self.dashboard.iter().for_each(|dashboard| dashboard.show(report, is_running));
         if let Some(progress) = self.progress.as_ref().filter(|progress| !progress.is_hidden()) {
             progress.set_message(report.to_string());
         }

@@ -1,8 +1,16 @@
 //! Seeing what runs: the report, warnings, live displays and the picture.
 
+#[cfg(feature = "dashboard")]
+mod dashboard;
 mod display;
+#[cfg(feature = "dashboard")]
+mod drawing;
 mod mermaid;
+#[cfg(feature = "dashboard")]
+mod page;
 mod pending_rows;
+#[cfg(feature = "dashboard")]
+mod prometheus;
 mod recorder;
 mod report;
 mod rows;

@@ -49,6 +49,17 @@ impl Report {
         }
     }
 
+    #[cfg(feature = "dashboard")]
+    pub(super) fn without_rows(&self) -> Self {
+        Self {
+            plan: self.plan.clone(),
+            rows: Rows::new(&self.plan),
+            totals: self.totals.clone(),
+            earlier_tasks: self.earlier_tasks.clone(),
+            ..*self
+        }
+    }
+
     pub(crate) fn add_rows(&mut self, source: TaskId, batch: &[u8]) -> Result<(), Error> {
         self.rows
             .add(&self.plan, source, batch)

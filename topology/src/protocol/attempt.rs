@@ -219,6 +219,11 @@ impl Attempt {
         self.stop() >= Some(Stop::Leave)
     }
 
+    /// Whether the tasks run, with no end in sight.
+    pub fn is_running(&self) -> bool {
+        self.has_started() && self.draining.is_none() && self.failure.is_none()
+    }
+
     /// Whether the launcher is to wait for a host that has left. `was_waiting` says that it did so in this attempt.
     ///
     /// That is no restart. A failure of another host does not change it, nor does a newcomer that fails before the
