@@ -41,7 +41,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Job {
-    /// The word count beside timely, with and without tracking
+    /// The word count beside timely, with and without tracking and encryption
     Throughput,
     /// 1 to 16 workers, and five times the input
     Growth,
@@ -90,12 +90,18 @@ fn throughput(files: &[PathBuf], words: u64) -> Result<()> {
         });
         commands.collect()
     };
-    let contenders: [(&str, &dyn Fn() -> Vec<Command>); 5] = [
+    let encrypted = || {
+        let mut command = example(2, files);
+        command.arg("--tuplewire-encryption=true");
+        vec![command]
+    };
+    let contenders: [(&str, &dyn Fn() -> Vec<Command>); 6] = [
         ("The ceiling: timely with batches of bytes", &|| timely("batches")),
         ("The same job in tuplewire", &|| vec![this(&["count", "untracked"], files)]),
         ("The same job, every line tracked", &|| vec![this(&["count", "tracked"], files)]),
         ("The `word_count` example", &|| vec![example(2, files)]),
         ("timely with `String` records", &|| timely("strings")),
+        ("The `word_count` example, encrypted", &encrypted),
     ];
     let runs: Vec<_> = (0..RUNS).map(|_| contenders.map(|(_, commands)| measure(commands()))).collect();
     assert!(runs.iter().flatten().all(|run| run.first_column_sum() == words), "a contender has lost words");
@@ -105,6 +111,7 @@ fn throughput(files: &[PathBuf], words: u64) -> Result<()> {
         println!("| {name} | {:.1} | {:.2} |", rate(index), rate(index) / rate(0));
     }
     println!("\nTracked keeps {:.2} of untracked.", rate(2) / rate(1));
+    println!("Encryption costs the example {:.1}%.", 100.0 * (1.0 - rate(5) / rate(3)));
     Ok(())
 }
 
