@@ -19,7 +19,10 @@ pub fn read_file(path: &Path) -> io::Result<String> {
     if let Some(text) = tuplewire_core::internal::launchers_copy(path) {
         return Ok(text);
     }
-    let text = io::read_to_string(File::open(path)?.take(MAX_SIZE as u64 + 1))?;
+    let text = io::read_to_string(File::open(path)?.take(MAX_SIZE as u64 + 1)).map_err(|why| match why.kind() {
+        io::ErrorKind::InvalidData => io::Error::new(why.kind(), "it is not in UTF-8; save it in that encoding"),
+        _ => why,
+    })?;
     READ.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), text.clone());
     Ok(text)
 }

@@ -3,6 +3,7 @@
 use tuplewire_core::internal::nearest;
 
 pub const PREFIX: &str = "tuplewire.";
+pub const PARALLELISM: &str = "tuplewire.parallelism";
 
 /// Each key after [`PREFIX`], and Storm's key for the same thing.
 const KEYS: &[(&str, Option<&str>)] = &[
@@ -44,17 +45,61 @@ const KEYS: &[(&str, Option<&str>)] = &[
 const STORM_FAMILIES: &[&str] =
     &["topology", "storm", "nimbus", "supervisor", "worker", "ui", "logviewer", "drpc", "pacemaker", "zmq", "java"];
 
+/// How Storm's other keys start. Users have keys such as `client.name` too, so the first segment does not tell.
+const STORM_STEMS: &[&str] = &[
+    "backpressure.disruptor.",
+    "blacklist.scheduler.",
+    "blobstore.",
+    "client.blobstore.",
+    "dev.zookeeper.",
+    "executor.metrics.",
+    "isolation.scheduler.",
+    "logs.groups",
+    "logs.users",
+    "multitenant.scheduler.",
+    "num.stat.buckets",
+    "resource.aware.scheduler.",
+    "scheduler.config.",
+    "scheduler.display.",
+    "scheduling.timeout.",
+    "task.credentials.",
+    "task.heartbeat.",
+    "task.refresh.",
+    "transactional.zookeeper.",
+];
+
+const ACKERS: &str = "topology.acker.executors";
+
 pub enum Key {
     /// One of [`KEYS`], with the prefix.
     Ours(String),
+    /// Storm's spelling of this key of ours.
+    Storms(String),
+    /// Storm's number of ackers, which says whether tuples are tracked.
+    Ackers,
+    /// The entry of this component in [`PARALLELISM`].
+    Parallelism(String),
     /// Storm's, with no meaning here.
     Ignored,
     /// The user's own.
     Other,
 }
 
+impl Key {
+    /// Whether tuplewire reads it.
+    pub fn is_read(&self) -> bool {
+        !matches!(self, Self::Ignored | Self::Other)
+    }
+}
+
 pub fn names() -> impl Iterator<Item = &'static str> {
     KEYS.iter().map(|(name, _)| *name)
+}
+
+/// Whether keys that tuplewire reads can be nested under this one.
+pub fn is_heading(key: &str) -> bool {
+    let start = format!("{}.", key.trim().to_lowercase());
+    KEYS.iter().filter_map(|(_, storm)| *storm).chain([PREFIX, ACKERS]).any(|read| read.starts_with(&start))
 }
 
 /// The refusal of a name after [`PREFIX`] that is not among `known`.
@@ -67,12 +112,23 @@ pub fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
 }
 
 pub fn classify(key: &str) -> Result<Key, String> {
-    let key = key.trim().to_lowercase();
-    let own = key.strip_prefix(PREFIX).map(|name| name.replace('-', "_"));
-    match KEYS.iter().find(|(name, storm)| own.as_deref() == Some(name) || *storm == Some(&key)) {
-        Some((name, _)) => Ok(Key::Ours(format!("{PREFIX}{name}"))),
-        None if let Some(name) = key.strip_prefix(PREFIX) => Err(unknown(name, names())),
-        None if key.split_once('.').is_some_and(|(family, _)| STORM_FAMILIES.contains(&family)) => Ok(Key::Ignored),
-        None => Ok(Key::Other),
+    // A component's name keeps its case and its dashes.
+    if let Some((start, rest)) = key.trim().split_at_checked(PARALLELISM.len())
+        && let Some(name) = rest.strip_prefix('.').filter(|name| !name.is_empty())
+        && start.eq_ignore_ascii_case(PARALLELISM)
+    {
+        return Ok(Key::Parallelism(name.to_owned()));
     }
+    let key = key.trim().to_lowercase();
+    if let Some(name) = key.strip_prefix(PREFIX) {
+        let own = names().find(|own| *own == name.replace('-', "_"));
+        return own.map(|own| Key::Ours(format!("{PREFIX}{own}"))).ok_or_else(|| unknown(name, names()));
+    }
+    Ok(match KEYS.iter().find(|(_, storm)| *storm == Some(&key)) {
+        Some((name, _)) => Key::Storms(format!("{PREFIX}{name}")),
+        None if key == ACKERS => Key::Ackers,
+        None if key.split_once('.').is_some_and(|(family, _)| STORM_FAMILIES.contains(&family)) => Key::Ignored,
+        None if STORM_STEMS.iter().any(|stem| key.starts_with(stem)) => Key::Ignored,
+        None => Key::Other,
+    })
 }

@@ -1,9 +1,13 @@
 //! Settings for tuplewire. Depend on the `tuplewire` crate, which re-exports them.
 
 mod files;
+mod flatten;
 mod keys;
 mod registration;
+mod scalars;
 mod sources;
+mod storm;
+mod yaml;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -12,7 +16,7 @@ use std::str::FromStr;
 use serde_json::Value;
 use tuplewire_core::{Error, ErrorKind, Result};
 
-use crate::keys::Key;
+use crate::keys::{Key, PARALLELISM};
 
 /// What a launcher needs to hand its settings to its workers. Not public API.
 #[doc(hidden)]
@@ -22,14 +26,13 @@ pub mod internal {
 
     /// The entries of a map, or of text such as `a=1,b=2`.
     pub fn pairs(settings: &Settings, key: &str) -> Result<Vec<(String, String)>> {
-        if let Some(serde_json::Value::Object(map)) = settings.value(key)? {
-            return map.iter().map(|(name, value)| Ok((name.clone(), super::scalar(key, value)?))).collect();
-        }
-        let pair = |item: String| match item.rsplit_once('=') {
-            Some((name, value)) => Ok((name.trim().to_owned(), value.to_owned())),
-            None => Err(invalid(format_args!("`{key}` needs a map, or items such as `name=2`, and has {item:?}"))),
-        };
-        settings.list(key)?.into_iter().map(pair).collect()
+        let entries = settings.entries(key)?.into_iter();
+        entries.map(|(name, value)| super::scalar(&format!("{key}.{name}"), &value).map(|text| (name, text))).collect()
+    }
+
+    /// Whether `tuplewire.workers` was given under Storm's key, and so yields to a list of hosts.
+    pub fn has_storms_workers(settings: &Settings) -> bool {
+        settings.has_storms_workers
     }
 
     pub fn settings_to_text(settings: &Settings) -> String {
@@ -37,7 +40,7 @@ pub mod internal {
     }
 
     pub fn settings_from_text(text: &str) -> Result<Settings> {
-        Ok(Settings { values: serde_json::from_str(text).map_err(invalid)? })
+        Ok(Settings { values: serde_json::from_str(text).map_err(invalid)?, has_storms_workers: false })
     }
 }
 
@@ -45,9 +48,11 @@ pub mod internal {
 ///
 /// Tuplewire's keys start with `tuplewire.`, and Storm's keys for the same things are read too.
 /// Any other key is yours, for your components to read.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Settings {
+    /// Every single value is null, or its text as it was typed.
     values: BTreeMap<String, Value>,
+    has_storms_workers: bool,
 }
 
 impl Settings {
@@ -61,20 +66,18 @@ impl Settings {
     /// # Errors
     /// If the key starts with `tuplewire.` and is not one of tuplewire's.
     pub fn set(mut self, key: &str, value: impl Display) -> Result<Self> {
-        self.values.insert(stored_key(key)?, Value::String(value.to_string()));
+        self.insert(key, Value::String(value.to_string()))?;
         Ok(self)
     }
 
     /// The value of a key, parsed. `None` if it is missing or null.
     ///
+    /// A `String` gets the value as it was typed. Numbers and `bool` also take YAML's spellings, such as `0x1F` and `yes`.
+    ///
     /// # Errors
     /// If the value is a list or a map, or does not parse.
     pub fn get<T: FromStr<Err: Display>>(&self, key: &str) -> Result<Option<T>> {
-        let Some(value) = self.value(key)? else { return Ok(None) };
-        let text = scalar(key, value)?;
-        // The second try is for `True` and ` 3 `, which a string would rather keep as they are.
-        let parsed = text.parse().or_else(|_| text.trim().to_lowercase().parse());
-        parsed.map(Some).map_err(|why| invalid(format_args!("`{key}` cannot be {text:?}: {why}")))
+        self.value(key)?.map(|value| parse(key, &value)).transpose()
     }
 
     /// The items of a list, or of text with commas. Empty if the key is missing or null.
@@ -85,7 +88,7 @@ impl Settings {
         match self.value(key)? {
             None => Ok(Vec::new()),
             Some(Value::Array(items)) => items.iter().map(|item| scalar(key, item)).collect(),
-            Some(text) => Ok(split(&scalar(key, text)?).map(str::to_owned).collect()),
+            Some(text) => Ok(split(&scalar(key, &text)?).map(str::to_owned).collect()),
         }
     }
 
@@ -94,24 +97,63 @@ impl Settings {
         self.values.keys().map(String::as_str)
     }
 
-    fn value(&self, key: &str) -> Result<Option<&Value>> {
-        Ok(self.values.get(&stored_key(key)?).filter(|value| !value.is_null()))
+    fn value(&self, key: &str) -> Result<Option<Value>> {
+        let value = match keys::classify(key).map_err(invalid)? {
+            Key::Ours(own) | Key::Storms(own) => self.values.get(&own).cloned(),
+            Key::Parallelism(name) => self.entries(PARALLELISM)?.remove(&name),
+            Key::Ackers | Key::Ignored | Key::Other => self.values.get(key).cloned(),
+        };
+        Ok(value.filter(|value| !value.is_null()))
+    }
+
+    fn entries(&self, key: &str) -> Result<BTreeMap<String, Value>> {
+        if let Some(Value::Object(map)) = self.value(key)? {
+            return Ok(map.into_iter().collect());
+        }
+        let entry = |item: String| match item.rsplit_once('=') {
+            Some((name, value)) => Ok((name.trim().to_owned(), value.into())),
+            None => Err(invalid(format_args!("`{key}` needs a map, or items such as `name=2`, and has {item:?}"))),
+        };
+        self.list(key)?.into_iter().map(entry).collect()
+    }
+
+    /// Every source sets its keys through this.
+    fn insert(&mut self, key: &str, value: Value) -> Result<()> {
+        let class = keys::classify(key).map_err(invalid)?;
+        if let Key::Ours(own) | Key::Storms(own) = &class
+            && own == storm::WORKERS
+        {
+            self.has_storms_workers = matches!(class, Key::Storms(_));
+        }
+        let (stored, value) = match class {
+            Key::Ours(own) => (own, value),
+            Key::Storms(own) => (own.clone(), storm::translated(&own, value)),
+            Key::Ackers => {
+                self.values.extend(storm::tracking(key, &value)?);
+                (key.to_owned(), value)
+            }
+            Key::Parallelism(name) => {
+                (PARALLELISM.to_owned(), self.entries(PARALLELISM)?.into_iter().chain([(name, value)]).collect())
+            }
+            Key::Ignored | Key::Other => (key.to_owned(), value),
+        };
+        self.values.insert(stored, value);
+        // Most files of Storm have a number of workers, which says nothing about a cluster of ours.
+        if self.has_storms_workers && self.list("tuplewire.hosts").is_ok_and(|hosts| !hosts.is_empty()) {
+            self.values.remove(storm::WORKERS);
+        }
+        Ok(())
     }
 }
 
-fn stored_key(key: &str) -> Result<String> {
-    match keys::classify(key).map_err(invalid)? {
-        Key::Ours(own) => Ok(own),
-        Key::Ignored | Key::Other => Ok(key.to_owned()),
-    }
+fn parse<T: FromStr<Err: Display>>(key: &str, value: &Value) -> Result<T> {
+    let text = scalar(key, value)?;
+    scalars::parse(&text).map_err(|why| invalid(format_args!("`{key}` cannot be {text:?}: {why}")))
 }
 
 fn scalar(key: &str, value: &Value) -> Result<String> {
-    match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Bool(_) | Value::Number(_) => Ok(value.to_string()),
-        _ => Err(invalid(format_args!("`{key}` needs a single value here, not a list, a map or null"))),
-    }
+    let text = value.as_str().map(str::to_owned);
+    text.ok_or_else(|| invalid(format_args!("`{key}` needs a single value here, not a list, a map or null")))
 }
 
 fn split(text: &str) -> impl Iterator<Item = &str> {
@@ -120,6 +162,12 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
 
 fn invalid(message: impl Display) -> Error {
     Error::new(ErrorKind::Settings, message)
+}
+
+impl PartialEq for Settings {
+    fn eq(&self, other: &Self) -> bool {
+        self.values == other.values
+    }
 }
 
 /// Shows the keys alone, since users keep passwords in their values.

@@ -17,7 +17,7 @@ impl Settings {
     pub fn registry(&self) -> Result<RegistryBuilder> {
         let mut builder = match self.value(REGISTER)? {
             None => Registry::builder().linked(),
-            Some(list) => registrations(list)?
+            Some(list) => registrations(&list)?
                 .into_iter()
                 .fold(Registry::builder(), |builder, (name, codec)| builder.register_named(name, codec)),
         };

@@ -1,15 +1,12 @@
 //! Where settings come from: YAML, the environment and flags.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
-use serde_json::Value;
 use tuplewire_core::Result;
 
 use crate::files::{MAX_SIZE, read_file};
-use crate::keys::{self, Key, PREFIX};
-use crate::{Settings, invalid};
+use crate::keys::{self, PREFIX};
+use crate::{Settings, flatten, invalid, storm, yaml};
 
 const FLAG_PREFIX: &str = "--tuplewire-";
 
@@ -19,35 +16,21 @@ impl Settings {
     /// Storm's keys that mean nothing here are reported in one warning.
     ///
     /// # Errors
-    /// If the text is not a YAML map, has one key twice, or has an unknown `tuplewire.` key.
+    /// If the text is not one YAML map, has one key twice, or has a `tuplewire.` key that is unknown or mistyped.
     pub fn from_yaml(text: &str) -> Result<Self> {
         if text.len() > MAX_SIZE {
             return Err(invalid(format_args!("the settings are larger than {} MiB", MAX_SIZE >> 20)));
         }
-        // No snippets: the lines around a mistake may hold a password.
-        let options = serde_saphyr::options! { with_snippet: false };
-        let document: Option<BTreeMap<String, Value>> = serde_saphyr::from_str_with_options(text, options)
-            .map_err(|why| invalid(format_args!("the settings are not a YAML map of `key: value`: {why}")))?;
+        let entries = flatten::entries(yaml::parse(text).map_err(invalid)?).map_err(invalid)?;
         let mut settings = Self::new();
-        let mut ignored = BTreeSet::new();
-        let mut open: Vec<_> = document.into_iter().flatten().collect();
-        while let Some((key, value)) = open.pop() {
-            let stored = match (keys::classify(&key).map_err(invalid)?, value) {
-                (Key::Other | Key::Ignored, Value::Object(nested)) => {
-                    open.extend(nested.into_iter().map(|(inner, value)| (format!("{key}.{inner}"), value)));
-                    continue;
-                }
-                (Key::Ours(own), value) => (own, value),
-                (class, value) => {
-                    ignored.extend(matches!(class, Key::Ignored).then(|| key.clone()));
-                    (key.clone(), value)
-                }
-            };
-            if settings.values.insert(stored.0.clone(), stored.1).is_some() {
-                return Err(invalid(format_args!("`{}` is set twice, perhaps in two spellings; keep one", stored.0)));
+        for (key, value) in &entries {
+            // An entry of a map that the same file has given as a whole.
+            if matches!(keys::classify(key), Ok(keys::Key::Parallelism(_))) && settings.value(key)?.is_some() {
+                return Err(invalid(flatten::set_twice(key)));
             }
+            settings.insert(key, value.clone())?;
         }
-        report_once(ignored);
+        storm::report_ignored(entries.iter().map(|(key, _)| key));
         Ok(settings)
     }
 
@@ -96,8 +79,9 @@ impl Settings {
         let (files, values): (Vec<_>, Vec<_>) = given.into_iter().partition(|(name, _)| name == "config");
         let mut settings = files.last().map_or_else(|| Ok(Self::new()), |(_, path)| Self::from_file(path))?;
         for (name, value) in values {
-            let set = settings.set(&format!("{PREFIX}{name}"), value);
-            settings = set.map_err(|_| invalid(keys::unknown(&name, process_names())))?;
+            let key = format!("{PREFIX}{name}");
+            keys::classify(&key).map_err(|_| invalid(keys::unknown(&name, process_names())))?;
+            settings = settings.set(&key, value)?;
         }
         Ok((settings, rest))
     }
@@ -106,15 +90,6 @@ impl Settings {
 /// What a flag or a variable can set: every key, and the file.
 fn process_names() -> impl Iterator<Item = &'static str> {
     keys::names().chain(["config"])
-}
-
-fn report_once(mut ignored: BTreeSet<String>) {
-    static REPORTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let mut reported = REPORTED.lock().unwrap_or_else(PoisonError::into_inner);
-    ignored.retain(|key| reported.insert(key.clone()));
-    if !ignored.is_empty() {
-        tuplewire_core::warn_at_start(format_args!("these keys of Storm mean nothing here: {ignored:?}"));
-    }
 }
 
 #[cfg(test)]
@@ -137,6 +112,16 @@ mod tests {
         assert_eq!([number("tuplewire.threads"), number("tuplewire.index"), number("topology.workers")], [1, 2, 3]);
         assert_eq!(settings.list("tuplewire.hosts").unwrap(), ["x:1", "y:2"]);
         assert_eq!(rest, ["a", "--", "--tuplewire-index=9"]);
+    }
+
+    #[test]
+    fn a_flag_or_a_variable_meets_what_the_file_has() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "topology.workers: 1\ntuplewire.parallelism: {a: 1}").unwrap();
+        let flags = [format!("--tuplewire-config={}", file.path().display()), "--tuplewire-parallelism.B-c=4".into()];
+        let variable = |name: &str| (name == "TUPLEWIRE_HOSTS").then(|| "x:1,y:2".to_owned());
+        let expected = Settings::from_yaml("tuplewire: {hosts: 'x:1,y:2', parallelism: {a: 1, B-c: 4}}").unwrap();
+        assert_eq!(Settings::from_sources(flags.into(), variable).unwrap().0, expected);
     }
 
     #[test]
