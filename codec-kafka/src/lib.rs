@@ -4,6 +4,8 @@
 mod client;
 mod error;
 mod properties;
+#[cfg(feature = "client")]
+mod properties_file;
 mod serdes;
 #[cfg(all(feature = "client", feature = "topology"))]
 mod stream;
