@@ -7,8 +7,9 @@ use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer as _};
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use rdkafka::{Message, Offset, TopicPartitionList};
 
+use super::config::{self, Client};
 use super::context::{Context, Partition};
-use super::native::{self, failure};
+use super::native::failure;
 use super::{ConsumerRecord, RecordMetadata};
 use crate::{Deserializer, Error, ErrorKind, Properties, Result, Role, Serdes};
 
@@ -73,7 +74,7 @@ impl<K, V> Consumer<K, V> {
         if properties.get("group.id").is_none_or(str::is_empty) {
             return Err(Error::new(ErrorKind::Config, "the property `group.id` is missing"));
         }
-        let (mut config, ignored) = native::config(properties, native::CONSUMER_DEFAULTS)?;
+        let (mut config, ignored) = config::of(properties, Client::Consumer)?;
         // Librdkafka would store an offset when it hands the record over, before anything was done with it.
         let client =
             config.set("enable.auto.offset.store", "false").create_with_context(Context::default()).map_err(failure)?;

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "topology")]
 mod assigning;
+mod config;
 mod consumer;
 mod context;
 mod delivery;

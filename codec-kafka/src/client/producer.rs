@@ -7,9 +7,10 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use rdkafka::message::{Header, OwnedHeaders};
 use rdkafka::producer::{BaseRecord, Producer as _, ThreadedProducer};
 
+use super::config::{self, Client};
 use super::context::{Context, OnDelivery};
 use super::delivery::Unseen;
-use super::native::{self, failure};
+use super::native::{failure, fatal};
 use super::{Delivery, ProducerRecord, RecordMetadata};
 use crate::{Error, ErrorKind, Properties, Result, Role, Serdes, Serializer};
 
@@ -63,8 +64,7 @@ impl<K, V> Producer<K, V> {
         let max_block = properties.get("max.block.ms").map_or(Ok(60_000), str::parse).map(Duration::from_millis);
         let max_block = max_block
             .map_err(|why| Error::new(ErrorKind::Config, format_args!("the property `max.block.ms`: {why}")))?;
-        let (mut config, ignored) = native::config(properties, native::PRODUCER_DEFAULTS)?;
-        native::prefer_idempotence(&mut config);
+        let (mut config, ignored) = config::of(properties, Client::Producer)?;
         // Without a report for every record, a send would never complete.
         let client = config
             .set("delivery.report.only.error", "false")
@@ -127,16 +127,15 @@ impl<K, V> Producer<K, V> {
                 {
                     native
                 }
-                Err((error, _)) => return Err(refused(failure(error))),
+                Err((error, _)) => return Err(refused(self.fatal_error().unwrap_or_else(|| failure(error)))),
             };
             std::thread::sleep(POLL);
         }
     }
 
     /// Why it will never send again, if it has come to that.
-    #[cfg(feature = "topology")]
-    pub(crate) fn fatal_error(&self) -> Option<String> {
-        self.client.client().fatal_error().map(|(code, why)| format!("the producer cannot go on: {code}: {why}"))
+    pub(crate) fn fatal_error(&self) -> Option<Error> {
+        self.client.client().fatal_error().map(|(code, why)| fatal(format_args!("{code}: {why}")))
     }
 
     /// Waits until every record has been acknowledged or has failed.

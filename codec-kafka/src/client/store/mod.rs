@@ -13,7 +13,7 @@ use tuplewire_core::SchemaStore;
 
 use self::reading::Reader;
 use self::writing::Writer;
-use super::native;
+use super::config::{self, Client};
 use crate::{Error, ErrorKind, Properties, Result};
 
 const PARTITION: i32 = 0;
@@ -54,9 +54,7 @@ impl TopicStore {
             let message = format_args!("{topic:?} is no name for a topic; use letters, digits, `.`, `_` and `-`");
             return Err(Error::new(ErrorKind::Config, message));
         }
-        let (mut config, _) = native::quiet_config(properties, &[])?;
-        // These would make the store's clients stand in for the user's own.
-        config.remove("transactional.id").remove("group.instance.id");
+        let (config, _) = config::of(properties, Client::Store)?;
         let settings = Settings { config, topic: topic.to_owned(), timeout: Duration::from_secs(10) };
         Ok(Self { settings, reader: Mutex::default(), writer: Mutex::default() })
     }
