@@ -1,19 +1,18 @@
 //! The typed consumer.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer as _};
-use rdkafka::error::{KafkaError, RDKafkaErrorCode};
-use rdkafka::{Message, Offset, TopicPartitionList};
+use rdkafka::consumer::Consumer as _;
 
 use super::config::{self, Client};
-use super::context::{Context, Partition};
 use super::native::failure;
-use super::{ConsumerRecord, RecordMetadata};
+use super::{ConsumerRecord, Mark, Member, Partition, Raw, RecordMetadata};
 use crate::{Deserializer, Error, ErrorKind, Properties, Result, Role, Serdes};
 
-type Raw = ConsumerRecord<Vec<u8>, Vec<u8>>;
+/// How often a busy consumer looks for offsets without records that it has passed. Looking asks another thread.
+const PASSING_INTERVAL: Duration = Duration::from_millis(500);
 
 /// How often a poll tries a record whose schema it waits for. The registry spares the store by itself.
 const RETRY_INTERVAL: Duration = Duration::from_millis(20);
@@ -21,17 +20,16 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 /// Receives records with keys of type `K` and values of type `V`, as a member of its `group.id`.
 ///
 /// A record counts as done at the next `poll` or at `commit`, and only what is done gets committed.
-/// So one whose handling fails comes again. Call `commit` before a clean exit.
+/// So if the program stops over a record, that one comes again. Call `commit` before a clean exit.
 pub struct Consumer<K, V> {
-    pub(super) client: BaseConsumer<Context>,
-    #[cfg(feature = "topology")]
-    pub(super) config: rdkafka::ClientConfig,
+    pub(crate) member: Arc<Member>,
     key: Box<dyn Deserializer<K>>,
     value: Box<dyn Deserializer<V>>,
-    /// The record that the caller has now.
-    handed: Option<RecordMetadata>,
+    /// The place of the record that the caller has now.
+    handed: Option<(Partition, Mark)>,
     /// The record that the last poll could not decode, and the kind of that error.
-    held: Option<(Raw, ErrorKind)>,
+    held: Option<(Raw, Mark, ErrorKind)>,
+    passed: Instant,
     ignored: Vec<String>,
 }
 
@@ -76,18 +74,9 @@ impl<K, V> Consumer<K, V> {
         }
         let (mut config, ignored) = config::of(properties, Client::Consumer)?;
         // Librdkafka would store an offset when it hands the record over, before anything was done with it.
-        let client =
-            config.set("enable.auto.offset.store", "false").create_with_context(Context::default()).map_err(failure)?;
-        Ok(Self {
-            client,
-            #[cfg(feature = "topology")]
-            config,
-            key,
-            value,
-            handed: None,
-            held: None,
-            ignored,
-        })
+        config.set("enable.auto.offset.store", "false");
+        let member = Arc::new(Member::new(config)?);
+        Ok(Self { member, key, value, handed: None, held: None, passed: Instant::now(), ignored })
     }
 
     /// Replaces the topics that it reads.
@@ -100,7 +89,7 @@ impl<K, V> Consumer<K, V> {
         if names.iter().any(|name| name.contains('\0')) {
             return Err(Error::new(ErrorKind::Config, "a topic's name has a NUL"));
         }
-        self.client.subscribe(&names).map_err(failure)
+        self.member.client.subscribe(&names).map_err(failure)
     }
 
     /// The next record, or `None` if none comes in time.
@@ -111,8 +100,14 @@ impl<K, V> Consumer<K, V> {
     pub fn poll(&mut self, timeout: Duration) -> Result<Option<ConsumerRecord<K, V>>> {
         let start = Instant::now();
         self.store_handed();
-        self.take_revoked();
-        let Some(raw) = self.held.take().map_or_else(|| self.poll_raw(timeout), |(raw, _)| Ok(Some(raw)))? else {
+        if start - self.passed > PASSING_INTERVAL {
+            self.store_passed();
+        }
+        let held = self.held.take().map(|(raw, mark, _)| (raw, mark));
+        let Some((raw, mark)) = held.map_or_else(|| self.member.poll(timeout), |held| Ok(Some(held)))? else {
+            if !timeout.is_zero() {
+                self.store_passed();
+            }
             return Ok(None);
         };
         let record = loop {
@@ -120,10 +115,10 @@ impl<K, V> Consumer<K, V> {
                 Err(error) if error.kind() == ErrorKind::Unavailable && start.elapsed() < timeout => {
                     std::thread::sleep(RETRY_INTERVAL.min(timeout.saturating_sub(start.elapsed())));
                 }
-                outcome => break outcome.inspect_err(|error| self.held = Some((raw, error.kind())))?,
+                outcome => break outcome.inspect_err(|error| self.held = Some((raw, mark, error.kind())))?,
             }
         };
-        self.handed = Some(record.metadata.clone());
+        self.handed = Some((partition_of(&record.metadata), mark));
         Ok(Some(record))
     }
 
@@ -131,8 +126,8 @@ impl<K, V> Consumer<K, V> {
     ///
     /// It does nothing if the record only waits for a schema store that is down.
     pub fn skip(&mut self) -> Option<ConsumerRecord<Vec<u8>, Vec<u8>>> {
-        let (raw, _) = self.held.take_if(|(_, kind)| *kind != ErrorKind::Unavailable)?;
-        self.handed = Some(raw.metadata.clone());
+        let (raw, mark, _) = self.held.take_if(|(.., kind)| *kind != ErrorKind::Unavailable)?;
+        self.handed = Some((partition_of(&raw.metadata), mark));
         Some(raw)
     }
 
@@ -142,31 +137,13 @@ impl<K, V> Consumer<K, V> {
     /// If the broker refuses or does not answer.
     pub fn commit(&mut self) -> Result<()> {
         self.store_handed();
-        self.commit_stored(true)
+        self.store_passed();
+        self.member.commit_stored(true)
     }
 
     /// The properties that mean nothing here. A warning has named them.
     pub fn ignored_properties(&self) -> &[String] {
         &self.ignored
-    }
-
-    pub(crate) fn poll_raw(&self, timeout: Duration) -> Result<Option<Raw>> {
-        let start = Instant::now();
-        // Rdkafka also returns nothing after a rebalance or a commit, however much time is left.
-        let message = loop {
-            match self.client.poll(timeout.saturating_sub(start.elapsed())) {
-                Some(Ok(message)) => break message,
-                Some(Err(KafkaError::PartitionEOF(_))) | None if start.elapsed() < timeout => {}
-                Some(Err(KafkaError::PartitionEOF(_))) | None => return Ok(None),
-                Some(Err(error)) => return Err(self.client.context().explain(error)),
-            }
-        };
-        Ok(Some(ConsumerRecord {
-            metadata: RecordMetadata::of(&message),
-            key: message.key().map(Vec::from),
-            value: message.payload().map(Vec::from),
-            headers: super::headers::of(&message),
-        }))
     }
 
     pub(crate) fn decode(&self, raw: &Raw) -> Result<ConsumerRecord<K, V>> {
@@ -188,31 +165,22 @@ impl<K, V> Consumer<K, V> {
     }
 
     fn store_handed(&mut self) {
-        if let Some(RecordMetadata { topic, partition, offset, .. }) = self.handed.take() {
-            self.store(&(topic, partition), offset + 1);
+        if let Some((partition, mark)) = self.handed.take() {
+            self.member.store([(&partition, mark.after())]);
         }
     }
 
-    /// Notes where the group is to resume. Librdkafka refuses that for a partition that is no longer ours.
-    pub(crate) fn store(&self, (topic, partition): &Partition, next: i64) {
-        let mut offsets = TopicPartitionList::new();
-        let _ = offsets
-            .add_partition_offset(topic, partition.cast_signed(), Offset::Offset(next))
-            .and_then(|()| self.client.store_offsets(&offsets));
+    /// A transaction ends in a marker with an offset, and a commit before that would show as lag. No record may be handed.
+    fn store_passed(&mut self) {
+        self.passed = Instant::now();
+        let (reached, held) = (self.member.reached(), self.held.as_ref().map(|(raw, ..)| partition_of(&raw.metadata)));
+        let done = reached.iter().filter(|(partition, _)| Some(partition) != held.as_ref());
+        self.member.store(done.map(|(partition, mark)| (partition, *mark)));
     }
+}
 
-    pub(crate) fn commit_stored(&self, wait: bool) -> Result<()> {
-        match self.client.commit_consumer_state(if wait { CommitMode::Sync } else { CommitMode::Async }) {
-            Err(error) if error.rdkafka_error_code() != Some(RDKafkaErrorCode::NoOffset) => {
-                Err(self.client.context().explain(error))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub(crate) fn take_revoked(&self) -> Vec<Partition> {
-        std::mem::take(&mut self.client.context().revoked.lock())
-    }
+fn partition_of(metadata: &RecordMetadata) -> Partition {
+    (metadata.topic.clone(), metadata.partition)
 }
 
 impl<K, V> Drop for Consumer<K, V> {

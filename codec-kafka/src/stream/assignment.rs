@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tuplewire_topology::{Position, Positions, Result, Task};
 
 use crate::Consumer;
-use crate::client::Partition;
+use crate::client::{Mark, Member, Partition};
 
 /// How often the brokers are asked for new partitions, and how soon again if a topic has none.
 const DISCOVERY_INTERVAL: Duration = Duration::from_secs(30);
@@ -31,14 +31,15 @@ struct Own {
     /// The checkpoint's records that were not acked, and have not been read again yet.
     awaited: BTreeSet<i64>,
     /// Where the epoch that ended last would resume.
-    ended_at: Option<i64>,
+    ended_at: Option<Mark>,
 }
 
 impl Assignment {
     /// Takes the consumer out of its group, and gives it this task's partitions from the checkpoint.
     pub fn open<K, V>(task: Task, consumer: &mut Consumer<K, V>) -> Result<Self> {
         let positions = task.positions("offsets")?;
-        let topics = consumer.leave_group()?;
+        let (member, topics) = consumer.member.without_group()?;
+        consumer.member = member.into();
         if topics.is_empty() || topics.iter().any(|topic| topic.starts_with('^')) {
             return Err(
                 "with checkpoints, the consumer must subscribe to topics by their names, with no pattern".into()
@@ -53,7 +54,7 @@ impl Assignment {
         let mut this = Self { task, topics, positions, partitions: BTreeMap::new(), next_discovery: Instant::now() };
         for partition in saved {
             if this.is_own(&partition) {
-                this.add(partition, 0, consumer)?;
+                this.add(partition, 0, &consumer.member)?;
             }
         }
         Ok(this)
@@ -66,7 +67,7 @@ impl Assignment {
     }
 
     /// `first_offset` counts if the checkpoint has no position.
-    fn add<K, V>(&mut self, partition: Partition, first_offset: i64, consumer: &Consumer<K, V>) -> Result<()> {
+    fn add(&mut self, partition: Partition, first_offset: i64, consumer: &Member) -> Result<()> {
         let mut position = self.positions.claim(format!("{}-{}", partition.0, partition.1))?;
         let offsets = position.get().unwrap_or((first_offset, BTreeSet::new()));
         consumer.assign(&partition, resume_at(&offsets))?;
@@ -77,7 +78,7 @@ impl Assignment {
     }
 
     /// Looks for new partitions when that is due. It is true if there were any.
-    pub fn discover<K, V>(&mut self, consumer: &Consumer<K, V>, now: Instant) -> crate::Result<bool> {
+    pub fn discover(&mut self, consumer: &Member, now: Instant) -> crate::Result<bool> {
         if now < self.next_discovery {
             return Ok(false);
         }
@@ -92,7 +93,7 @@ impl Assignment {
         outcome.map(|()| self.partitions.len() > before)
     }
 
-    fn add_new_partitions<K, V>(&mut self, consumer: &Consumer<K, V>) -> crate::Result<()> {
+    fn add_new_partitions(&mut self, consumer: &Member) -> crate::Result<()> {
         let mut found = Vec::new();
         let mut counts = Vec::new();
         for (topic, is_known) in &self.topics {
@@ -107,7 +108,7 @@ impl Assignment {
         // Only now, since each question above would wait behind the fetch of a partition that is assigned.
         for (offset, partition) in found {
             self.add(partition.clone(), offset, consumer).map_err(crate::Error::custom)?;
-            consumer.store(&partition, offset);
+            consumer.store([(&partition, Mark { offset, leader_epoch: -1 })]);
         }
         self.topics.iter_mut().zip(counts).for_each(|((_, is_known), count)| *is_known |= count > 0);
         Ok(())
@@ -141,20 +142,21 @@ impl Assignment {
         }
     }
 
-    pub fn end_epoch<K, V>(&mut self, consumer: &Consumer<K, V>) {
-        // The markers of transactions have offsets too. A position before them could be deleted with no record missed.
-        for (partition, reached) in consumer.reached_offsets() {
-            if let Some(own) = self.partitions.get_mut(&partition).filter(|own| own.awaited.is_empty()) {
-                own.position.update(|(next, _)| *next = reached.max(*next));
+    pub fn end_epoch(&mut self, consumer: &Member) {
+        let reached = BTreeMap::from_iter(consumer.reached());
+        for (partition, own) in &mut self.partitions {
+            let reached = reached.get(partition).copied();
+            // The markers of transactions have offsets too. A position before them could be deleted with no record missed.
+            if let Some(reached) = reached.filter(|_| own.awaited.is_empty()) {
+                own.position.update(|(next, _)| *next = reached.offset.max(*next));
             }
-        }
-        for own in self.partitions.values_mut() {
-            own.ended_at = Some(own.position.update(|offsets| resume_at(offsets)));
+            let offset = own.position.update(|offsets| resume_at(offsets));
+            own.ended_at = reached.filter(|it| it.offset == offset).or(Some(Mark { offset, leader_epoch: -1 }));
         }
     }
 
     /// Where each partition would resume from the epoch that ended last.
-    pub fn ended_at(&self) -> impl Iterator<Item = (&Partition, i64)> {
+    pub fn ended_at(&self) -> impl Iterator<Item = (&Partition, Mark)> {
         self.partitions.iter().filter_map(|(partition, own)| Some((partition, own.ended_at?)))
     }
 }

@@ -1,72 +1,76 @@
-//! A spout's open records: which to replay, and how far each partition may be committed.
+//! The offsets that a spout has read and that are not acked, and so how far each partition may be committed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use tuplewire_topology::{Replay, Retries};
-
-use crate::client::Partition;
-
-pub(super) struct Ledger<R> {
-    pub retries: Retries<Open<R>>,
-    partitions: BTreeMap<Partition, Progress>,
-}
-
-pub(super) struct Open<R> {
-    partition: Partition,
-    offset: i64,
-    record: R,
-}
+use crate::client::{Mark, Partition};
 
 #[derive(Default)]
-struct Progress {
-    /// With their IDs: after a leader's log was cut, one offset can come twice.
-    unacked: BTreeSet<(i64, u64)>,
-    /// After the last record read. Compaction leaves gaps, so offsets are never counted.
-    end: i64,
-    reported: Option<i64>,
+pub(super) struct Ledger {
+    partitions: BTreeMap<Partition, Progress>,
+    tickets: u64,
 }
 
-impl<R> Ledger<R> {
-    pub fn new(replay: Replay) -> Self {
-        Self { retries: Retries::new(replay), partitions: BTreeMap::new() }
-    }
+/// Stands for one reading of a record. After a rebalance, or after a leader's log was cut, one offset can come twice.
+pub(super) struct Ticket {
+    pub partition: Partition,
+    pub offset: i64,
+    number: u64,
+}
 
+struct Progress {
+    /// The leader's epoch, by a ticket's offset and number.
+    unacked: BTreeMap<(i64, u64), i32>,
+    /// After all that has been read. Compaction leaves gaps, so offsets are never counted.
+    end: Mark,
+}
+
+impl Progress {
+    fn resumes_at(&self) -> Mark {
+        self.unacked.first_key_value().map_or(self.end, |(&(offset, _), &leader_epoch)| Mark { offset, leader_epoch })
+    }
+}
+
+impl Ledger {
     pub fn knows(&self, partition: &Partition) -> bool {
         self.partitions.contains_key(partition)
     }
 
-    pub fn open(&mut self, partition: Partition, offset: i64, record: R) -> u64 {
-        let progress = self.partitions.entry(partition.clone()).or_default();
-        let id = self.retries.keep(Open { partition, offset, record });
-        progress.unacked.insert((offset, id));
-        progress.end = offset + 1;
-        id
+    pub fn open(&mut self, partition: Partition, mark: Mark) -> Ticket {
+        self.tickets += 1;
+        let ticket = Ticket { partition: partition.clone(), offset: mark.offset, number: self.tickets };
+        self.progress(partition, mark.after()).unacked.insert((ticket.offset, ticket.number), mark.leader_epoch);
+        ticket
     }
 
-    pub fn record(&self, id: u64) -> Option<&R> {
-        self.retries.get(id).map(|open| &open.record)
+    /// Notes that every record before `end` has been opened. Not every offset has a record.
+    pub fn reach(&mut self, partition: Partition, end: Mark) {
+        self.progress(partition, end);
     }
 
-    /// Returns the record's place, if it was open.
-    pub fn ack(&mut self, id: u64) -> Option<(Partition, i64)> {
-        let Open { partition, offset, .. } = self.retries.remove(id)?;
-        self.partitions.get_mut(&partition)?.unacked.remove(&(offset, id));
-        Some((partition, offset))
+    fn progress(&mut self, partition: Partition, end: Mark) -> &mut Progress {
+        let progress = self.partitions.entry(partition).or_insert(Progress { unacked: BTreeMap::new(), end });
+        progress.end = end;
+        progress
     }
 
-    /// Forgets a partition. Its next owner reads the open records again.
-    pub fn revoke(&mut self, partition: &Partition) {
-        for (_, id) in self.partitions.remove(partition).into_iter().flat_map(|progress| progress.unacked) {
-            self.retries.remove(id);
+    pub fn is_open(&self, Ticket { partition, offset, number }: &Ticket) -> bool {
+        self.partitions.get(partition).is_some_and(|progress| progress.unacked.contains_key(&(*offset, *number)))
+    }
+
+    pub fn ack(&mut self, Ticket { partition, offset, number }: &Ticket) {
+        if let Some(progress) = self.partitions.get_mut(partition) {
+            progress.unacked.remove(&(*offset, *number));
         }
     }
 
-    /// The first unacked offset of each partition where that has moved since the last call.
-    pub fn advances(&mut self) -> impl Iterator<Item = (&Partition, i64)> {
-        self.partitions.iter_mut().filter_map(|(partition, progress)| {
-            let resume = progress.unacked.first().map_or(progress.end, |(offset, _)| *offset);
-            (progress.reported.replace(resume) != Some(resume)).then_some((partition, resume))
-        })
+    /// Forgets a partition, and returns where its next owner is to resume. That one reads the open records again.
+    pub fn revoke(&mut self, partition: &Partition) -> Option<Mark> {
+        self.partitions.remove(partition).map(|progress| progress.resumes_at())
+    }
+
+    /// The first unacked place of each partition.
+    pub fn marks(&self) -> impl Iterator<Item = (&Partition, Mark)> {
+        self.partitions.iter().map(|(partition, progress)| (partition, progress.resumes_at()))
     }
 }
 
@@ -78,31 +82,36 @@ mod tests {
         ("topic".to_owned(), 0)
     }
 
-    fn advances(ledger: &mut Ledger<()>) -> Vec<i64> {
-        ledger.advances().map(|(_, offset)| offset).collect()
+    fn mark(offset: i64) -> Mark {
+        Mark { offset, leader_epoch: offset as i32 / 3 }
+    }
+
+    fn marks(ledger: &Ledger) -> Vec<Mark> {
+        ledger.marks().map(|(_, mark)| mark).collect()
     }
 
     #[test]
-    fn a_commit_stops_at_the_first_unacked_offset_and_jumps_gaps() {
-        let mut ledger = Ledger::new(Replay::default());
-        let [first, second, third] = [5, 6, 9].map(|offset| ledger.open(partition(), offset, ()));
-        ledger.ack(first);
-        ledger.ack(third);
-        assert_eq!((advances(&mut ledger), advances(&mut ledger)), (vec![6], vec![]));
-        ledger.ack(second);
-        assert_eq!(advances(&mut ledger), [10]);
+    fn a_commit_stops_at_the_first_unacked_offset_and_jumps_gaps_and_markers() {
+        let mut ledger = Ledger::default();
+        let [first, second, third] = [5, 6, 9].map(|offset| ledger.open(partition(), mark(offset)));
+        ledger.ack(&first);
+        ledger.ack(&third);
+        assert_eq!(marks(&ledger), [mark(6)]);
+        ledger.ack(&second);
+        assert_eq!(marks(&ledger), [mark(10)]);
+        ledger.reach(partition(), mark(12));
+        assert_eq!(marks(&ledger), [mark(12)]);
     }
 
     #[test]
     fn an_ack_from_before_a_rebalance_is_ignored_even_if_the_partition_came_back() {
-        let mut ledger = Ledger::new(Replay::default());
-        let old = ledger.open(partition(), 5, ());
-        ledger.revoke(&partition());
-        ledger.ack(old);
-        assert!(advances(&mut ledger).is_empty());
-        ledger.open(partition(), 5, ());
-        ledger.ack(old);
-        ledger.retries.fail(old, None, std::time::Instant::now());
-        assert_eq!((advances(&mut ledger), ledger.retries.has_waiting()), (vec![5], false));
+        let mut ledger = Ledger::default();
+        let old = ledger.open(partition(), mark(5));
+        assert_eq!(ledger.revoke(&partition()), Some(mark(5)));
+        ledger.ack(&old);
+        assert_eq!(marks(&ledger), []);
+        let new = ledger.open(partition(), mark(5));
+        ledger.ack(&old);
+        assert_eq!((marks(&ledger), ledger.is_open(&old), ledger.is_open(&new)), (vec![mark(5)], false, true));
     }
 }

@@ -2,6 +2,9 @@
 
 mod assignment;
 mod bolt;
+mod feed;
+mod keeper;
+mod lag;
 mod ledger;
 mod spout;
 mod times;

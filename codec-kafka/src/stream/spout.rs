@@ -1,21 +1,20 @@
 //! The spout that reads from Kafka.
 
-use std::collections::VecDeque;
 use std::fmt;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tuplewire_topology::{BoxError, Error, Next, Replay, Result, Spout, SpoutCollector, Task, Values};
+use tuplewire_topology::{BoxError, Error, Next, Replay, Result, Retries, Spout, SpoutCollector, Task, Values};
 
 use super::assignment::Assignment;
-use super::ledger::Ledger;
+use super::feed::Feed;
+use super::keeper::Keeper;
+use super::ledger::Ticket;
 use super::times::Times;
+use crate::client::Raw;
 use crate::{Consumer, ConsumerRecord, ErrorKind, RecordMetadata};
 
-const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
 const WARNING_INTERVAL: Duration = Duration::from_secs(60);
-
-/// A member that never polls holds up its group's rebalances. So a spout that is busy or full still reads this often.
-const POLL_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Records that wait for a replay are not pending tuples, so the runtime's cap does not bound them.
 const MAX_OPEN: usize = 100_000;
@@ -41,25 +40,26 @@ type TimeOf<K, V> = Box<dyn FnMut(&ConsumerRecord<K, V>) -> Option<i64>>;
 
 /// Emits a tracked tuple for each record, replays those that fail, and commits each partition only
 /// up to its first unacked record. The consumer group shares the partitions among the spout's tasks.
+/// Each task has a thread that keeps it in the group while it is blocked or full, and measures its lag.
 ///
 /// If the topology has checkpoints, the offsets are saved in those, and the tasks share the partitions by a fixed rule.
 /// The group's offsets then only follow the checkpoints. Make the spout in the closure that opens its task.
 pub struct KafkaSpout<K, V> {
+    keeper: Option<Keeper>,
+    feed: Arc<Feed>,
     consumer: Consumer<K, V>,
     translate: Translate<K, V>,
     time_of: TimeOf<K, V>,
     /// If the topology has event time.
     times: Option<Times>,
     undecodable: Undecodable,
-    ledger: Ledger<ConsumerRecord<Vec<u8>, Vec<u8>>>,
-    /// The records to emit next. The first may be waiting for its schema, and then holds up the others.
-    queue: VecDeque<u64>,
-    polled: Instant,
-    committed: Instant,
+    open: Retries<(Ticket, Raw)>,
+    /// The record that waits for its schema, and holds up the others.
+    stuck: Option<u64>,
     warned: Option<Instant>,
     /// With checkpoints.
     assignment: Option<Assignment>,
-    /// Why there is no assignment, for the first call of `next` to return.
+    /// Why there is no assignment or no keeper, for the first call of `next` to return.
     failure: Option<BoxError>,
 }
 
@@ -81,18 +81,23 @@ impl<K, V> KafkaSpout<K, V> {
             Ok(assignment) => (assignment, None),
             Err(failure) => (None, Some(failure)),
         };
+        let feed = Arc::new(Feed::new(consumer.member.clone(), assignment.is_none()));
+        let (keeper, failure) = match failure.map_or_else(|| Ok(Keeper::start(feed.clone())?), Err) {
+            Ok(keeper) => (Some(keeper), None),
+            Err(failure) => (None, Some(failure)),
+        };
         Self {
             assignment,
             failure,
+            keeper,
+            feed,
             consumer,
             translate,
             time_of: Box::new(|record| record.metadata.timestamp),
             times: None,
             undecodable: Undecodable::Stop,
-            ledger: Ledger::new(Replay::default()),
-            queue: VecDeque::new(),
-            polled: Instant::now(),
-            committed: Instant::now(),
+            open: Retries::new(Replay::default()),
+            stuck: None,
             warned: None,
         }
     }
@@ -120,34 +125,31 @@ impl<K, V> KafkaSpout<K, V> {
     /// the last cause as its error. Its offset is committed once that tuple is acked.
     #[must_use]
     pub fn replay(mut self, replay: Replay) -> Self {
-        self.ledger = Ledger::new(replay);
+        self.open = Retries::new(replay);
         self
     }
 
     fn read(&mut self) -> Result<Option<u64>> {
-        let (raw, partition, offset) = loop {
-            let polled = self.consumer.poll_raw(Duration::ZERO);
-            self.consumer.take_revoked().iter().for_each(|partition| self.ledger.revoke(partition));
-            let Some(raw) = self.outlast(polled)?.flatten() else { return Ok(None) };
-            let (partition, offset) = ((raw.metadata.topic.clone(), raw.metadata.partition), raw.metadata.offset);
-            if self.assignment.as_mut().is_none_or(|assignment| assignment.admit(&partition, offset)) {
-                break (raw, partition, offset);
+        while self.open.kept() < MAX_OPEN
+            && let Some((ticket, raw)) = self.outlast(self.feed.read())?.flatten()
+        {
+            if self.assignment.as_mut().is_none_or(|assignment| assignment.admit(&ticket.partition, ticket.offset)) {
+                return Ok(Some(self.open.keep((ticket, raw))));
             }
-        };
-        let is_first = !self.ledger.knows(&partition);
-        let id = self.ledger.open(partition, offset, raw);
-        // With `auto.offset.reset=latest`, a group without an offset would pass this record by after a crash.
-        if is_first {
-            self.commit(true)?;
+            self.feed.ack(&ticket);
         }
-        Ok(Some(id))
+        Ok(None)
     }
 
     /// It is false if the record must be tried again.
-    fn emit(&mut self, id: u64, out: &mut SpoutCollector) -> Result<bool> {
-        let Some(raw) = self.ledger.record(id) else { return Ok(true) };
+    fn emit(&mut self, id: u64, now: Instant, out: &mut SpoutCollector) -> Result<bool> {
+        let Some((_, raw)) = self.open.get(id).filter(|(ticket, _)| self.feed.is_open(ticket)) else {
+            // A rebalance has taken its partition away, and the next owner reads it again.
+            self.open.remove(id);
+            return Ok(true);
+        };
         let RecordMetadata { topic, partition, offset, .. } = &raw.metadata;
-        if let Some(letter) = self.ledger.retries.dead_letter(id) {
+        if let Some(letter) = self.open.dead_letter(id) {
             out.emit_dead_letter(id, &letter, (topic, partition, offset, &raw.key, &raw.value, &letter.cause))?;
             return Ok(true);
         }
@@ -155,7 +157,7 @@ impl<K, V> KafkaSpout<K, V> {
             (Ok(record), _) => {
                 let time = self.times.as_ref().and_then(|_| (self.time_of)(&record));
                 if let Some(times) = &mut self.times {
-                    times.note((topic.clone(), *partition), time, self.polled);
+                    times.note((topic.clone(), *partition), time, now);
                 }
                 let translated = (self.translate)(record, id, time, out);
                 translated.map_err(|why| crate::Error::custom(why).at(topic, *partition, *offset))?
@@ -187,13 +189,13 @@ impl<K, V> KafkaSpout<K, V> {
             self.times = out.timing().map(|timing| Times::new(timing, now));
         }
         let Some(times) = self.times.as_mut().filter(|times| times.is_due(now)) else { return Ok(()) };
-        if !self.queue.is_empty() {
+        if self.stuck.is_some() {
             out.stay_active();
             return Ok(());
         }
-        let (watermark, is_active) = times.look(self.consumer.assigned()?, now, |partition| {
+        let (watermark, is_active) = times.look(self.feed.member.assigned()?, now, |partition| {
             let start = self.assignment.as_ref().and_then(|assignment| assignment.resumes_at(partition));
-            self.consumer.is_caught_up(partition, start).unwrap_or(false)
+            self.feed.member.is_caught_up(partition, start).unwrap_or(false) && !self.feed.is_held_up()
         });
         if is_active {
             out.stay_active();
@@ -202,14 +204,16 @@ impl<K, V> KafkaSpout<K, V> {
     }
 
     fn settle(&mut self, id: u64) {
-        if let Some(((partition, offset), assignment)) = self.ledger.ack(id).zip(self.assignment.as_mut()) {
-            assignment.ack(&partition, offset);
+        let Some((ticket, _)) = self.open.remove(id) else { return };
+        self.feed.ack(&ticket);
+        if let Some(assignment) = &mut self.assignment {
+            assignment.ack(&ticket.partition, ticket.offset);
         }
     }
 
     fn discover(&mut self, now: Instant) -> Result<()> {
         let Some(assignment) = &mut self.assignment else { return Ok(()) };
-        let discovered = assignment.discover(&self.consumer, now);
+        let discovered = assignment.discover(&self.feed.member, now);
         if self.outlast(discovered)? == Some(true) {
             // With `auto.offset.reset=latest`, a crash before the first checkpoint would otherwise pass records by.
             self.inform_group();
@@ -219,22 +223,9 @@ impl<K, V> KafkaSpout<K, V> {
 
     /// The checkpoints have the offsets that count, so a group that refuses them stops nothing.
     fn inform_group(&mut self) {
-        if let Err(error) = self.consumer.commit_stored(false) {
+        if let Err(error) = self.feed.member.commit_stored(false) {
             self.warn_of_wait(&error);
         }
-    }
-
-    fn commit(&mut self, wait: bool) -> Result<()> {
-        self.committed = Instant::now();
-        if self.assignment.is_some() {
-            return Ok(());
-        }
-        self.ledger.advances().for_each(|(partition, offset)| self.consumer.store(partition, offset));
-        self.outlast(self.consumer.commit_stored(wait)).map(drop)
-    }
-
-    fn commit_if_due(&mut self) -> Result<()> {
-        if self.committed.elapsed() < COMMIT_INTERVAL { Ok(()) } else { self.commit(false) }
     }
 
     /// Brokers that are away are waited for. A commit that is lost only means a replay.
@@ -261,57 +252,49 @@ impl<K, V> Spout for KafkaSpout<K, V> {
         if let Some(failure) = self.failure.take() {
             return Err(failure);
         }
-        self.commit_if_due()?;
+        if let Some(lag) = self.keeper.as_ref().and_then(Keeper::take_lag) {
+            out.report_backlog(lag);
+        }
         let now = Instant::now();
         self.discover(now)?;
         self.advance_time(now, out)?;
-        let must_poll = now - self.polled > POLL_INTERVAL;
-        if self.queue.is_empty() && !must_poll {
-            self.queue.extend(self.ledger.retries.next_due(now));
-        }
-        if must_poll || (self.queue.is_empty() && self.ledger.retries.kept() < MAX_OPEN) {
-            self.polled = now;
-            let read = self.read()?;
-            self.queue.extend(read);
-        }
-        let Some(&id) = self.queue.front() else { return Ok(Next::Idle) };
-        if !self.emit(id, out)? {
+        let due = self.stuck.take().or_else(|| self.open.next_due(now));
+        let Some(id) = due.map_or_else(|| self.read(), |id| Ok(Some(id)))? else { return Ok(Next::Idle) };
+        if !self.emit(id, now, out)? {
+            self.stuck = Some(id);
             return Ok(Next::Idle);
         }
-        self.queue.pop_front();
         Ok(Next::More)
     }
 
     fn ack(&mut self, id: u64) -> Result<()> {
         self.settle(id);
-        self.commit_if_due()
+        Ok(())
     }
 
     fn fail(&mut self, id: u64) -> Result<()> {
-        self.ledger.retries.fail(id, None, Instant::now());
+        self.open.fail(id, None, Instant::now());
         Ok(())
     }
 
     fn fail_because(&mut self, id: u64, cause: &Error) -> Result<()> {
-        self.ledger.retries.fail(id, Some(cause), Instant::now());
+        self.open.fail(id, Some(cause), Instant::now());
         Ok(())
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.commit(true)
+        self.outlast(self.feed.commit(true)).map(drop)
     }
 
     fn epoch_ended(&mut self, _: u64) -> Result<()> {
         if let Some(assignment) = &mut self.assignment {
-            assignment.end_epoch(&self.consumer);
+            assignment.end_epoch(&self.feed.member);
         }
         Ok(())
     }
 
     fn epoch_committed(&mut self, _: u64) -> Result<()> {
-        for (partition, offset) in self.assignment.iter().flat_map(Assignment::ended_at) {
-            self.consumer.store(partition, offset);
-        }
+        self.feed.member.store(self.assignment.iter().flat_map(Assignment::ended_at));
         self.inform_group();
         Ok(())
     }
@@ -319,6 +302,6 @@ impl<K, V> Spout for KafkaSpout<K, V> {
 
 impl<K, V> fmt::Debug for KafkaSpout<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("KafkaSpout").field("open", &self.ledger.retries.kept()).finish_non_exhaustive()
+        f.debug_struct("KafkaSpout").field("open", &self.open.kept()).finish_non_exhaustive()
     }
 }

@@ -49,7 +49,7 @@ impl Reader {
             .set("fetch.wait.max.ms", "10")
             .set("queued.max.messages.kbytes", "8192")
             .set("fetch.queue.backoff.ms", "10")
-            .create_with_context(Context::default())
+            .create_with_context(Context::of_store())
             .map_err(failure)?;
         Ok(Self { client, settings: settings.clone(), offsets: HashMap::new(), next: 0 })
     }

@@ -14,7 +14,7 @@ pub(super) const MAX_RECORD: usize = MAX_SCHEMA_TEXT + (64 << 10);
 const REPLICATION: TopicReplication<'static> = TopicReplication::Fixed(-1);
 
 pub(super) fn prepare(settings: &Settings) -> Result<()> {
-    let admin: AdminClient<_> = settings.config.create_with_context(Context::default()).map_err(failure)?;
+    let admin: AdminClient<_> = settings.config.create_with_context(Context::of_store()).map_err(failure)?;
     match admin.inner().fetch_cluster_id(settings.timeout) {
         None => return Err(Error::new(ErrorKind::Broker, "no broker answers; see to `bootstrap.servers`")),
         // A `MockCluster` has no controller to ask, and makes a topic when it is first used.

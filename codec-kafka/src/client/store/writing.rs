@@ -29,7 +29,7 @@ impl Writer {
             .set("delivery.timeout.ms", settings.timeout.as_millis().to_string())
             .set("delivery.report.only.error", "false")
             .set("message.max.bytes", MAX_RECORD.to_string())
-            .create_with_context(Context::default())
+            .create_with_context(Context::of_store())
             .map_err(failure)?;
         Ok(Self { client, topic: settings.topic.clone() })
     }
