@@ -10,6 +10,9 @@ use tuplewire::topology::Result;
 pub const PARTITIONS: u32 = 13;
 pub const PATIENCE: Duration = Duration::from_secs(180);
 
+/// That of the user `xi`, and of every store.
+pub const PASSWORD: &str = "s3cr;et/1";
+
 pub type Record = ConsumerRecord<Vec<u8>, Vec<u8>>;
 
 /// A process that ends with its owner.
@@ -23,6 +26,10 @@ impl Drop for Owned {
 
 pub struct Broker {
     pub address: String,
+    /// For SCRAM over TLS.
+    pub scram_address: String,
+    /// For TLS, where the client must show the certificate of `identity.jks`, as the broker does.
+    pub tls_address: String,
     process: Option<Owned>,
     class_path: String,
     pub directory: tempfile::TempDir,
@@ -30,18 +37,35 @@ pub struct Broker {
 
 impl Broker {
     pub fn start(class_path: String) -> Result<Self> {
-        let ports = [TcpListener::bind("127.0.0.1:0")?, TcpListener::bind("127.0.0.1:0")?];
-        let (address, controller) = (ports[0].local_addr()?.to_string(), ports[1].local_addr()?);
+        let ports = (0..4).map(|_| TcpListener::bind("127.0.0.1:0")).collect::<Result<Vec<_>, _>>()?;
+        let at = |index: usize| ports[index].local_addr().map(|address| address.to_string());
+        let (address, scram_address, tls_address, controller) = (at(0)?, at(1)?, at(2)?, at(3)?);
+        let listeners = format!("PLAINTEXT://{address},SASL_SSL://{scram_address},SSL://{tls_address}");
         let settings = format!(
             "process.roles=broker,controller\nnode.id=1\nlog.dirs=data\nnum.partitions={PARTITIONS}\n\
-             listeners=PLAINTEXT://{address},CONTROLLER://{controller}\nadvertised.listeners=PLAINTEXT://{address}\n\
+             listeners={listeners},CONTROLLER://{controller}\nadvertised.listeners={listeners}\n\
+             listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL,CONTROLLER:PLAINTEXT\n\
              controller.listener.names=CONTROLLER\ncontroller.quorum.voters=1@{controller}\n\
-             offsets.topic.replication.factor=1\noffsets.topic.num.partitions=1\ngroup.initial.rebalance.delay.ms=0\n"
+             offsets.topic.replication.factor=1\noffsets.topic.num.partitions=1\ngroup.initial.rebalance.delay.ms=0\n\
+             transaction.state.log.replication.factor=1\ntransaction.state.log.min.isr=1\n\
+             transaction.state.log.num.partitions=1\n\
+             ssl.keystore.location=identity.jks\nssl.keystore.password={PASSWORD}\n\
+             ssl.truststore.location=identity.jks\nssl.truststore.password={PASSWORD}\nssl.client.auth=required\n\
+             sasl.enabled.mechanisms=SCRAM-SHA-512\nlistener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=\
+             org.apache.kafka.common.security.scram.ScramLoginModule required;\n"
         );
-        let mut broker = Self { address, process: None, class_path, directory: tempfile::tempdir()? };
+        let directory = tempfile::tempdir()?;
+        let mut broker = Self { address, scram_address, tls_address, process: None, class_path, directory };
         std::fs::write(broker.directory.path().join("server.properties"), settings)?;
+        let identity =
+            "-genkeypair -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1 -storetype JKS -keystore identity.jks";
+        let mut keytool = Command::new("keytool");
+        keytool.args(identity.split(' ')).args(["-storepass", PASSWORD, "-keypass", PASSWORD]);
+        assert!(keytool.current_dir(&broker.directory).output()?.status.success(), "keytool makes no key");
+        let user = format!("SCRAM-SHA-512=[name=xi,password={PASSWORD}]");
         let format = ["format", "--cluster-id", "dHVwbGV3aXJlLWludGVybw", "--config", "server.properties"];
-        assert!(broker.java("kafka.tools.StorageTool").args(format).stdout(Stdio::null()).status()?.success());
+        let mut storage = broker.java("kafka.tools.StorageTool");
+        assert!(storage.args(format).args(["--add-scram", &user]).stdout(Stdio::null()).status()?.success());
         drop(ports);
         broker.restart().map(|()| broker)
     }
@@ -96,4 +120,16 @@ pub fn member(address: &str, group: &str) -> Properties {
         .set("bootstrap.servers", address)
         .set("group.id", group)
         .set("topic.metadata.refresh.interval.ms", 2000)
+}
+
+/// Tries again for as long as `attempt` gives `None`.
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        match attempt() {
+            Some(outcome) => return outcome,
+            None => assert!(start.elapsed() < PATIENCE, "{what} does not come"),
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

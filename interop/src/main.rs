@@ -3,9 +3,11 @@
 mod broker;
 mod cases;
 mod exchange;
+mod groups;
 mod languages;
 mod pipeline;
 mod schemas;
+mod security;
 #[path = "../../bindings/shop/types.rs"]
 mod shop;
 
@@ -28,6 +30,9 @@ fn main() -> Result<()> {
     let example = Command::new(std::env::current_exe()?.with_file_name("kafka")).arg(&broker.address).status()?;
     assert!(example.success(), "the example fails on a real broker");
     languages::share_a_topic(&broker, &python)?;
+    let secured = security::takes_javas_files(&broker)?;
+    groups::commit_as_java_does(&broker, &secured)?;
+    groups::rebalance_with_open_tuples(&broker)?;
     schemas::reach_an_old_consumer(&mut broker)?;
     pipeline::loses_nothing(&mut broker)
 }

@@ -1,12 +1,12 @@
 //! A consumer reads a producer that is newer than itself, through the schema topic.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tuplewire::kafka::{Consumer, ErrorKind, Producer, ProducerRecord, RegistrySerde, TopicStore, VoidSerde};
 use tuplewire::topology::Result;
 use tuplewire::{Codec, DecodeOwned, Registry, SchemaStore};
 
-use crate::broker::{Broker, PATIENCE, member};
+use crate::broker::{Broker, eventually, member};
 
 #[derive(Codec, Debug, PartialEq)]
 struct OldOrder {
@@ -34,18 +34,6 @@ fn produce<T: DecodeOwned + Send + 'static>(broker: &Broker, order: T) -> Result
     let producer = Producer::new(&properties, VoidSerde, RegistrySerde::new(&registry))?;
     producer.send(&ProducerRecord::to("evolving").value(order))?.wait()?;
     Ok(message)
-}
-
-/// Tries again for as long as `attempt` gives `None`.
-fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        match attempt() {
-            Some(outcome) => return outcome,
-            None => assert!(start.elapsed() < PATIENCE, "{what} does not come"),
-        }
-        std::thread::sleep(Duration::from_millis(10));
-    }
 }
 
 pub fn reach_an_old_consumer(broker: &mut Broker) -> Result<()> {
