@@ -36,6 +36,7 @@
 //! | `json` | no | The `json` module: any value, message or record as JSON, and back |
 //! | `kafka-serializers` | no | Java's serializers and partitioner in the `kafka` module, in pure Rust |
 //! | `kafka` | no | Those, and a producer and a consumer on librdkafka; with `topology`, a spout and a bolt |
+//! | `kafka-tls` | no | `kafka` with TLS and SCRAM. It builds OpenSSL, which takes Perl, unless `OPENSSL_NO_VENDOR=1` is set |
 //! | `arrayvec`, `chrono`, `compact_str`, `hashbrown`, `indexmap`, `ipnet`, `jiff`, `ordered-float`, `rust_decimal`, `serde_json`, `smallvec`, `smol_str`, `time`, `url`, `uuid` | no | Codecs for that crate's types |
 //! | `bitflags` | no | `via::Bits`, an adapter for that crate's types |
 //! | `bytes` | no | Codecs for `Bytes` and `BytesMut`, and `encode_into_bytes`, which appends to a `BytesMut` |

@@ -90,12 +90,15 @@ pub fn skewed_topology(slow_name: &str) -> Topology {
     let source = |mut numbers: std::ops::RangeFrom<u64>| {
         spout(move |out| {
             let number = numbers.next().unwrap();
-            out.report_backlog(42);
             out.at(1_790_000_000_000 + number as i64).emit((if number % 10 == 0 { number } else { 1 },))?;
             Ok(Next::More)
         })
     };
-    topology.spout("source", 1, move |_| source(0..)).emits(["user"]).watermark_lag(Duration::ZERO);
+    let open = move |task: &tuplewire::topology::Task| {
+        task.report_backlog(42);
+        source(0..)
+    };
+    topology.spout("source", 1, open).emits(["user"]).watermark_lag(Duration::ZERO);
     topology.bolt("parse", 2, |_| relay()).shuffle("source").emits(["user"]);
     let slow = || {
         bolt(|input, out| {

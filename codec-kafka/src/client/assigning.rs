@@ -111,6 +111,10 @@ impl Member {
         Ok(partitions_in(&self.client.assignment().map_err(failure)?))
     }
 
+    pub fn has_joined(&self) -> bool {
+        self.client.context().has_joined.load(std::sync::atomic::Ordering::Relaxed)
+    }
+
     /// A pause outlasts rebalances. It drops what has been fetched ahead, and a resumption fetches that again.
     pub fn set_paused<'a>(&self, partitions: impl IntoIterator<Item = &'a Partition>, is_paused: bool) -> Result<()> {
         let list = list_of(partitions);

@@ -1,6 +1,7 @@
 //! What librdkafka calls back.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use rdkafka::ClientContext;
@@ -33,6 +34,8 @@ pub(super) struct Context {
     /// Whether the properties are another client's, so that some are bound to be of no use.
     has_borrowed_properties: bool,
     pub on_revoke: OnceLock<OnRevoke>,
+    /// Whether the group has ever told the consumer its partitions, which may be none.
+    pub has_joined: AtomicBool,
 }
 
 impl Context {
@@ -88,6 +91,10 @@ impl ProducerContext for Context {
 }
 
 impl ConsumerContext for Context {
+    fn post_rebalance(&self, _: &BaseConsumer<Self>, rebalance: &Rebalance<'_>) {
+        self.has_joined.fetch_or(matches!(rebalance, Rebalance::Assign(_)), Ordering::Relaxed);
+    }
+
     fn pre_rebalance(&self, client: &BaseConsumer<Self>, rebalance: &Rebalance<'_>) {
         let (Rebalance::Revoke(list), Some(on_revoke)) = (rebalance, self.on_revoke.get()) else { return };
         let partitions = partitions_in(list);

@@ -24,6 +24,8 @@ pub(super) struct Assignment {
     positions: Positions<Offsets>,
     partitions: BTreeMap<Partition, Own>,
     next_discovery: Instant,
+    /// Whether the brokers have ever answered which partitions there are.
+    pub has_discovered: bool,
 }
 
 struct Own {
@@ -51,7 +53,7 @@ impl Assignment {
         }));
         let is_known = |topic: &String| saved.iter().any(|(saved, _)| saved == topic);
         let topics = topics.iter().map(|topic| (topic.clone(), is_known(topic))).collect();
-        let mut this = Self { task, topics, positions, partitions: BTreeMap::new(), next_discovery: Instant::now() };
+        let mut this = Self { task, topics, positions, partitions: BTreeMap::new(), next_discovery: Instant::now(), has_discovered: false };
         for partition in saved {
             if this.is_own(&partition) {
                 this.add(partition, 0, &consumer.member)?;
@@ -84,6 +86,7 @@ impl Assignment {
         }
         let before = self.partitions.len();
         let outcome = self.add_new_partitions(consumer);
+        self.has_discovered |= outcome.is_ok();
         let pause = match outcome {
             Ok(()) if self.topics.iter().all(|(_, is_known)| *is_known) => DISCOVERY_INTERVAL,
             // The search blocks the task, which must have most of its time for the partitions that it has.

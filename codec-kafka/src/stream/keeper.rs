@@ -7,6 +7,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use tuplewire_topology::Task;
+
 use super::feed::Feed;
 use super::lag::Lag;
 
@@ -16,13 +18,13 @@ const INTERVAL: Duration = Duration::from_millis(500);
 /// Dropping it waits for the thread, which may be waiting for one answer of the brokers.
 pub(super) struct Keeper {
     running: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
-    lag: Arc<parking_lot::Mutex<Option<u64>>>,
 }
 
 impl Keeper {
-    pub fn start(feed: Arc<Feed>) -> io::Result<Self> {
-        let ((stop, stopped), lag) = (mpsc::channel(), Arc::<parking_lot::Mutex<_>>::default());
-        let (pause, latest) = (feed.member.heartbeat_interval().map_or(INTERVAL, |it| it.min(INTERVAL)), lag.clone());
+    /// The lag is reported for `task`.
+    pub fn start(feed: Arc<Feed>, task: Option<Task>) -> io::Result<Self> {
+        let (stop, stopped) = mpsc::channel();
+        let pause = feed.member.heartbeat_interval().map_or(INTERVAL, |it| it.min(INTERVAL));
         let thread = thread::Builder::new().name("kafka-keeper".to_owned()).spawn(move || {
             let (mut lag, mut due) = (Lag::default(), Instant::now());
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
@@ -30,17 +32,13 @@ impl Keeper {
                 feed.keep(now >= due);
                 if now >= due {
                     due = now + INTERVAL;
-                    let measured = lag.measure(&feed, now);
-                    *latest.lock() = measured;
+                    if let Some((task, records)) = task.as_ref().zip(lag.measure(&feed, now)) {
+                        task.report_backlog(records);
+                    }
                 }
             }
         })?;
-        Ok(Self { running: Some((stop, thread)), lag })
-    }
-
-    /// The lag, if it has been measured since the last call.
-    pub fn take_lag(&self) -> Option<u64> {
-        self.lag.lock().take()
+        Ok(Self { running: Some((stop, thread)) })
     }
 }
 

@@ -45,7 +45,7 @@ type TimeOf<K, V> = Box<dyn FnMut(&ConsumerRecord<K, V>) -> Option<i64>>;
 /// If the topology has checkpoints, the offsets are saved in those, and the tasks share the partitions by a fixed rule.
 /// The group's offsets then only follow the checkpoints. Make the spout in the closure that opens its task.
 pub struct KafkaSpout<K, V> {
-    keeper: Option<Keeper>,
+    _keeper: Option<Keeper>,
     feed: Arc<Feed>,
     consumer: Consumer<K, V>,
     translate: Translate<K, V>,
@@ -82,14 +82,14 @@ impl<K, V> KafkaSpout<K, V> {
             Err(failure) => (None, Some(failure)),
         };
         let feed = Arc::new(Feed::new(consumer.member.clone(), assignment.is_none()));
-        let (keeper, failure) = match failure.map_or_else(|| Ok(Keeper::start(feed.clone())?), Err) {
+        let (keeper, failure) = match failure.map_or_else(|| Ok(Keeper::start(feed.clone(), Task::opening())?), Err) {
             Ok(keeper) => (Some(keeper), None),
             Err(failure) => (None, Some(failure)),
         };
         Self {
             assignment,
             failure,
-            keeper,
+            _keeper: keeper,
             feed,
             consumer,
             translate,
@@ -189,11 +189,13 @@ impl<K, V> KafkaSpout<K, V> {
             self.times = out.timing().map(|timing| Times::new(timing, now));
         }
         let Some(times) = self.times.as_mut().filter(|times| times.is_due(now)) else { return Ok(()) };
-        if self.stuck.is_some() {
+        let knows_partitions = self.assignment.as_ref().map_or(self.feed.member.has_joined(), |it| it.has_discovered);
+        if self.stuck.is_some() || !knows_partitions {
             out.stay_active();
             return Ok(());
         }
-        let (watermark, is_active) = times.look(self.feed.member.assigned()?, now, |partition| {
+        let end_of = |partition: &_| self.feed.member.fetched_ends(partition).map(|(_, end)| end);
+        let (watermark, is_active) = times.look(self.feed.member.assigned()?, now, end_of, |partition| {
             let start = self.assignment.as_ref().and_then(|assignment| assignment.resumes_at(partition));
             self.feed.member.is_caught_up(partition, start).unwrap_or(false) && !self.feed.is_held_up()
         });
@@ -251,9 +253,6 @@ impl<K, V> Spout for KafkaSpout<K, V> {
     fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
         if let Some(failure) = self.failure.take() {
             return Err(failure);
-        }
-        if let Some(lag) = self.keeper.as_ref().and_then(Keeper::take_lag) {
-            out.report_backlog(lag);
         }
         let now = Instant::now();
         self.discover(now)?;

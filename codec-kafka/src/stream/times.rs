@@ -23,6 +23,14 @@ struct Progress {
     /// When it last gave a record, or was found to have more.
     heard: Instant,
     is_idle: bool,
+    /// Its end at the brokers when it became idle.
+    end: Option<i64>,
+}
+
+impl Progress {
+    fn new(now: Instant) -> Self {
+        Self { latest: None, heard: now, is_idle: false, end: None }
+    }
 }
 
 impl Times {
@@ -33,8 +41,8 @@ impl Times {
 
     pub fn note(&mut self, partition: Partition, time: Option<i64>, now: Instant) {
         let progress =
-            self.partitions.entry(partition).or_insert(Progress { latest: None, heard: now, is_idle: false });
-        *progress = Progress { latest: progress.latest.max(time), heard: now, is_idle: false };
+            self.partitions.entry(partition).or_insert(Progress::new(now));
+        *progress = Progress { latest: progress.latest.max(time), ..Progress::new(now) };
     }
 
     pub fn is_due(&self, now: Instant) -> bool {
@@ -46,16 +54,20 @@ impl Times {
         &mut self,
         assigned: Vec<Partition>,
         now: Instant,
+        end_of: impl Fn(&Partition) -> Option<i64>,
         is_caught_up: impl Fn(&Partition) -> bool,
     ) -> (i64, bool) {
         let mut known = std::mem::take(&mut self.partitions);
         for partition in assigned {
-            let progress = known.remove(&partition).unwrap_or(Progress { latest: None, heard: now, is_idle: false });
+            let mut progress = known.remove(&partition).unwrap_or(Progress::new(now));
+            // Its new records may wait behind those of another partition.
+            progress.is_idle = progress.is_idle && end_of(&partition) == progress.end;
             self.partitions.insert(partition, progress);
         }
         // Asking may block the task, so it is one partition at a time.
         let is_quiet = |it: &Progress| !it.is_idle && self.idle_after.is_some_and(|limit| now - it.heard > limit);
         if let Some((partition, progress)) = self.partitions.iter_mut().find(|(_, progress)| is_quiet(progress)) {
+            progress.end = end_of(partition);
             progress.is_idle = is_caught_up(partition);
             progress.heard = now;
         }
@@ -77,11 +89,13 @@ mod tests {
         let [busy, quiet] = [0, 1].map(|number| ("in".to_owned(), number));
         let mut look = |time, seconds, is_caught_up| {
             times.note(busy.clone(), Some(time), start + seconds * second);
-            times.look(vec![busy.clone(), quiet.clone()], start + seconds * second, |_| is_caught_up)
+            times.look(vec![busy.clone(), quiet.clone()], start + seconds * second, |_| Some(5), |_| is_caught_up)
         };
         assert_eq!(look(100, 0, true), (i64::MIN, true));
         assert_eq!(look(200, 2, false), (i64::MIN, true));
         assert_eq!(look(300, 4, true), (289, true));
-        assert_eq!(times.look(vec![busy, quiet], start + 9 * second, |_| true), (289, false));
+        let both = vec![busy, quiet];
+        assert_eq!(times.look(both.clone(), start + 9 * second, |_| Some(5), |_| true), (289, false));
+        assert_eq!(times.look(both, start + 10 * second, |_| Some(6), |_| false), (i64::MIN, true));
     }
 }

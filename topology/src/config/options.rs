@@ -112,7 +112,9 @@ impl Options {
             let duration = settings.get(key)?.map(Duration::try_from_secs_f64).transpose();
             Ok(duration.map_err(|why| format!("`{key}` is not a number of seconds: {why}"))?)
         };
-        self.workers = settings.get("tuplewire.workers")?.or(self.workers);
+        if self.cluster.is_none() || !tuplewire_config::internal::has_storms_workers(settings) {
+            self.workers = settings.get("tuplewire.workers")?.or(self.workers);
+        }
         self.message_timeout = seconds("tuplewire.message_timeout_secs")?.or(self.message_timeout);
         if settings.get("tuplewire.message_timeouts")? == Some(false) {
             self.message_timeout = None;

@@ -39,7 +39,7 @@ pub struct TaskLoad {
     pub queued: u64,
     /// The event time up to which its output is complete, in milliseconds since 1970.
     pub watermark: Option<i64>,
-    /// What a spout has last given to [`report_backlog`](crate::SpoutCollector::report_backlog). It is Kafka's lag.
+    /// What a spout has last given to [`report_backlog`](crate::Task::report_backlog). It is Kafka's lag.
     pub backlog: Option<u64>,
     pub(super) latencies: Histogram,
 }

@@ -260,6 +260,11 @@ impl Task {
         self.mailbox.clone().into()
     }
 
+    /// Says how many records wait in a spout task's source, for the report and the metrics. It is Kafka's lag.
+    pub fn report_backlog(&self, records: u64) {
+        *self.mailbox.meter.backlog.lock() = Some(records);
+    }
+
     /// Whether a signal on any host, or [`Running::stop`](crate::Running::stop), has stopped the spouts.
     pub fn is_draining(&self) -> bool {
         self.worker.is_draining()

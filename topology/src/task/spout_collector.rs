@@ -92,11 +92,6 @@ impl SpoutCollector {
         }
     }
 
-    /// Says how many records wait in this task's source, for the report and the metrics. It is Kafka's lag.
-    pub fn report_backlog(&mut self, records: u64) {
-        *self.emitter.context().meter().backlog.lock() = Some(records);
-    }
-
     /// The spout's lag and the time after which it is idle, if the topology has event time. Not public API.
     #[doc(hidden)]
     pub fn timing(&self) -> Option<(Duration, Option<Duration>)> {
