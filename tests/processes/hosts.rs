@@ -56,6 +56,10 @@ impl Hosts {
         Self { namespaces, addresses: addresses.join(",") }
     }
 
+    pub fn address(&self, index: usize) -> &str {
+        self.addresses.split(',').nth(index).unwrap()
+    }
+
     /// Runs a command on one host.
     pub fn run(&self, index: usize, command: &[&str]) -> Program {
         match &self.namespaces {
@@ -67,6 +71,7 @@ impl Hosts {
     /// Starts one host's launcher.
     pub fn launch(&self, index: usize, command: &[&str]) -> Program {
         let flags = ["--tuplewire-hosts", &self.addresses, "--tuplewire-index", &index.to_string()];
-        self.run(index, &[command, &flags].concat())
+        // Those of the command come last, and so win.
+        self.run(index, &[&command[..1], &flags, &command[1..]].concat())
     }
 }

@@ -109,6 +109,7 @@ fn newcomers_that_do_not_fit_are_refused_and_the_job_survives() {
             ("other-key --tuplewire-allow-field-loss true", "in the key of a grouping"),
             ("first --tuplewire-parallelism count=4", "`count` has 4 tasks"),
             ("unopenable", "it cannot open"),
+            ("other-state", "totals"),
             (&format!("first {wrong_secret} --tuplewire-connect-timeout-secs 3"), "different secrets"),
         ] {
             assert_mentions(cluster.launch(index, newcomer).fails(), [refusal]);
@@ -124,4 +125,23 @@ fn ctrl_c_still_ends_the_run_on_all_hosts() {
     let mut cluster = Cluster::start();
     signal(cluster.members[1].id(), Signal::INT);
     cluster.members.iter_mut().for_each(|member| drop(member.succeeds()));
+}
+
+#[test]
+fn a_newcomer_with_a_wrong_index_ends_no_other_host() {
+    let mut cluster = Cluster::start();
+    cluster.remove(0);
+    let astray =
+        cluster.launch(0, &format!("first --tuplewire-index 1 --tuplewire-listen {}", cluster.hosts.address(0)));
+    cluster.members[1].warns("two hosts have the index 1");
+    drop(astray);
+    cluster.replace(0, "first");
+    cluster.finish();
+}
+
+#[test]
+fn hosts_that_all_get_sigterm_all_say_that_they_were_stopped() {
+    let mut cluster = Cluster::start();
+    cluster.members.iter().for_each(|member| signal(member.id(), Signal::TERM));
+    cluster.members.iter_mut().for_each(|member| assert_mentions(member.succeeds(), ["drained true"]));
 }

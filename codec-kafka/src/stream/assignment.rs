@@ -53,7 +53,14 @@ impl Assignment {
         }));
         let is_known = |topic: &String| saved.iter().any(|(saved, _)| saved == topic);
         let topics = topics.iter().map(|topic| (topic.clone(), is_known(topic))).collect();
-        let mut this = Self { task, topics, positions, partitions: BTreeMap::new(), next_discovery: Instant::now(), has_discovered: false };
+        let mut this = Self {
+            task,
+            topics,
+            positions,
+            partitions: BTreeMap::new(),
+            next_discovery: Instant::now(),
+            has_discovered: false,
+        };
         for partition in saved {
             if this.is_own(&partition) {
                 this.add(partition, 0, &consumer.member)?;

@@ -40,8 +40,7 @@ impl Times {
     }
 
     pub fn note(&mut self, partition: Partition, time: Option<i64>, now: Instant) {
-        let progress =
-            self.partitions.entry(partition).or_insert(Progress::new(now));
+        let progress = self.partitions.entry(partition).or_insert(Progress::new(now));
         *progress = Progress { latest: progress.latest.max(time), ..Progress::new(now) };
     }
 

@@ -146,7 +146,7 @@ impl Config {
     }
 
     /// Whether SIGTERM means that only this host leaves its cluster. The topology is drained, and the other hosts wait for
-    /// this one to return. Default: SIGTERM ends the run on all hosts, as Ctrl-C always does.
+    /// this one to return. Default: SIGTERM ends the run on all hosts, as Ctrl-C does.
     pub fn leave_on_sigterm(mut self, leave: bool) -> Self {
         self.options.leave_on_sigterm = leave;
         self

@@ -134,6 +134,8 @@ pub(crate) struct Snapshot {
     pub stop: Option<Stop>,
     /// Whether the worker's first error has come from another worker, or from the link to one.
     pub has_peer_failed: bool,
+    /// Whether all tasks that the worker knows of have opened, and all saved state is claimed.
+    pub has_opened: bool,
 }
 
 impl Snapshot {

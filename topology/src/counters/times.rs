@@ -30,10 +30,14 @@ impl Times {
         }
     }
 
+    /// How long the task has been open.
+    pub fn whole(self) -> Duration {
+        self.busy.saturating_add(self.blocked).saturating_add(self.idle)
+    }
+
     /// The share of the whole that `part` is.
     pub fn share(self, part: Duration) -> f64 {
-        let whole = self.busy.saturating_add(self.blocked).saturating_add(self.idle);
-        if whole.is_zero() { 0.0 } else { part.div_duration_f64(whole) }
+        if self.whole().is_zero() { 0.0 } else { part.div_duration_f64(self.whole()) }
     }
 }
 

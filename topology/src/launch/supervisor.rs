@@ -98,6 +98,11 @@ impl Supervisor {
 
     fn run_in_directory<P: WorkerPool>(&mut self, displays: &mut Displays) -> Result<(), Error> {
         let options = self.plan.options();
+        if options.leave_on_sigterm && options.cluster.is_some() && !options.has_checkpoints() {
+            displays.warn(
+                "`leave_on_sigterm` is set without `checkpoint_dir`, so all tasks start anew whenever a host leaves",
+            );
+        }
         let directory = options.checkpoint_dir.clone().filter(|_| options.own_workers().contains(&0)).map(Directory);
         let _lock = directory.as_ref().map(lock::for_run).transpose()?;
         self.run_with_restarts::<P>(displays)?;
@@ -122,6 +127,7 @@ impl Supervisor {
             let error = match attempt.into_outcome() {
                 Ok(()) if self.awaits_return => {
                     displays.warn("another host has left, and this one waits for its return");
+                    self.note_restart();
                     continue;
                 }
                 Ok(()) => return self.pending_rows.finish(&mut self.watch.state.lock().report),
@@ -142,8 +148,13 @@ impl Supervisor {
                     return self.note_drained();
                 }
             }
-            self.watch.state.lock().report.restarts += u32::from(!self.awaits_return);
+            self.note_restart();
         }
+    }
+
+    /// With checkpoints, the wait for another host loses and repeats nothing, so it does not count.
+    fn note_restart(&self) {
+        self.watch.state.lock().report.restarts += u32::from(!(self.awaits_return && self.options().has_checkpoints()));
     }
 
     /// Ends a run that was asked to stop while no task ran.

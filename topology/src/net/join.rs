@@ -96,7 +96,7 @@ impl JoinState<'_> {
     fn note(&mut self, (dialed, outcome): Handshake) -> Result<(), Error> {
         let (me, workers) = (self.index, self.peers.len());
         match (dialed, outcome) {
-            (_, Ok((peer, _))) if peer.index == me => return Err(shared_index(me)),
+            (_, Ok((peer, _))) if peer.index == me => return self.misplaced(dialed, shared_index(me)),
             // A probe, from either end.
             (Some(dialed), Ok(_) | Err(Refusal::Stray(_))) if dialed > me => {}
             (None, Ok((peer, _))) if peer.index < me => {}
@@ -108,9 +108,11 @@ impl JoinState<'_> {
                 }
             }
             (_, Ok((Peer { index, .. }, _))) => {
-                return Err(Error::config(format_args!(
-                    "worker {me} met worker {index} in another's place; give every host the same list and its own index"
-                )));
+                let advice = "give every host the same list and its own index";
+                return self.misplaced(
+                    dialed,
+                    Error::config(format_args!("worker {me} met worker {index} in another's place; {advice}")),
+                );
             }
             (Some(peer), Err(stray @ Refusal::Stray(_))) => {
                 // That a refused worker has gone says less than why it was refused.
@@ -122,7 +124,10 @@ impl JoinState<'_> {
                 tracing::debug!(target: "tuplewire", %why, "dropped a stray connection")
             }
             (_, Err(refusal)) if self.is_newcomer(dialed, &refusal) => return Err(refusal.into_error(me)),
-            (_, Err(refusal)) => self.wait_for_another(dialed, refusal),
+            (_, Err(refusal)) => {
+                let (peer, is_proven) = (dialed.or(refusal.peer()), matches!(refusal, Refusal::Mismatch { .. }));
+                self.wait_for_another(dialed, peer, is_proven, refusal.into_error(me));
+            }
         }
         Ok(())
     }
@@ -136,12 +141,19 @@ impl JoinState<'_> {
         }
     }
 
-    fn wait_for_another(&mut self, dialed: Option<usize>, refusal: Refusal) {
+    /// A host that has run knows that its own place is right.
+    fn misplaced(&mut self, dialed: Option<usize>, error: Error) -> Result<(), Error> {
+        if !self.invitation.has_run {
+            return Err(error);
+        }
+        self.wait_for_another(dialed, dialed, true, error);
+        Ok(())
+    }
+
+    fn wait_for_another(&mut self, dialed: Option<usize>, peer: Option<usize>, is_proven: bool, error: Error) {
         self.to_dial
             .extend(dialed.filter(|&peer| peer < self.index).map(|peer| (Instant::now() + PAUSE_AFTER_REFUSAL, peer)));
-        let Some(peer) = dialed.or(refusal.peer()).filter(|&peer| peer < self.peers.len()) else { return };
-        let is_proven = matches!(refusal, Refusal::Mismatch { .. });
-        let error = refusal.into_error(self.index);
+        let Some(peer) = peer.filter(|&peer| peer < self.peers.len()) else { return };
         // A stranger could change its story at each try.
         let is_news = |last: Error| {
             last.kind() == ErrorKind::MissingWorker || (is_proven && last.to_string() != error.to_string())
@@ -166,7 +178,9 @@ impl JoinState<'_> {
 
     fn absence(&self, timeout: Duration) -> Error {
         let kinds = self.missing().filter_map(|peer| self.last_errors.get(&peer)).map(Error::kind);
-        let kind = kinds.into_iter().find(|kind| *kind != ErrorKind::MissingWorker).unwrap_or(ErrorKind::MissingWorker);
+        // Those other kinds allow no restart, which a host that has run must not lose to a newcomer.
+        let mut kinds = kinds.filter(|kind| *kind != ErrorKind::MissingWorker && !self.invitation.has_run);
+        let kind = kinds.next().unwrap_or(ErrorKind::MissingWorker);
         let lines = self.missing().map(|peer| {
             let last_error = self.last_errors.get(&peer).map_or("it did not connect".to_owned(), Error::to_string);
             format!("\n- worker {peer} ({}): {last_error}", self.invitation.addresses[peer])

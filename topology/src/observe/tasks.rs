@@ -87,8 +87,7 @@ impl fmt::Display for TaskLoad {
 /// The busiest task of the busiest thread. Those before it are blocked, and those after it are idle.
 pub(super) fn bottleneck(plan: &Plan, tasks: &AllTasks) -> Option<TaskId> {
     // A task that has finished early does not count as busy for the rest of the time.
-    let longest =
-        tasks.values().map(|it| it.times.busy.saturating_add(it.times.blocked).saturating_add(it.times.idle)).max()?;
+    let longest = tasks.values().map(|counts| counts.times.whole()).max()?;
     let busy = |task: &TaskId| tasks.get(task).map_or(Duration::ZERO, |counts| counts.times.busy);
     let threads = (0..plan.workers()).flat_map(|worker| plan.threads_of(worker));
     let threads =
@@ -105,6 +104,11 @@ pub(super) fn skewed(plan: &Plan, tasks: &AllTasks) -> BTreeMap<TaskId, f64> {
 }
 
 fn skewed_task(bolt: &Component, tasks: &AllTasks) -> Option<(TaskId, f64)> {
+    // In a short run, the last news of another host's task may cover much less time.
+    let times = || bolt.tasks.iter().filter_map(|task| tasks.get(task)).map(|counts| counts.times.whole());
+    if times().min()? < times().max()? / 4 * 3 {
+        return None;
+    }
     let counts: Vec<_> =
         bolt.tasks.iter().map(|task| Some((tasks.get(task)?.executed, *task))).collect::<Option<_>>()?;
     let (&(most, task), all) = (counts.iter().max()?, counts.iter().map(|(count, _)| u128::from(*count)).sum::<u128>());

@@ -190,7 +190,10 @@ impl Attempt {
     }
 
     pub fn totals(&self, earlier: &Snapshot) -> Snapshot {
-        self.workers.values().fold(earlier.clone(), |sum, worker| sum.plus(&worker.counters))
+        let mut totals = self.workers.values().fold(earlier.clone(), |sum, worker| sum.plus(&worker.counters));
+        // A pause that is as good as over may have become this host's last.
+        totals.stop = totals.stop.and(self.stop());
+        totals
     }
 
     pub fn is_over(&self) -> bool {
@@ -221,21 +224,27 @@ impl Attempt {
 
     /// Whether the tasks run, with no end in sight.
     pub fn is_running(&self) -> bool {
-        self.has_started() && self.draining.is_none() && self.failure.is_none()
+        self.has_opened() && self.has_started() && self.draining.is_none() && self.failure.is_none()
+    }
+
+    fn has_opened(&self) -> bool {
+        self.workers.values().all(|worker| worker.counters.has_opened)
     }
 
     /// Whether the launcher is to wait for a host that has left. `was_waiting` says that it did so in this attempt.
     ///
-    /// That is no restart. A failure of another host does not change it, nor does a newcomer that fails before the
-    /// first tuple, as when it cannot read its state.
+    /// That is no restart. A drain that fails elsewhere or takes too long does not change it. Nor does a newcomer with which
+    /// not all tasks open, as when it cannot read its state, or leaves state unclaimed.
     pub fn awaits_return(&self, was_waiting: bool) -> bool {
-        let counters = || self.workers.values().map(|worker| &worker.counters);
-        let has_peer_failed = counters().any(|counters| counters.has_peer_failed);
-        let has_tuples = counters().flat_map(|it| it.components.values()).any(|it| it.emitted > 0 || it.executed > 0);
-        match self.stop() {
-            Some(Stop::Pause) => self.failure.is_none() || has_peer_failed,
-            Some(Stop::Leave | Stop::Drain) => false,
-            None => was_waiting && has_peer_failed && !has_tuples,
+        let has_peer_failed = self.workers.values().any(|worker| worker.counters.has_peer_failed);
+        match (self.stop(), self.failure.as_ref().map(|(error, _)| error.kind())) {
+            (Some(Stop::Leave | Stop::Drain), _) | (None, None) => false,
+            (Some(Stop::Pause), kind) => has_peer_failed || matches!(kind, None | Some(ErrorKind::TimedOut)),
+            (None, Some(kind)) => {
+                was_waiting
+                    && !self.has_opened()
+                    && (has_peer_failed || (self.has_started() && kind == ErrorKind::Config))
+            }
         }
     }
 }

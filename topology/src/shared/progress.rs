@@ -61,6 +61,10 @@ impl Progress {
         self.tell(|seen| _ = seen.frontiers.insert(signal, frontier));
     }
 
+    pub fn frontier(&self, signal: Signal) -> u64 {
+        self.news.lock().seen.frontier(signal)
+    }
+
     pub fn note_saved(&self, saved: Saved) {
         self.tell(|seen| seen.saved.push(saved));
     }

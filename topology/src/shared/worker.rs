@@ -236,7 +236,7 @@ impl WorkerShared {
 
     pub fn drain_if_allowed(&self, stop: Stop) {
         let may_drain = self.may_drain.lock();
-        if *may_drain {
+        if *may_drain || self.is_draining() {
             self.drain(stop);
         }
     }

@@ -10,10 +10,11 @@ use super::stalls::StallFinder;
 use super::{checkpoints, progress};
 use crate::Error;
 use crate::checkpoint::Directory;
-use crate::counters::Snapshot;
+use crate::counters::{AllTasks, Snapshot};
+use crate::dataflow::Signal;
 use crate::graph::Plan;
 use crate::net::{self, Link, LocalWorker, Peer};
-use crate::protocol::{Invitation, LauncherCommand, REPORT_INTERVAL, WorkerMessage};
+use crate::protocol::{END, Invitation, LauncherCommand, REPORT_INTERVAL, WorkerMessage};
 use crate::shared::{Event, TaskGroup, TellLauncher, WorkerShared};
 use crate::task::{Code, run_executor};
 use crate::threads::spawn;
@@ -190,7 +191,16 @@ impl Worker {
             }
             snapshot.tasks.extend(shared.other_tasks.lock().clone());
         }
+        snapshot.has_opened = self.have_all_opened(&snapshot.tasks);
         shared.tell_launcher(WorkerMessage::Counters(Box::new(snapshot)));
+    }
+
+    fn have_all_opened(&self, tasks: &AllTasks) -> bool {
+        let (plan, options) = (&self.shared.plan, self.shared.plan.options());
+        let all = plan.graph.declared().flat_map(|component| &component.tasks);
+        let mut known = all.filter(|&&task| options.cluster.is_some() || plan.worker_of(task) == self.shared.index);
+        known.all(|task| tasks.get(task).is_some_and(|counts| !counts.times.whole().is_zero()))
+            && (!options.has_checkpoints() || self.shared.progress.frontier(Signal::Start) == END)
     }
 
     fn tear_down(&mut self, cause: &Error) {
