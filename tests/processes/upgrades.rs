@@ -109,7 +109,7 @@ fn newcomers_that_do_not_fit_are_refused_and_the_job_survives() {
             ("other-key --tuplewire-allow-field-loss true", "in the key of a grouping"),
             ("first --tuplewire-parallelism count=4", "`count` has 4 tasks"),
             ("unopenable", "it cannot open"),
-            ("other-state", "totals"),
+            ("other-state", "the keyed state `sums`"),
             (&format!("first {wrong_secret} --tuplewire-connect-timeout-secs 3"), "different secrets"),
         ] {
             assert_mentions(cluster.launch(index, newcomer).fails(), [refusal]);

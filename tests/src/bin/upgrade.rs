@@ -112,18 +112,14 @@ fn run<C: Click, S: Codec + DecodeOwned + Send + 'static, Unused: Codec + Decode
     config: Config,
     end: PathBuf,
     site: fn() -> S,
-    can_open: bool,
+    state: Option<&'static str>,
 ) -> Result<()> {
     let mut topology = Topology::builder("upgrade");
     let clicks = topology.spout("clicks", 3, move |task| spout::<C, S>(task, end.clone(), site()));
     clicks.emits(["click", "site"]).emits_on("rounds", ["rounds"]);
     topology.bolt("users", 3, |_| Ok(Users::<C>(None))).shuffle("clicks").emits(["user"]);
     topology
-        .bolt(
-            "count",
-            3,
-            move |task| if can_open { Ok(Count(task.keyed_state("totals")?)) } else { Err("it cannot open".into()) },
-        )
+        .bolt("count", 3, move |task| Ok(Count(task.keyed_state(state.ok_or("it cannot open")?)?)))
         .fields("users", ["user"])
         .emits(["user", "total"]);
     topology.bolt("sites", 3, |_| Ok(Ignore)).fields("clicks", ["site"]);
@@ -132,6 +128,7 @@ fn run<C: Click, S: Codec + DecodeOwned + Send + 'static, Unused: Codec + Decode
         Registry::builder().register_as::<C>("Click").register_as::<S>("Site").register_as::<Unused>("Cache");
     let report = topology.build()?.run(config.registry(registry.build()?))?;
 
+    println!("drained {}", report.was_drained());
     println!("emitted {}", report.components()["clicks"].emitted);
     println!("dropped {}", report.dropped_fields().values().sum::<u64>());
     println!("rounds {}", report.rows::<(usize,)>(("clicks", "rounds"))?.iter().map(|(rounds,)| rounds).sum::<usize>());
@@ -143,11 +140,12 @@ fn main() -> Result<()> {
     let (settings, arguments) = Settings::from_process()?;
     let (config, end) = (Config::default().settings(settings)?, PathBuf::from(&arguments[1]));
     match &*arguments[0] {
-        "first" => run::<First, _, Cache>(config, end, || Site(0), true),
-        "grown" => run::<Grown, _, OtherCache>(config, end, || Site(0), true),
-        "broken" => run::<Broken, _, Cache>(config, end, || Site(0), true),
-        "other-key" => run::<First, _, Cache>(config, end, || GrownSite(0, 0), true),
-        "unopenable" => run::<First, _, Cache>(config, end, || Site(0), false),
+        "first" => run::<First, _, Cache>(config, end, || Site(0), Some("totals")),
+        "grown" => run::<Grown, _, OtherCache>(config, end, || Site(0), Some("totals")),
+        "broken" => run::<Broken, _, Cache>(config, end, || Site(0), Some("totals")),
+        "other-key" => run::<First, _, Cache>(config, end, || GrownSite(0, 0), Some("totals")),
+        "unopenable" => run::<First, _, Cache>(config, end, || Site(0), None),
+        "other-state" => run::<First, _, Cache>(config, end, || Site(0), Some("sums")),
         other => Err(format!("there is no build {other}").into()),
     }
 }

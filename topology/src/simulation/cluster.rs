@@ -9,7 +9,6 @@ use super::checkpoints::SimulatedCheckpoints;
 use super::ledger::Ledger;
 use super::scenario::{Fault, Scenario, between};
 use super::task::{Pause, SimulatedTask, Surroundings};
-use crate::counters::Snapshot;
 use crate::counters::Stop;
 use crate::dataflow::{Dataflow, Frontier, Holder};
 use crate::graph::Plan;
@@ -284,7 +283,7 @@ impl<'s> Cluster<'s> {
             Event::Advanced(holder, to) => self.follow_frontiers(worker, holder, to),
             Event::Checkpoints => self.run_checkpoints(worker),
             Event::Report => {
-                self.attempt.receive(worker, WorkerMessage::Counters(Snapshot::default()));
+                self.attempt.receive(worker, WorkerMessage::Counters(Box::default()));
                 self.schedule(self.now + REPORT_INTERVAL, worker, Event::Report);
             }
         }
