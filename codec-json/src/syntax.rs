@@ -96,9 +96,23 @@ impl<'d> Node<'d> {
     }
 
     /// How it is spelled, unless it is an array or an object.
-    pub(crate) fn spelling(self) -> &'d str {
+    pub fn spelling(self) -> &'d str {
         let Token { start, end } = self.token();
         if self.is_container() { "" } else { &self.document.text[start as usize..end as usize] }
+    }
+
+    /// Its JSON as it was written, with all that is in it.
+    pub fn text(self) -> &'d str {
+        // A container's token does not have its end. Past the last token inside it, only brackets are left to close.
+        let (mut last, mut open) = (self, 0);
+        while last.is_container() {
+            open += 1;
+            let Some(inner) = last.items().last() else { break };
+            last = inner;
+        }
+        let from = if last.is_container() { last.token().start } else { last.token().end } as usize;
+        let closing = self.document.text[from..].match_indices([']', '}']).take(open).last();
+        &self.document.text[self.token().start as usize..closing.map_or(from, |(at, _)| from + at + 1)]
     }
 
     /// Whether it is the key of an object's member.
@@ -163,7 +177,7 @@ impl<'d> Node<'d> {
     }
 
     /// It in a few words, for an error.
-    pub(crate) fn summary(self) -> String {
+    pub fn summary(self) -> String {
         match self.kind() {
             Kind::Array => "an array".to_owned(),
             Kind::Object => "an object".to_owned(),

@@ -18,6 +18,8 @@ mod error;
 #[doc(hidden)]
 pub mod fuzzing;
 mod graph;
+#[doc(hidden)]
+pub mod internal;
 mod launch;
 mod net;
 mod observe;

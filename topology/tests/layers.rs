@@ -26,6 +26,7 @@ const LAYERS: &[&str] = &[
     "launch",
     "simulation",
     "fuzzing",
+    "internal",
 ];
 
 /// The code of each file, without comments and unit tests, by its path such as `task/bolt`.

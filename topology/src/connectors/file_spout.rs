@@ -60,7 +60,9 @@ impl FileSpout {
     /// # Errors
     /// With checkpoints, if one of them is not a regular file, or is not the file that was read before.
     pub fn open(task: &Task, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
-        let (mut positions, mut waiting) = (task.positions("files")?, VecDeque::new());
+        // Unlike `Task::positions`, this works in Storm too.
+        let mut positions = task.ask_for("files", |states| states.positions("files"))?;
+        let mut waiting = VecDeque::new();
         let mut mentions = HashMap::<_, usize>::new();
         for (index, path) in files.into_iter().enumerate() {
             let path = path.as_ref();

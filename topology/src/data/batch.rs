@@ -33,6 +33,10 @@ impl Anchor {
         !self.edges.is_empty()
     }
 
+    pub fn roots(&self) -> impl Iterator<Item = u64> {
+        self.edges.iter().map(|(root, _)| *root)
+    }
+
     /// Nearly every anchor has one edge, and a loop that is ready for many is slow for one.
     #[inline(always)]
     pub fn set(&mut self, mut edges: impl ExactSizeIterator<Item = (u64, u64)>) {

@@ -18,14 +18,15 @@ impl Tuple<'_> {
             }
             print_string(name, &mut json);
             json.push(':');
-            let (_, body) = self.body(position)?;
-            self.print(position, body, &mut json).map_err(|why| self.unreadable(position, &why))?;
+            self.print(position, &mut json)?;
         }
         json.push('}');
         Ok(json)
     }
 
-    fn print(&self, position: usize, body: &[u8], json: &mut String) -> tuplewire_core::Result<()> {
-        print_body(&*self.schema(position)?, body, 0, self.registry, self.registry.limits(), json)
+    pub(crate) fn print(&self, position: usize, json: &mut String) -> Result<(), Error> {
+        let ((_, body), limits) = (self.body(position)?, self.registry.limits());
+        let printed = self.schema(position).and_then(|schema| print_body(schema, body, 0, self.registry, limits, json));
+        printed.map_err(|why| self.unreadable(position, &why))
     }
 }

@@ -1,8 +1,9 @@
 //! What the records of a run of tuples hold.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use tuplewire_core::internal::{Header, RecentType};
+use tuplewire_core::internal::{Entry, Header, RecentType, Schema};
+use tuplewire_core::{Registry, Result};
 use tuplewire_derive::Codec;
 
 /// A stream, and the types that some of its tuples have.
@@ -21,11 +22,32 @@ pub(crate) struct ValueType {
     /// The first Rust type that such a value was read as, which needs no further check.
     #[codec(skip)]
     pub(super) read_as: OnceLock<RecentType>,
+    #[codec(skip)]
+    pub(super) schema: OnceLock<Arc<Schema>>,
+    /// Another engine's tuple has a layout of its own, with this for each value.
+    #[codec(skip)]
+    pub untyped: Option<Box<dyn UntypedValue>>,
+}
+
+/// A value that has come without a schema, and can be read as any type that it fits. Not public API.
+pub trait UntypedValue: Send + Sync + std::panic::RefUnwindSafe + std::panic::UnwindSafe {
+    /// Its body as that type.
+    ///
+    /// # Errors
+    /// If it does not fit.
+    fn body_as(&self, entry: &Entry, registry: &Registry) -> Result<&[u8]>;
 }
 
 impl ValueType {
     pub fn new(name: &str, header: Header) -> Self {
-        Self { name: name.to_owned(), id: header.id, fingerprint: header.fingerprint, read_as: OnceLock::new() }
+        Self {
+            name: name.to_owned(),
+            id: header.id,
+            fingerprint: header.fingerprint,
+            read_as: OnceLock::new(),
+            schema: OnceLock::new(),
+            untyped: None,
+        }
     }
 
     #[inline]

@@ -17,7 +17,9 @@ pub(crate) use batch::{
 };
 pub(crate) use buffer::Buffer;
 pub(crate) use emitted::emitted_types;
+pub use layout::UntypedValue;
 pub(crate) use layout::{Layout, ValueType};
-pub(crate) use record::{Record, RecordRef, field_body, take_record};
+pub use record::Record;
+pub(crate) use record::{RecordRef, field_body, take_record};
 pub use tuple::{FieldRef, Tuple};
 pub use values::{Row, Values};

@@ -29,8 +29,12 @@ impl Record {
         self.count = 0;
     }
 
+    /// Adds a value.
+    ///
+    /// # Errors
+    /// If it cannot be encoded.
     #[inline(always)]
-    pub(crate) fn push<T: TupleItem>(&mut self, registry: &Registry, item: &T) -> Result<()> {
+    pub fn push<T: TupleItem>(&mut self, registry: &Registry, item: &T) -> Result<()> {
         let (start, position) = (self.bytes.len(), self.count);
         self.bytes.push(0);
         let entry = item.write_body(registry, self.recent.get(position), &mut self.bytes)?;

@@ -1,7 +1,6 @@
 //! A received tuple. Its values stay encoded until they are asked for.
 
 use std::fmt;
-use std::sync::Arc;
 
 use tuplewire_core::internal::{Bodies, Datum, Entry, RecentType, Schema, short_type_name};
 use tuplewire_core::{Decode, Registry, Value};
@@ -171,6 +170,10 @@ impl<'a> Tuple<'a> {
     fn get_other_version<T: Decode<'a>>(&self, position: usize, wanted: &Entry, body: &'a [u8]) -> Result<T, Error> {
         use tuplewire_core::ErrorKind::TypeMismatch;
         let (bodies, held) = (Bodies(self.registry), self.layout.types[position].header());
+        if let Some(value) = &self.layout.types[position].untyped {
+            let read = value.body_as(wanted, self.registry).and_then(|body| bodies.read(Some(wanted), body));
+            return read.map_err(|why| self.unreadable(position, &why));
+        }
         match bodies.has_learned().then(|| bodies.read_other(wanted, held, body)) {
             Some(Ok(value)) => Ok(value),
             Some(Err(why)) if why.kind() != TypeMismatch => Err(self.unreadable(position, &why)),
@@ -245,14 +248,18 @@ impl<'a> Tuple<'a> {
         self.refuse(format_args!("there is no field `{field}`"))
     }
 
-    pub(super) fn schema(&self, position: usize) -> tuplewire_core::Result<Arc<Schema>> {
+    pub(super) fn schema(&self, position: usize) -> tuplewire_core::Result<&'a Schema> {
         let (bodies, held) = (Bodies(self.registry), &self.layout.types[position]);
-        // This worker may never have met a composition that another one sends.
-        match bodies.schema_named(&held.name) {
-            Some(schema) if schema.header() == held.header() => Ok(schema),
-            Some(own) if let Some(other) = bodies.schema_as(&own.root, held.header()) => Ok(other),
-            _ => bodies.schema(held.header()),
+        if let Some(schema) = held.schema.get() {
+            return Ok(schema);
         }
+        // This worker may never have met a composition that another one sends.
+        let schema = match bodies.schema_named(&held.name) {
+            Some(schema) if schema.header() == held.header() => schema,
+            Some(own) if let Some(other) = bodies.schema_as(&own.root, held.header()) => other,
+            _ => bodies.schema(held.header())?,
+        };
+        Ok(held.schema.get_or_init(|| schema))
     }
 
     /// The values for a person to read, as in ``(word: "to", count: 2) from `count` ``.
@@ -263,7 +270,7 @@ impl<'a> Tuple<'a> {
             if body.len() > MAX_SHOWN_BYTES {
                 return format!("{field}: {} bytes of {}", body.len(), self.layout.types[position].name);
             }
-            let datum = self.schema(position).and_then(|it| Datum::decode(&it, body, 0, self.registry.limits(), None));
+            let datum = self.schema(position).and_then(|it| Datum::decode(it, body, 0, self.registry.limits(), None));
             format!("{field}: {}", datum.map_or_else(|why| why.to_string(), |datum| datum.summary()))
         });
         format!("({}) from `{}`", values.collect::<Vec<_>>().join(", "), self.stream().id)

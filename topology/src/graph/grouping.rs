@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-#[derive(Clone)]
-pub(crate) enum Grouping {
+/// Not public API.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Grouping {
     Shuffle,
     None,
     LocalOrShuffle,
@@ -17,6 +19,7 @@ pub(crate) enum Grouping {
 }
 
 impl Grouping {
+    /// The fields that pick the task.
     pub fn key(&self) -> Option<&[String]> {
         match self {
             Self::Fields(key) | Self::PartialKey(key) => Some(key),

@@ -10,9 +10,9 @@ use crossbeam_utils::sync::Parker;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::Mailbox;
 use super::flusher::Flusher;
 use super::progress::Progress;
+use super::{Engine, Mailbox};
 use crate::checkpoint::Resume;
 use crate::counters::{AllTasks, Stop};
 use crate::graph::Plan;
@@ -44,6 +44,8 @@ pub(crate) struct WorkerShared {
     pub mixed_types: OnceLock<BTreeSet<String>>,
     /// The latest counters of the other hosts' tasks.
     pub other_tasks: Mutex<AllTasks>,
+    /// Set if another engine runs the task.
+    pub engine: OnceLock<Arc<dyn Engine>>,
     /// For each task of the topology, if it is here.
     mailboxes: Vec<Option<Arc<Mailbox>>>,
     /// For each worker but this one.
@@ -96,6 +98,7 @@ impl WorkerShared {
             expiry: Expiry::new(&plan.graph),
             progress: Progress::default(),
             resume: OnceLock::new(),
+            engine: OnceLock::new(),
             other_tasks: Mutex::default(),
             mixed_types: OnceLock::new(),
             plan,

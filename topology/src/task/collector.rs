@@ -111,6 +111,9 @@ impl Collector {
             self.check_timers(anchor.is_tracked());
         }
         let (worker, mailbox) = (self.emitter.context().worker.clone(), self.emitter.context().mailbox.clone());
+        if let Some(engine) = worker.engine.get() {
+            anchor.roots().for_each(|root| engine.hold(root));
+        }
         mailbox.held.fetch_add(1, Ordering::Relaxed);
         let time = self.emitter.sender.time();
         if let Some(time) = time {

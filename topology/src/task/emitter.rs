@@ -247,7 +247,7 @@ impl Sender {
 
     #[inline(never)]
     fn send_to_all(&mut self, stream: &mut OutputStream, direct: Option<TaskId>) -> Result<(), Error> {
-        let (layout, record) = stream.route(direct, &self.context, &mut self.targets)?;
+        let (layout, record) = stream.route(direct, &self.family.anchor, &self.context, &mut self.targets)?;
         self.receiver = None;
         layout.meter.count(record.buffer());
         for position in 0..self.targets.channels.len() {

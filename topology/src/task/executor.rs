@@ -23,7 +23,7 @@ use crate::net::LocalWorker;
 use crate::protocol::END;
 use crate::shared::{Mailbox, TaskGroup, WorkerShared};
 
-struct Executor {
+pub(super) struct Executor {
     worker: Arc<WorkerShared>,
     parker: Parker,
     slots: Vec<Slot>,
@@ -143,7 +143,7 @@ impl Executor {
 }
 
 /// Runs the user's code, and gives its error or its panic as text.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, String> {
+pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T, String> {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(outcome) => outcome.map_err(|error| with_causes(&*error)),
         Err(panic) => Err(panic_message(&*panic)),

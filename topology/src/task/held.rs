@@ -37,7 +37,7 @@ use crate::shared::{Mailbox, WorkerShared};
 /// ```
 #[must_use = "dropping it fails the input"]
 pub struct Held {
-    pub(super) anchor: Anchor,
+    pub(crate) anchor: Anchor,
     pub(super) children: Cell<Children>,
     /// The bolt's output does not pass it meanwhile.
     pub(super) time: Option<i64>,
@@ -52,7 +52,9 @@ impl Held {
     /// Says that the input has been handled.
     pub fn ack(mut self) {
         self.is_settled = true;
-        if self.anchor.is_tracked() {
+        if let Some(engine) = self.worker.engine.get() {
+            self.anchor.roots().for_each(|root| engine.release(root));
+        } else if self.anchor.is_tracked() {
             self.worker
                 .with_outbox(&self.mailbox, |outbox, send| outbox.ack_held(&self.anchor, self.children.get(), send));
             self.worker.flush_soon(&self.mailbox);
@@ -100,7 +102,10 @@ impl Drop for Held {
 
 pub(super) fn fail_tracked(worker: &WorkerShared, mailbox: &Mailbox, anchor: &Anchor, cause: String) {
     tracing::debug!(target: "tuplewire", task = %mailbox.task, cause, "a tuple failed");
-    worker.with_outbox(mailbox, |outbox, send| outbox.fail(anchor, &cause, send));
+    match worker.engine.get() {
+        Some(engine) => anchor.roots().for_each(|root| engine.fail(root, &cause)),
+        None => worker.with_outbox(mailbox, |outbox, send| outbox.fail(anchor, &cause, send)),
+    }
     mailbox.meter.note_failure(Trouble::Failed, cause);
 }
 

@@ -44,6 +44,7 @@ impl Task {
         K: DecodeOwned + Hash + Eq + 'static,
         V: DecodeOwned + 'static,
     {
+        self.refuse_in_another_engine(name)?;
         self.ask_for(name, |states| states.keyed(name))
     }
 
@@ -52,7 +53,19 @@ impl Task {
     /// # Errors
     /// If the registry lacks `P`, or the saved positions cannot be read as that.
     pub fn positions<P: DecodeOwned + 'static>(&self, name: &str) -> Result<Positions<P>, Error> {
+        self.refuse_in_another_engine(name)?;
         self.ask_for(name, |states| states.positions(name))
+    }
+
+    fn refuse_in_another_engine(&self, name: &str) -> Result<(), Error> {
+        match self.worker.engine.get() {
+            None => Ok(()),
+            Some(_) => Err(Error::config(format_args!(
+                "`{}` asks for the state `{name}`, and Storm cannot take its checkpoints; keep that in a plain field or a \
+                 database, or run it in a topology of tuplewire",
+                self.component()
+            ))),
+        }
     }
 
     pub(crate) fn ask_for<T>(

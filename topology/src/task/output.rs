@@ -8,7 +8,7 @@ use tuplewire_core::internal::Header;
 use super::context::TaskContext;
 use super::router::{KeyHashers, MakeGrouping, Router, Shortcut, Targets};
 use crate::counters::LayoutMeter;
-use crate::data::{Layout, Record, RecordRef, ValueType};
+use crate::data::{Anchor, Layout, Record, RecordRef, ValueType};
 use crate::graph::{Stream, quoted};
 use crate::{Error, ErrorKind, TaskId, Tuple};
 
@@ -115,17 +115,19 @@ impl OutputStream {
     pub fn route(
         &mut self,
         direct: Option<TaskId>,
+        anchor: &Anchor,
         context: &TaskContext,
         targets: &mut Targets,
     ) -> Result<(&KnownLayout, &Record), Error> {
         self.accept_record(direct, context)?;
-        self.ask_routers(direct, context, targets).map_err(|why| self.refusal(&why, context))?;
+        self.ask_routers(direct, anchor, context, targets).map_err(|why| self.refusal(&why, context))?;
         Ok((self.layout.as_ref().expect("the record is accepted"), &self.record))
     }
 
     fn ask_routers(
         &mut self,
         direct: Option<TaskId>,
+        anchor: &Anchor,
         context: &TaskContext,
         targets: &mut Targets,
     ) -> Result<(), String> {
@@ -133,6 +135,10 @@ impl OutputStream {
         let tuple = Tuple::new(plan, context.mailbox.task, &known.layout, RecordRef::of(self.record.buffer()));
         targets.tasks.clear();
         targets.channels.clear();
+        if let Some(engine) = context.worker.engine.get() {
+            targets.tasks = engine.emit(&tuple, direct, &Vec::from_iter(anchor.roots()))?;
+            return Ok(());
+        }
         for (router, key) in self.routers.iter_mut().zip(&known.keys) {
             router.route(&tuple, key, direct, targets)?;
         }

@@ -11,7 +11,7 @@ use super::{Next, Spout, SpoutCollector, debug};
 use crate::counters::{Activity, Histogram, NEXT, Phase, Trouble};
 use crate::dataflow::Holder;
 use crate::net::LocalWorker;
-use crate::protocol::{END, NextInput, Outcome, Roots, SpoutTime, Window};
+use crate::protocol::{END, NextInput, Outcome};
 use crate::state::TaskStates;
 use crate::{Error, ErrorKind, Result, TaskId};
 
@@ -128,19 +128,9 @@ impl SpoutRunner {
         if has_checkpoints && states.is_empty() {
             context.meter().note(Trouble::NoPosition, 1, String::new());
         }
-        let (task, timeout) = (context.mailbox.task, context.plan().options().message_timeout);
-        let window = timeout.map(|timeout| Window::new(&context.plan().graph, task, timeout));
         Self {
             spout,
-            out: SpoutCollector {
-                emitter,
-                roots: Roots::new(task, timeout, window),
-                is_tracking: context.plan().options().tracking,
-                emits_per_stamp: 1,
-                retries: None,
-                frontiers: Default::default(),
-                time: context.plan().graph.has_event_time.then(|| SpoutTime::new(&context.plan().graph, task)),
-            },
+            out: SpoutCollector::new(emitter),
             output_time: OutputTime::default(),
             checkpointing: Checkpointing::new(states, context.clone()),
             stage: if has_checkpoints { Stage::Starting } else { Stage::Running },

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use super::emitter::{Address, Emitter};
 use crate::counters::Trouble;
 use crate::data::Record;
-use crate::protocol::{Children, DeadLetter, Input, Retries, Roots, SpoutTime};
+use crate::protocol::{Children, DeadLetter, Input, Retries, Roots, SpoutTime, Window};
 use crate::{Error, ErrorKind, TaskId, Values};
 
 /// Emits a spout's tuples. Emits behave as those of a [`Collector`](crate::Collector).
 pub struct SpoutCollector {
     pub(super) emitter: Emitter,
     pub(super) roots: Roots,
-    pub(super) is_tracking: bool,
+    tracking: Tracking,
     /// How many tracked emits may share one look at the clock.
     pub(super) emits_per_stamp: u64,
     /// Set while a spout runs under a [`Replay`](crate::Replay).
@@ -23,6 +23,13 @@ pub struct SpoutCollector {
     pub(super) frontiers: VecDeque<Input>,
     /// If the topology has event time.
     pub(super) time: Option<SpoutTime>,
+}
+
+#[derive(Clone, Copy)]
+enum Tracking {
+    Own,
+    Off,
+    ByEngine,
 }
 
 /// A tracked tuple, as a replay needs it.
@@ -35,6 +42,24 @@ pub(super) struct Emitted {
 }
 
 impl SpoutCollector {
+    pub(super) fn new(emitter: Emitter) -> Self {
+        let context = emitter.context();
+        let (plan, task, timeout) = (context.plan(), context.mailbox.task, context.plan().options().message_timeout);
+        Self {
+            roots: Roots::new(task, timeout, timeout.map(|timeout| Window::new(&plan.graph, task, timeout))),
+            tracking: match context.worker.engine.get() {
+                Some(_) => Tracking::ByEngine,
+                None if plan.options().tracking => Tracking::Own,
+                None => Tracking::Off,
+            },
+            emits_per_stamp: 1,
+            retries: None,
+            frontiers: VecDeque::new(),
+            time: plan.graph.has_event_time.then(|| SpoutTime::new(&plan.graph, task)),
+            emitter,
+        }
+    }
+
     /// Emits on the default stream, untracked: no `ack` or `fail` follows.
     #[inline]
     pub fn emit(&mut self, values: impl Values) -> Result<&[TaskId], Error> {
@@ -135,27 +160,16 @@ impl SpoutCollector {
     }
 
     /// Sends the stream's record as a new root.
-    fn dispatch_root(&mut self, mut id: u64, stream: usize, task: Option<TaskId>) -> Result<(), Error> {
+    fn dispatch_root(&mut self, id: u64, stream: usize, task: Option<TaskId>) -> Result<(), Error> {
         if !self.roots.has_room() {
             self.wait_for_room()?;
         }
-        let copies = if self.is_tracking {
-            self.emitter.sender.begin_family(&[(self.roots.next_root(), 0)]);
-            let outcome = self.emitter.dispatch(stream, task);
-            let copies = self.emitter.sender.end_family();
-            outcome.map(|()| copies)?
-        } else {
-            self.emitter.dispatch(stream, task).map(|()| Children::default())?
+        let copies = match self.tracking {
+            Tracking::Own => self.dispatch_tracked(self.roots.next_root(), stream, task)?,
+            Tracking::Off => self.emitter.dispatch(stream, task).map(|()| Children::default())?,
+            Tracking::ByEngine => return self.dispatch_to_engine(id, stream, task),
         };
-        if let Some(retries) = &mut self.retries {
-            id = retries.keep(Emitted {
-                id,
-                stream,
-                task,
-                time: self.emitter.sender.time(),
-                record: self.emitter.record(stream).clone(),
-            });
-        }
+        let id = self.keep_for_replay(id, stream, task);
         if let Some(time) = &mut self.time {
             time.note_root(id, self.emitter.sender.time());
         }
@@ -165,6 +179,37 @@ impl SpoutCollector {
             self.roots.stamp(Instant::now());
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn dispatch_tracked(&mut self, root: u64, stream: usize, task: Option<TaskId>) -> Result<Children, Error> {
+        self.emitter.sender.begin_family(&[(root, 0)]);
+        let outcome = self.emitter.dispatch(stream, task);
+        let copies = self.emitter.sender.end_family();
+        outcome.map(|()| copies)
+    }
+
+    #[cold]
+    fn dispatch_to_engine(&mut self, id: u64, stream: usize, task: Option<TaskId>) -> Result<(), Error> {
+        let id = self.keep_for_replay(id, stream, task);
+        let outcome = self.dispatch_tracked(id, stream, task);
+        if let (Err(_), Some(retries)) = (&outcome, &mut self.retries) {
+            retries.remove(id);
+        }
+        outcome.map(drop)
+    }
+
+    /// Returns the ID under which its outcome comes.
+    #[inline]
+    fn keep_for_replay(&mut self, id: u64, stream: usize, task: Option<TaskId>) -> u64 {
+        let Some(retries) = &mut self.retries else { return id };
+        retries.keep(Emitted {
+            id,
+            stream,
+            task,
+            time: self.emitter.sender.time(),
+            record: self.emitter.record(stream).clone(),
+        })
     }
 }
 
