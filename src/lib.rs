@@ -34,6 +34,7 @@
 //! | `dashboard` | no | A port with a live page of the topology, `/metrics` and `/healthz` |
 //! | `check` | no | The `check` module: the one test that guards every type |
 //! | `json` | no | The `json` module: any value, message or record as JSON, and back |
+//! | `multilang` | no | The `multilang` module: Storm's components in a topology of ours, and ours in Storm |
 //! | `kafka-serializers` | no | Java's serializers and partitioner in the `kafka` module, in pure Rust |
 //! | `kafka` | no | Those, and a producer and a consumer on librdkafka; with `topology`, a spout and a bolt |
 //! | `kafka-tls` | no | `kafka` with TLS and SCRAM. It builds OpenSSL, which takes Perl, unless `OPENSSL_NO_VENDOR=1` is set |
@@ -302,6 +303,16 @@ pub mod json {
 #[cfg(feature = "kafka-serializers")]
 pub mod kafka {
     pub use tuplewire_kafka::*;
+}
+
+/// Storm's protocol for components in other processes, both ways.
+///
+/// [`ShellBolt`](multilang::ShellBolt) and [`ShellSpout`](multilang::ShellSpout) run components that were written for
+/// Storm in Python, JavaScript or any other language. [`serve_bolt`](multilang::serve_bolt) and
+/// [`serve_spout`](multilang::serve_spout) run yours in a Storm cluster.
+#[cfg(feature = "multilang")]
+pub mod multilang {
+    pub use tuplewire_multilang::{ShellBolt, ShellSpout, serve_bolt, serve_spout};
 }
 
 /// Gives a foreign serde type an entry in every [`linked`](RegistryBuilder::linked) registry, so that

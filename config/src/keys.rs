@@ -39,6 +39,9 @@ const KEYS: &[(&str, Option<&str>)] = &[
     ("key_file", None),
     ("ca_file", None),
     ("dashboard", None),
+    ("shell_timeout_secs", Some("topology.subprocess.timeout.secs")),
+    ("shell_max_messages", None),
+    ("need_task_ids", None),
 ];
 
 /// The first segments of Storm's own keys.

@@ -1,0 +1,356 @@
+//! A bolt whose work is done by a child.
+//!
+//! Every input is held until the child acks or fails it. A child may keep inputs for long, as for a batch, so the number
+//! of those says nothing of whether it keeps up. But it answers a heartbeat only when it has taken all that came before.
+
+use std::ffi::OsStr;
+use std::fmt::{self, Write};
+use std::process::Command;
+use std::sync::mpsc::SyncSender;
+use std::time::{Duration, Instant};
+
+use tuplewire_core::DecodeOwned;
+use tuplewire_json::internal::{excerpt, print_string};
+use tuplewire_topology::{Bolt, Collector, DEFAULT_STREAM, Held, Result, Task, Tuple, internal};
+
+use super::child::{Child, Fault};
+use super::outputs::{Outputs, receiver_of};
+use super::process::Program;
+use crate::protocol::{END, Emit, FromChild, HEARTBEAT_STREAM, TICK_STREAM, number_of, parse, print_values};
+
+/// A child is sent at most so many inputs that it has not got to, as by Storm's default.
+const MAX_UNTAKEN: u64 = 100;
+
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
+
+/// The ID of ticks and heartbeats. A child may ack those and anchor to them, which means nothing.
+const SYSTEM_ID: u64 = 0;
+
+/// A bolt that runs a child process, such as one that is written with pystorm, streamparse, storm.py or storm.js.
+///
+/// ```no_run
+/// # use tuplewire_multilang::ShellBolt;
+/// # let mut topology = tuplewire_topology::Topology::builder("words");
+/// topology
+///     .bolt("split", 2, |task| ShellBolt::spawn(task, ["python3", "split.py"])?.typed::<u32>("length"))
+///     .shuffle("lines")
+///     .emits(["word", "length"]);
+/// ```
+pub struct ShellBolt {
+    task: Task,
+    program: Program,
+    outputs: Outputs,
+    session: Session,
+    allowed_restarts: u32,
+    /// How many children have failed since one last acked an input.
+    failures: u32,
+    is_input_tracked: bool,
+}
+
+/// One child, and what it has been sent.
+struct Session {
+    child: Child,
+    watcher: SyncSender<()>,
+    /// `None` if the input has failed here, and the child does not know.
+    open: foldhash::HashMap<u64, Option<Held>>,
+    /// The numbers of inputs that it has been sent, that it has acked or failed, and that came before its last `sync`.
+    sent: u64,
+    settled: u64,
+    synced: u64,
+    /// The number of inputs before the heartbeat that it has yet to answer.
+    asked: Option<u64>,
+    last_error: Option<String>,
+}
+
+impl Session {
+    fn start(task: &Task, program: &mut Program) -> Result<Self> {
+        let child = Child::start(task, program)?;
+        let watcher = child.watch()?;
+        Ok(Self {
+            child,
+            watcher,
+            open: Default::default(),
+            sent: 0,
+            settled: 0,
+            synced: 0,
+            asked: None,
+            last_error: None,
+        })
+    }
+
+    fn send_input(&mut self, input: &Tuple<'_>, out: &mut Collector) -> Result<()> {
+        let (id, json) = (self.sent + 1, &mut self.child.unsent);
+        let start = json.len();
+        write!(json, r#"{{"id":"{id}","task":{},"comp":"#, number_of(input.source_task()))?;
+        print_string(input.source_component(), json);
+        json.push_str(r#","stream":"#);
+        print_string(input.source_stream(), json);
+        json.push_str(r#","tuple":"#);
+        print_values(input, json).inspect_err(|_| json.truncate(start))?;
+        json.extend(["}", END]);
+        self.open.insert(id, Some(out.hold()));
+        self.sent = id;
+        Ok(())
+    }
+
+    fn send_system_tuple(&mut self, stream: &str, values: &str) {
+        let message =
+            format!(r#"{{"id":"{SYSTEM_ID}","task":-1,"comp":"__system","stream":"{stream}","tuple":[{values}]}}"#);
+        self.child.unsent.extend([&message, END]);
+    }
+
+    fn ask_for_sync(&mut self) {
+        if self.asked.is_none() {
+            self.asked = Some(self.sent);
+            self.child.reset_silence();
+            self.send_system_tuple(HEARTBEAT_STREAM, "");
+        }
+    }
+
+    /// `None` for a tick or a heartbeat.
+    fn number_of(&self, id: &str, action: &str) -> Result<Option<u64>, Fault> {
+        match id.parse() {
+            Ok(SYSTEM_ID) => Ok(None),
+            Ok(number) if self.open.contains_key(&number) => Ok(Some(number)),
+            _ => Err(format!("{action} the ID {}, which is unknown, or acked or failed already", excerpt(id)).into()),
+        }
+    }
+
+    fn settle(&mut self, id: &str, action: &str) -> Result<Option<Held>, Fault> {
+        let Some(number) = self.number_of(id, action)? else { return Ok(None) };
+        self.settled += 1;
+        self.child.note_progress();
+        Ok(self.open.remove(&number).flatten())
+    }
+}
+
+impl ShellBolt {
+    /// Starts the task's child. `command` is the program and its arguments, and no shell reads it.
+    ///
+    /// # Errors
+    /// If the child cannot be started, or does not answer its set-up.
+    pub fn spawn(task: &Task, command: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Self> {
+        Self::spawn_command(task, Program::of(command)?)
+    }
+
+    /// As [`spawn`](Self::spawn), for a child that needs its own working directory or environment.
+    ///
+    /// # Errors
+    /// As [`spawn`](Self::spawn).
+    pub fn spawn_command(task: &Task, command: Command) -> Result<Self> {
+        let mut program = Program::new(command);
+        let (session, outputs) = (Session::start(task, &mut program)?, Outputs::of(task));
+        Ok(Self {
+            task: task.clone(),
+            program,
+            outputs,
+            session,
+            allowed_restarts: 5,
+            failures: 0,
+            is_input_tracked: false,
+        })
+    }
+
+    /// Reads the child's values in this field of the default stream as a `T`. One that does not fit is an error with its
+    /// path.
+    ///
+    /// Without a type, text, booleans, integers and floats arrive as `String`, `bool`, `i64` and `f64`, and lists, objects
+    /// and `null` as `serde_json::Value`.
+    ///
+    /// # Errors
+    /// If the component declares no such field, or the registry lacks `T`.
+    pub fn typed<T: DecodeOwned>(self, field: &str) -> Result<Self> {
+        self.typed_on::<T>(DEFAULT_STREAM, field)
+    }
+
+    /// As [`typed`](Self::typed), on a named stream.
+    ///
+    /// # Errors
+    /// As [`typed`](Self::typed).
+    pub fn typed_on<T: DecodeOwned>(mut self, stream: &str, field: &str) -> Result<Self> {
+        self.outputs.set_type::<T>(&self.task, stream, field).map(|()| self)
+    }
+
+    /// How often in a row a child that has failed is replaced, with no ack between. Default: 5.
+    ///
+    /// Its tracked inputs fail and can be replayed, but what it kept in memory is lost. So give a child that counts or
+    /// joins 0, which stops the topology. With untracked inputs, a child is never replaced.
+    #[must_use]
+    pub fn restarts(self, restarts: u32) -> Self {
+        Self { allowed_restarts: restarts, ..self }
+    }
+
+    /// Talks with the child until `is_done`, and until all is written.
+    fn converse(&mut self, out: &mut Collector, is_done: impl Fn(&Session) -> bool) -> Result<(), Fault> {
+        self.session.child.write()?;
+        let mut is_first_wait = true;
+        loop {
+            while let Some(message) = self.session.child.take_message()? {
+                self.handle(&message, out)?;
+                self.session.child.reset_silence();
+            }
+            self.session.child.write()?;
+            if self.session.child.unsent.is_empty() && is_done(&self.session) {
+                return Ok(());
+            }
+            // What it has written while the task was busy elsewhere is read before it is blamed.
+            if !std::mem::take(&mut is_first_wait) && self.session.child.silence() > self.session.child.bounds.timeout {
+                return Err(Fault::Silent);
+            }
+            self.session.ask_for_sync();
+            self.session.child.wait()?;
+        }
+    }
+
+    fn handle(&mut self, message: &str, out: &mut Collector) -> Result<(), Fault> {
+        let session = &mut self.session;
+        match FromChild::of(parse(message, session.child.bounds.limits)?.root())? {
+            FromChild::Emit(emit) => self.emit(&emit, out)?,
+            FromChild::Ack(id) => {
+                if let Some(held) = session.settle(&id, "an `ack` for")? {
+                    held.ack();
+                    (self.failures, session.last_error) = (0, None);
+                }
+            }
+            FromChild::Fail(id) => {
+                let error = session.last_error.take().map(|error| format!(": {error}")).unwrap_or_default();
+                if let Some(held) = session.settle(&id, "a `fail` for")? {
+                    held.fail(format_args!("the child {} has failed it{error}", self.program.name()));
+                }
+            }
+            FromChild::Sync => {
+                if let Some(asked) = session.asked.take() {
+                    session.synced = asked;
+                    session.child.note_progress();
+                }
+            }
+            remark => {
+                if let FromChild::Error(text) = &remark {
+                    session.last_error = text.lines().rfind(|line| !line.trim().is_empty()).map(super::log::printable);
+                }
+                session.child.note_remark(&remark)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An emit that is refused fails its anchors, as an `Err` from `execute` would.
+    fn emit(&mut self, emit: &Emit<'_>, out: &mut Collector) -> Result<(), Fault> {
+        let session = &mut self.session;
+        let anchors =
+            emit.anchors.iter().filter_map(|id| session.number_of(id, "an emit that is anchored to").transpose());
+        let anchors = anchors.collect::<Result<Vec<_>, _>>()?;
+        let held = Vec::from_iter(anchors.iter().filter_map(|number| session.open[number].as_ref()));
+        let outcome = if held.is_empty() && !anchors.is_empty() {
+            // Its inputs will be replayed.
+            Ok(Vec::new())
+        } else {
+            let start = out.anchored(held).on(&emit.stream);
+            let start = if let Some(task) = receiver_of(emit)? { start.to(task) } else { start };
+            start
+                .emit(self.outputs.values_of(emit))
+                .map(|tasks| if emit.needs_task_ids { tasks.to_vec() } else { Vec::new() })
+        };
+        if emit.needs_task_ids {
+            session.child.send_task_ids(outcome.as_deref().unwrap_or_default());
+        }
+        let Err(refusal) = outcome else { return Ok(()) };
+        let cause = format!("the child {} {refusal}", self.program.name());
+        if anchors.is_empty() {
+            return out.abort(cause).map_err(|_| Fault::Stopped);
+        }
+        anchors.iter().filter_map(|number| session.open.get_mut(number)?.take()).for_each(|held| held.fail(&cause));
+        Ok(())
+    }
+
+    /// Replaces a child that has failed, or else stops the topology.
+    fn recover(&mut self, outcome: Result<(), Fault>, out: &mut Collector) -> Result<()> {
+        let Err(fault) = outcome else { return Ok(()) };
+        let cause = self.session.child.explain(fault);
+        self.failures += 1;
+        if !self.is_input_tracked || self.failures > self.allowed_restarts {
+            return out.abort(cause);
+        }
+        self.session.open.drain().filter_map(|(_, held)| held).for_each(|held| held.fail(&cause));
+        if internal::is_stopped(&self.task) {
+            return out.abort(cause);
+        }
+        tuplewire_core::warn(format_args!(
+            "{:?} starts a new child, without what the last one kept, because {cause}",
+            self.task
+        ));
+        match Session::start(&self.task, &mut self.program) {
+            Ok(session) => self.session = session,
+            Err(why) => return out.abort(why),
+        }
+        Ok(())
+    }
+
+    fn send_tick(&mut self) {
+        if let Some(interval) = internal::options(&self.task).tick {
+            self.session.send_system_tuple(TICK_STREAM, &interval.as_secs_f64().to_string());
+        }
+    }
+
+    /// Reads what has come, and looks whether the child is alive.
+    fn attend(&mut self, out: &mut Collector) -> Result<(), Fault> {
+        self.session.child.read()?;
+        self.converse(out, |_| true)?;
+        let child = &self.session.child;
+        match self.session.asked {
+            Some(_) if child.silence() > child.bounds.timeout => return Err(Fault::Silent),
+            None if child.silence() > HEARTBEAT_INTERVAL => self.session.ask_for_sync(),
+            _ => {}
+        }
+        self.converse(out, |_| true)
+    }
+
+    /// The protocol has no end of the input. So the child gets a last tick, and more while it keeps any inputs.
+    fn empty(&mut self, out: &mut Collector) -> Result<(), Fault> {
+        let (mut settled, mut since) = (self.session.settled, Instant::now());
+        self.converse(out, |session| session.asked.is_none())?;
+        loop {
+            self.send_tick();
+            self.session.ask_for_sync();
+            self.converse(out, |session| session.asked.is_none())?;
+            if self.session.settled > settled {
+                (settled, since) = (self.session.settled, Instant::now());
+            }
+            if self.session.open.is_empty() || since.elapsed() > self.session.child.bounds.timeout {
+                return Ok(());
+            }
+            self.session.child.wait()?;
+        }
+    }
+}
+
+impl Bolt for ShellBolt {
+    fn execute(&mut self, input: &Tuple<'_>, out: &mut Collector) -> Result<()> {
+        self.session.send_input(input, out)?;
+        self.is_input_tracked = self.session.open[&self.session.sent].as_ref().is_some_and(internal::is_tracked);
+        let outcome = self.converse(out, |it| it.sent - it.settled.max(it.synced) < MAX_UNTAKEN);
+        self.recover(outcome, out)
+    }
+
+    fn tick(&mut self, out: &mut Collector) -> Result<()> {
+        self.send_tick();
+        let outcome = self.converse(out, |_| true);
+        self.recover(outcome, out)
+    }
+
+    fn woken(&mut self, out: &mut Collector) -> Result<()> {
+        let outcome = self.attend(out);
+        let _ = self.session.watcher.try_send(());
+        self.recover(outcome, out)
+    }
+
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        self.empty(out).map_err(|fault| self.session.child.explain(fault).into())
+    }
+}
+
+impl fmt::Debug for ShellBolt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ShellBolt").field(&self.program.name()).finish()
+    }
+}

@@ -1,0 +1,123 @@
+//! Children that misbehave, and hosts that end.
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use tuplewire::multilang::ShellBolt;
+use tuplewire::topology::*;
+use tuplewire::{Limits, Registry, Settings};
+use tuplewire_tests::{assert_mentions, eventually};
+
+use crate::program::{Program, is_alive, signal, start_with};
+use crate::{PUPPET, SERVED, emit, failures, heard, run, with_puppet};
+
+const MISHAPS: &[(&str, &str)] = &[
+    ("exit 3", "has ended (exit status: 3)"),
+    ("hang", "has not answered for 2s"),
+    ("print hello", "\"hello\", which is no message"),
+    ("print {\nhang", "has not ended its message"),
+    ("{nonsense}", "a message that is not JSON"),
+    ("[1]", "an array where an object is due"),
+    (r#"{"command": "dance"}"#, "the unknown command \"dance\""),
+    (r#"{"command": "emit", "tuple": 7}"#, "whose `tuple` is 7"),
+    (r#"{"command": "ack", "id": "9"}"#, "an `ack` for the ID \"9\", which is unknown"),
+    (r#"{"command": "emit", "tuple": [1], "anchors": ["9"]}"#, "anchored to the ID \"9\""),
+    ("huge", "more than 100000 bytes"),
+    (r#"repeat {"command": "log", "msg": "again"}"#, "has written 1000 messages"),
+    (r#"repeat {"command": "sync"}"#, "has written 1000 messages"),
+    (r#"repeat {"command": "emit", "tuple": [1]}"#, "has written 1000 messages"),
+];
+
+fn strict() -> Config {
+    let settings = Settings::from_yaml("tuplewire: {shell_timeout_secs: 2, shell_max_messages: 1000}").unwrap();
+    let registry = Registry::builder().limits(Limits::new().max_size(100_000)).build().unwrap();
+    Config::default().settings(settings).unwrap().registry(registry)
+}
+
+#[test]
+fn every_mishap_fails_the_tuples_with_the_last_lines_and_stops_an_untracked_topology() {
+    std::thread::scope(|scope| {
+        for (order, what) in MISHAPS {
+            scope.spawn(move || {
+                let topology = with_puppet(&[&format!("stderr last words\n{order}")], Ok).build().unwrap();
+                let report = topology.run_local(strict()).unwrap();
+                assert_mentions(failures(&report).concat(), [what, "last words"]);
+                assert_mentions(topology.run_local(strict().tracking(false)).unwrap_err(), [what, "last words"]);
+            });
+        }
+    });
+}
+
+#[test]
+fn a_child_is_replaced_only_as_often_as_allowed() {
+    let directory = tempfile::tempdir().unwrap();
+    let once = format!("exit-unless {}\n{}\nack", directory.path().join("marker").display(), emit("7"));
+    let replayed = |order: String, restarts: u32| {
+        let mut topology = Topology::builder("replay");
+        let open = move |_: &Task| Ok(Replay::default().around(crate::Orders(vec![order.clone()], Vec::new())));
+        topology.spout("orders", 1, open).emits(["order"]);
+        topology
+            .bolt("child", 1, move |task| Ok(ShellBolt::spawn(task, [PUPPET])?.restarts(restarts)))
+            .shuffle("orders")
+            .emits(["value"]);
+        topology.collect("child");
+        run(topology, "")
+    };
+    assert_eq!(replayed(once, 1).unwrap().rows::<(i64,)>("child").unwrap(), [(7,)]);
+    for restarts in [0, 2] {
+        assert_mentions(replayed("exit 3".to_owned(), restarts).unwrap_err(), ["exit status: 3"]);
+    }
+}
+
+#[test]
+fn a_child_that_cannot_start_is_named() {
+    for (command, parts) in [
+        (&[][..], ["an empty list", ""]),
+        (&["python3 split.py"], ["cannot start the child `python3 split.py`", "not a line for a shell"]),
+        (&[PUPPET, "at-start stderr ImportError\nexit 1"], ["has ended (exit status: 1)", "ImportError"]),
+        (&[PUPPET, "at-start hang"], ["has not answered", "2s"]),
+        (&[PUPPET, "at-start ack"], ["has written", "`id`"]),
+    ] {
+        let mut topology = Topology::builder("start");
+        topology.spout_of("source", [()]).emits([""; 0]);
+        topology.bolt("child", 1, move |task| ShellBolt::spawn(task, command)).shuffle("source");
+        assert_mentions(topology.build().unwrap().run_local(strict()).unwrap_err(), parts);
+    }
+}
+
+#[test]
+fn a_flood_of_standard_error_blocks_nothing_and_an_error_has_only_its_end() {
+    let report = run(with_puppet(&["shout\nexit 1"], Ok), "").unwrap();
+    let cause = failures(&report).concat();
+    assert!(cause.ends_with("line 99999") && cause.lines().count() == 21 && !cause.contains('\u{1b}'), "{cause}");
+}
+
+#[test]
+fn neither_the_child_nor_its_own_outlives_the_run() {
+    let report = run(with_puppet(&["pid\nfork\nack"], Ok), "").unwrap();
+    assert_eq!(heard(&report).len(), 2);
+    for process in heard(&report) {
+        eventually("its end", || (!is_alive(process.as_u64().unwrap() as u32)).then_some(()));
+    }
+}
+
+fn host() -> Program {
+    start_with(SERVED, |command| std::os::unix::process::CommandExt::process_group(command.args(["host", PUPPET]), 0))
+}
+
+#[test]
+fn ctrl_c_drains_through_the_child() {
+    let mut host = host();
+    let child = host.number_after("child");
+    kill_process_group(Pid::from_raw(host.id() as i32).unwrap(), Signal::INT).unwrap();
+    assert_mentions(host.succeeds(), ["lost 0"]);
+    assert!(!is_alive(child));
+}
+
+#[test]
+fn a_child_that_is_frozen_dies_with_a_worker_that_is_killed() {
+    let mut host = host();
+    let child = host.number_after("child");
+    signal(child, Signal::STOP);
+    signal(host.workers()[0], Signal::KILL);
+    assert_mentions(host.fails(), ["worker 0 died"]);
+    eventually("the child's end", || (!is_alive(child)).then_some(()));
+}
