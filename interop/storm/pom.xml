@@ -19,6 +19,16 @@
       <version>2.8.3</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.storm</groupId>
+      <artifactId>multilang-javascript</artifactId>
+      <version>2.8.3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.storm</groupId>
+      <artifactId>multilang-python</artifactId>
+      <version>2.8.3</version>
+    </dependency>
+    <dependency>
       <groupId>tuplewire</groupId>
       <artifactId>tuplewire</artifactId>
       <version>0.1.0</version>
