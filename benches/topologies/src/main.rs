@@ -6,6 +6,7 @@ mod large_state;
 mod look_up;
 mod measure;
 mod ours;
+mod shell;
 mod text;
 mod timely_count;
 
@@ -51,6 +52,8 @@ enum Job {
     Checkpoints,
     /// Beside Storm's local cluster, given the class path that `jvm/run` makes
     Storm { class_path: String },
+    /// A pystorm bolt here and in Storm, given that class path and a Python that has pystorm
+    Shell { class_path: String, python: String },
     #[command(hide = true)]
     Count { tracking: String, files: Vec<PathBuf> },
     #[command(hide = true)]
@@ -144,8 +147,15 @@ fn pace() -> Result<()> {
     Ok(())
 }
 
-fn storm(files: &[PathBuf], words: u64, class_path: &str) -> Result<()> {
+fn storms_rate(mut java: Command, class_path: &str, tracking: &str, files: &[PathBuf]) -> Result<f64> {
     let directory = tempfile::tempdir()?;
+    java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking]);
+    java.args(files).current_dir(&directory);
+    let output = measure(vec![java]).output;
+    Ok(output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?.parse()?)
+}
+
+fn storm(files: &[PathBuf], words: u64, class_path: &str) -> Result<()> {
     println!("| Tuples | tuplewire, million words a second | Storm | Ratio | tuplewire, MB |\n|---|--:|--:|--:|--:|");
     for tracking in ["untracked", "tracked"] {
         let mut runs = Vec::new();
@@ -155,13 +165,8 @@ fn storm(files: &[PathBuf], words: u64, class_path: &str) -> Result<()> {
                 .map(|passes| measure(vec![this(&["count", tracking], &vec![files; passes].concat())]));
             assert_eq!(often.first_column_sum(), (1 + STEADY_PASSES as u64) * words, "words are lost");
             let ours = (STEADY_PASSES as u64 * words) as f64 / (often.seconds - once.seconds);
-            let mut java = Command::new("java");
-            java.args(["-XX:+UseParallelGC", "-Xmx1g", "-cp", class_path, "bench.StormWordCount", tracking]);
-            java.args(files).current_dir(&directory);
-            let output = measure(vec![java]).output;
-            let rate =
-                output.lines().find_map(|line| line.strip_prefix("words a second: ")).ok_or("Storm gave no rate")?;
-            runs.push([ours / 1e6, rate.parse::<f64>()? / 1e6, often.peaks.iter().sum()]);
+            let theirs = storms_rate(Command::new("java"), class_path, tracking, files)?;
+            runs.push([ours / 1e6, theirs / 1e6, often.peaks.iter().sum()]);
         }
         let [ours, theirs, peak] = [0, 1, 2].map(|column| median(runs.iter().map(|run| run[column])));
         let ratio = ours / theirs;
@@ -190,6 +195,7 @@ fn main() -> Result<()> {
         }
         Some(Job::LargeState(arguments)) => large_state::run(arguments),
         Some(Job::Storm { class_path }) => with_text(&|files, words| storm(files, words, &class_path)),
+        Some(Job::Shell { class_path, python }) => with_text(&|files, _| shell::compare(files, &class_path, &python)),
         Some(Job::Count { tracking, files }) => ours::count(files, tracking == "tracked"),
         Some(Job::Timely { records, process, files }) => timely_count::run(records, process, files),
         Some(Job::Latency) => ours::latency(),

@@ -9,7 +9,7 @@ use tuplewire::topology::{Bolt, Collector, Config, Next, Result, Spout, SpoutCol
 
 use crate::look_up::LookUp;
 
-struct Source<F>(F);
+pub struct Source<F>(pub F);
 
 impl<F: FnMut(&mut SpoutCollector) -> Result<Next>> Spout for Source<F> {
     fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
@@ -26,7 +26,7 @@ impl<F: FnMut(&Tuple, &mut Collector) -> Result<()>> Bolt for Step<F> {
 }
 
 #[derive(Default)]
-struct Count(foldhash::HashMap<String, u64>);
+pub struct Count(foldhash::HashMap<String, u64>);
 
 impl Bolt for Count {
     fn execute(&mut self, input: &Tuple, _: &mut Collector) -> Result<()> {

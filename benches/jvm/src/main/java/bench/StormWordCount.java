@@ -12,8 +12,10 @@ import java.util.concurrent.atomic.LongAdder;
 import org.apache.storm.Config;
 import org.apache.storm.LocalCluster;
 import org.apache.storm.spout.SpoutOutputCollector;
+import org.apache.storm.task.ShellBolt;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.BasicOutputCollector;
+import org.apache.storm.topology.IRichBolt;
 import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.TopologyBuilder;
 import org.apache.storm.topology.base.BaseBasicBolt;
@@ -87,6 +89,25 @@ public final class StormWordCount {
     }
   }
 
+  static final class PythonSplit extends ShellBolt implements IRichBolt {
+    private static final long serialVersionUID = 1;
+
+    PythonSplit() {
+      super(System.getProperty("python"), System.getProperty("split"));
+      changeChildCWD(false);
+    }
+
+    @Override
+    public void declareOutputFields(OutputFieldsDeclarer declarer) {
+      declarer.declare(new Fields("word"));
+    }
+
+    @Override
+    public Map<String, Object> getComponentConfiguration() {
+      return Map.of();
+    }
+  }
+
   static final class Count extends BaseBasicBolt {
     private static final long serialVersionUID = 1;
     private static final int REPORT_EVERY = 1024;
@@ -105,11 +126,15 @@ public final class StormWordCount {
     public void declareOutputFields(OutputFieldsDeclarer declarer) {}
   }
 
-  /** Takes "tracked" or "untracked", and two files. */
+  /** Takes "tracked" or "untracked", and two files. The properties "python" and "split" name a child that splits. */
   public static void main(String[] arguments) throws Exception {
     TopologyBuilder topology = new TopologyBuilder();
     topology.setSpout("lines", new Lines(arguments), 2);
-    topology.setBolt("split", new Split(), 4).shuffleGrouping("lines");
+    if (System.getProperty("python") == null) {
+      topology.setBolt("split", new Split(), 4).shuffleGrouping("lines");
+    } else {
+      topology.setBolt("split", new PythonSplit(), 2).shuffleGrouping("lines");
+    }
     topology.setBolt("count", new Count(), 2).fieldsGrouping("split", new Fields("word"));
     // The settings that Storm's guide to performance gives for throughput.
     Config config = new Config();
