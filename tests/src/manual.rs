@@ -36,6 +36,9 @@ struct Kafka;
 #[doc = include_str!("../../docs/migrations.md")]
 struct Migrations;
 
+#[doc = include_str!("../../docs/multilang.md")]
+struct Multilang;
+
 #[doc = include_str!("../../docs/schema-stores.md")]
 struct SchemaStores;
 
