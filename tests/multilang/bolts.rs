@@ -32,6 +32,7 @@ fn the_child_is_told_its_context_and_the_users_settings() {
         "source->stream->fields": { "orders": { "default": ["order"] } },
     });
     let conf = json!({
+        "my": { "limit": 7, "zip": "007", "on": true, "list": [1, "a"] },
         "my.limit": 7, "my.zip": "007", "my.on": true, "my.list": [1, "a"], "topology.name": "puppet",
         "topology.debug": false, "topology.tick.tuple.freq.secs": null, "topology.message.timeout.secs": 30,
     });

@@ -121,3 +121,42 @@ fn a_child_that_is_frozen_dies_with_a_worker_that_is_killed() {
     assert_mentions(host.fails(), ["worker 0 died"]);
     eventually("the child's end", || (!is_alive(child)).then_some(()));
 }
+
+/// It has one input, and then stays open.
+fn idle_with_ticks(order: &'static str, on_tick: &'static str, config: Config) -> Running {
+    let mut topology = Topology::builder("idle");
+    let source = move |mut order: Option<&'static str>| {
+        tuplewire_tests::spout(move |out| {
+            Ok(order.take().map(|order| out.emit((order,))).transpose().map(|_| Next::Idle)?)
+        })
+    };
+    topology.spout("source", 1, move |_| source(Some(order))).emits(["order"]);
+    let child = topology.bolt("child", 1, move |task| ShellBolt::spawn(task, [PUPPET, on_tick]));
+    child.shuffle("source").tick_every(std::time::Duration::from_millis(1)).emits_on("heard", ["what"]);
+    topology.collect(("child", "heard"));
+    topology.build().unwrap().start_local(config).unwrap()
+}
+
+#[test]
+fn ticks_alone_are_no_flood() {
+    let running = idle_with_ticks("ack", "pid\nack", strict());
+    running.wait_for_rows(("child", "heard"), 1200, tuplewire_tests::PATIENCE).unwrap();
+}
+
+#[test]
+fn an_input_that_is_never_acked_holds_up_no_checkpoint_for_good() {
+    let directory = tempfile::tempdir().unwrap();
+    let config = strict().message_timeout(None).checkpoints(directory.path(), std::time::Duration::from_millis(10));
+    let running = idle_with_ticks("", "ack", config);
+    let report = eventually("a checkpoint", || Some(running.report()).filter(|it| it.committed_epoch() > Some(5)));
+    eventually("the count", || (running.report().components()["child"].failed == 1).then_some(report.restarts()));
+}
+
+#[test]
+fn a_crash_in_the_last_tick_is_an_error_although_it_sends_a_sync() {
+    let mut topology = Topology::builder("end");
+    topology.spout_of("source", [("ack",)]).emits(["order"]);
+    let child = topology.bolt("child", 1, |task| ShellBolt::spawn(task, [PUPPET, "{\"command\": \"sync\"}\nexit 1"]));
+    child.shuffle("source").tick_every(std::time::Duration::from_secs(3600));
+    assert_mentions(run(topology, "").unwrap_err(), ["exit status: 1"]);
+}

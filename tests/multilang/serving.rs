@@ -117,7 +117,7 @@ fn direct_emits_and_task_ids_use_storms_numbers() {
         storm.send(json!({ "id": "1", "comp": "source", "stream": "default", "task": 6, "tuple": [order, 0] }));
     }
     let direct = storm.receive();
-    assert_eq!(json!([direct["task"], direct["stream"], direct["need_task_ids"]]), json!([3, "aimed", false]));
+    assert_eq!(json!([direct["task"], direct["stream"]]), json!([3, "aimed"]));
     assert_eq!((storm.answers(), &storm.receive()["need_task_ids"]), ("ack 1".to_owned(), &json!(true)));
     storm.send(json!([2]));
     assert_eq!(storm.receive()["tuple"], json!([true]));

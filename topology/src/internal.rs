@@ -64,3 +64,11 @@ pub fn position_of(task: TaskId) -> u32 {
 pub fn print_value(tuple: &crate::Tuple<'_>, position: usize, json: &mut String) -> Result<(), crate::Error> {
     tuple.print(position, json)
 }
+
+/// What `emit` emits has an event time only from its anchors.
+pub fn without_time<T>(out: &mut crate::Collector, emit: impl FnOnce(&mut crate::Collector) -> T) -> T {
+    let time = out.set_time(None);
+    let outcome = emit(out);
+    out.set_time(time);
+    outcome
+}

@@ -11,6 +11,10 @@ class Lines extends storm.Spout {
     done();
   }
 
+  deactivate(done) {
+    done();
+  }
+
   nextTuple(done) {
     const number = waiting.shift();
     if (number === undefined) {

@@ -6,7 +6,6 @@ from pystorm import Bolt
 
 class Split(Bolt):
     def process(self, tup):
-        print("a stray line")
         for position, word in enumerate(tup.values.line.split()):
             receivers = self.emit([word, [tup.values.number, position]], need_task_ids=position == 1)
             assert position != 1 or self.context["task->component"][str(receivers[0])] == "count"

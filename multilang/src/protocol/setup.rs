@@ -9,6 +9,8 @@ use tuplewire_config::internal::settings_to_text;
 use tuplewire_topology::internal::{self, ComponentOutline, Grouping, Outline, StreamOutline};
 use tuplewire_topology::{Task, TaskId};
 
+const MAX_NESTING: usize = 32;
+
 /// Storm counts its tasks from 1.
 pub(crate) fn number_of(task: TaskId) -> i64 {
     i64::from(internal::position_of(task)) + 1
@@ -28,13 +30,27 @@ pub(crate) fn setup_message(task: &Task, pid_directory: &Path) -> String {
 fn conf(task: &Task, topology: &str) -> Value {
     let mut conf: Map<_, _> = serde_json::from_str(&settings_to_text(task.settings())).unwrap_or_default();
     conf.retain(|key, _| !key.starts_with("tuplewire."));
-    let (mut conf, options) = (with_types(conf.into()), internal::options(task));
+    let (mut conf, options) = (with_types(with_nesting(conf)), internal::options(task));
     let seconds = |time: std::time::Duration| time.as_secs_f64().ceil() as u64;
     conf["topology.name"] = topology.into();
     conf["topology.debug"] = options.debug.into();
     conf["topology.tick.tuple.freq.secs"] = options.tick.map(seconds).into();
     conf["topology.message.timeout.secs"] = options.message_timeout.map(seconds).into();
     conf
+}
+
+/// Settings do not tell `db.host` from a `host` under `db`, so a child gets both.
+fn with_nesting(flat: Map<String, Value>) -> Value {
+    let mut both = Value::Object(flat.clone());
+    for (key, value) in flat.into_iter().filter(|(key, _)| (1..MAX_NESTING).contains(&key.matches('.').count())) {
+        let place = key
+            .split('.')
+            .try_fold(&mut both, |place, part| (place.is_object() || place.is_null()).then(|| &mut place[part]));
+        if let Some(place @ Value::Null) = place {
+            *place = value;
+        }
+    }
+    both
 }
 
 /// Settings keep every value as text. What reads back as the same number or boolean becomes one.

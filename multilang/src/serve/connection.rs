@@ -1,10 +1,11 @@
 //! The child's life: the set-up, what comes from Storm, and the end.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, Sender, SyncSender, TryRecvError, channel, sync_channel};
+use std::sync::mpsc::{Receiver, Sender, SyncSender, TryRecvError, TrySendError, channel, sync_channel};
 use std::time::Duration;
 
 use serde_json::json;
@@ -30,6 +31,7 @@ pub(super) struct Connection {
     tasks: usize,
     messages: Receiver<Result<String>>,
     is_terminated: Arc<AtomicBool>,
+    was_just_woken: Cell<bool>,
 }
 
 pub(super) enum Event {
@@ -64,8 +66,15 @@ impl Connection {
             .and_then(|guest| {
                 let (sender, messages) =
                     sync_channel(if wants_task_ids { MAX_WAITING_WITH_TASK_IDS } else { MAX_WAITING });
-                let connection = Self { guest, storm: storm.clone(), tasks, messages, is_terminated: Arc::default() };
-                connection.listen(input, sender, task_ids)?;
+                let connection = Self {
+                    guest,
+                    storm: storm.clone(),
+                    tasks,
+                    messages,
+                    is_terminated: Arc::default(),
+                    was_just_woken: Cell::new(false),
+                };
+                connection.listen(input, sender, wants_task_ids.then_some(task_ids))?;
                 run(&connection)
             });
         drop(redirection);
@@ -80,25 +89,16 @@ impl Connection {
         &self,
         mut input: Input,
         messages: SyncSender<Result<String>>,
-        task_ids: Sender<String>,
+        task_ids: Option<Sender<String>>,
     ) -> io::Result<()> {
         signal_hook::flag::register_conditional_default(SIGTERM, self.is_terminated.clone())?;
         signal_hook::flag::register(SIGTERM, self.is_terminated.clone())?;
         input.frames.max_bytes = self.limits().size();
         let unparker = self.guest.parker.unparker().clone();
         std::thread::Builder::new().name("tuplewire input".into()).spawn(move || {
-            while let Some(message) = input.next().transpose() {
-                let is_last = match message {
-                    Ok(answer) if answer.trim_start().starts_with('[') => {
-                        let _ = task_ids.send(answer);
-                        false
-                    }
-                    message => message.is_err() | messages.send(message).is_err(),
-                };
-                unparker.unpark();
-                if is_last {
-                    break;
-                }
+            let outcome = input.pass_on(&messages, task_ids, || unparker.unpark());
+            if let Err(error) = outcome {
+                let _ = messages.send(Err(error));
             }
             drop(messages);
             unparker.unpark();
@@ -106,12 +106,14 @@ impl Connection {
         Ok(())
     }
 
+    /// A bolt that keeps waking itself gets its inputs too.
     pub fn next_event(&self) -> Result<Event> {
         loop {
             if self.is_terminated.load(Ordering::Relaxed) {
                 return Ok(Event::End);
             }
-            if self.guest.take_is_woken() {
+            if !self.was_just_woken.take() && self.guest.take_is_woken() {
+                self.was_just_woken.set(true);
                 return Ok(Event::Woken);
             }
             match self.messages.try_recv() {
@@ -141,6 +143,31 @@ struct Input {
 }
 
 impl Input {
+    /// With task IDs it never waits for room, since an emit may be waiting for an answer that is further back.
+    fn pass_on(
+        &mut self,
+        messages: &SyncSender<Result<String>>,
+        task_ids: Option<Sender<String>>,
+        wake: impl Fn(),
+    ) -> Result<()> {
+        while let Some(message) = self.next()? {
+            match &task_ids {
+                Some(task_ids) if message.trim_start().starts_with('[') => task_ids.send(message)?,
+                Some(_) => {
+                    if let Err(TrySendError::Full(_)) = messages.try_send(Ok(message)) {
+                        return Err(
+                            "too many tuples wait for a child with `need_task_ids`; set `topology.max.spout.pending`"
+                                .into(),
+                        );
+                    }
+                }
+                None => messages.send(Ok(message)).map_err(|_| "the component has ended")?,
+            }
+            wake();
+        }
+        Ok(())
+    }
+
     /// `None` at its end.
     fn next(&mut self) -> Result<Option<String>> {
         loop {

@@ -113,8 +113,10 @@ impl Storm {
 impl Engine for Storm {
     fn emit(&self, tuple: &Tuple<'_>, direct: Option<TaskId>, roots: &[u64]) -> Result<Vec<TaskId>, String> {
         let answers = self.task_ids.as_ref().filter(|_| direct.is_none());
-        let (task, needs_task_ids) = (direct.map_or(0, number_of), answers.is_some());
-        let mut message = format!(r#"{{"command":"emit","task":{task},"need_task_ids":{needs_task_ids},"stream":"#);
+        let mut message = match direct {
+            Some(task) => format!(r#"{{"command":"emit","task":{},"stream":"#, number_of(task)),
+            None => format!(r#"{{"command":"emit","need_task_ids":{},"stream":"#, answers.is_some()),
+        };
         print_string(tuple.source_stream(), &mut message);
         message.push_str(r#","tuple":"#);
         print_values(tuple, &mut message).map_err(|why| why.to_string())?;

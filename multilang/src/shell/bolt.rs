@@ -1,30 +1,19 @@
 //! A bolt whose work is done by a child.
-//!
-//! Every input is held until the child acks or fails it. A child may keep inputs for long, as for a batch, so the number
-//! of those says nothing of whether it keeps up. But it answers a heartbeat only when it has taken all that came before.
 
 use std::ffi::OsStr;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::process::Command;
-use std::sync::mpsc::SyncSender;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tuplewire_core::DecodeOwned;
-use tuplewire_json::internal::{excerpt, print_string};
-use tuplewire_topology::{Bolt, Collector, DEFAULT_STREAM, Held, Result, Task, Tuple, internal};
+use tuplewire_topology::{Bolt, Collector, DEFAULT_STREAM, Result, Task, Tuple, internal};
 
-use super::child::{Child, Fault};
+use super::child::Fault;
+use super::log::printable;
 use super::outputs::{Outputs, receiver_of};
 use super::process::Program;
-use crate::protocol::{END, Emit, FromChild, HEARTBEAT_STREAM, TICK_STREAM, number_of, parse, print_values};
-
-/// A child is sent at most so many inputs that it has not got to, as by Storm's default.
-const MAX_UNTAKEN: u64 = 100;
-
-const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
-
-/// The ID of ticks and heartbeats. A child may ack those and anchor to them, which means nothing.
-const SYSTEM_ID: u64 = 0;
+use super::session::Session;
+use crate::protocol::{Emit, FromChild, parse};
 
 /// A bolt that runs a child process, such as one that is written with pystorm, streamparse, storm.py or storm.js.
 ///
@@ -45,83 +34,7 @@ pub struct ShellBolt {
     /// How many children have failed since one last acked an input.
     failures: u32,
     is_input_tracked: bool,
-}
-
-/// One child, and what it has been sent.
-struct Session {
-    child: Child,
-    watcher: SyncSender<()>,
-    /// `None` if the input has failed here, and the child does not know.
-    open: foldhash::HashMap<u64, Option<Held>>,
-    /// The numbers of inputs that it has been sent, that it has acked or failed, and that came before its last `sync`.
-    sent: u64,
-    settled: u64,
-    synced: u64,
-    /// The number of inputs before the heartbeat that it has yet to answer.
-    asked: Option<u64>,
-    last_error: Option<String>,
-}
-
-impl Session {
-    fn start(task: &Task, program: &mut Program) -> Result<Self> {
-        let child = Child::start(task, program)?;
-        let watcher = child.watch()?;
-        Ok(Self {
-            child,
-            watcher,
-            open: Default::default(),
-            sent: 0,
-            settled: 0,
-            synced: 0,
-            asked: None,
-            last_error: None,
-        })
-    }
-
-    fn send_input(&mut self, input: &Tuple<'_>, out: &mut Collector) -> Result<()> {
-        let (id, json) = (self.sent + 1, &mut self.child.unsent);
-        let start = json.len();
-        write!(json, r#"{{"id":"{id}","task":{},"comp":"#, number_of(input.source_task()))?;
-        print_string(input.source_component(), json);
-        json.push_str(r#","stream":"#);
-        print_string(input.source_stream(), json);
-        json.push_str(r#","tuple":"#);
-        print_values(input, json).inspect_err(|_| json.truncate(start))?;
-        json.extend(["}", END]);
-        self.open.insert(id, Some(out.hold()));
-        self.sent = id;
-        Ok(())
-    }
-
-    fn send_system_tuple(&mut self, stream: &str, values: &str) {
-        let message =
-            format!(r#"{{"id":"{SYSTEM_ID}","task":-1,"comp":"__system","stream":"{stream}","tuple":[{values}]}}"#);
-        self.child.unsent.extend([&message, END]);
-    }
-
-    fn ask_for_sync(&mut self) {
-        if self.asked.is_none() {
-            self.asked = Some(self.sent);
-            self.child.reset_silence();
-            self.send_system_tuple(HEARTBEAT_STREAM, "");
-        }
-    }
-
-    /// `None` for a tick or a heartbeat.
-    fn number_of(&self, id: &str, action: &str) -> Result<Option<u64>, Fault> {
-        match id.parse() {
-            Ok(SYSTEM_ID) => Ok(None),
-            Ok(number) if self.open.contains_key(&number) => Ok(Some(number)),
-            _ => Err(format!("{action} the ID {}, which is unknown, or acked or failed already", excerpt(id)).into()),
-        }
-    }
-
-    fn settle(&mut self, id: &str, action: &str) -> Result<Option<Held>, Fault> {
-        let Some(number) = self.number_of(id, action)? else { return Ok(None) };
-        self.settled += 1;
-        self.child.note_progress();
-        Ok(self.open.remove(&number).flatten())
-    }
+    emits: u64,
 }
 
 impl ShellBolt {
@@ -148,6 +61,7 @@ impl ShellBolt {
             allowed_restarts: 5,
             failures: 0,
             is_input_tracked: false,
+            emits: 0,
         })
     }
 
@@ -205,7 +119,7 @@ impl ShellBolt {
     fn handle(&mut self, message: &str, out: &mut Collector) -> Result<(), Fault> {
         let session = &mut self.session;
         match FromChild::of(parse(message, session.child.bounds.limits)?.root())? {
-            FromChild::Emit(emit) => self.emit(&emit, out)?,
+            FromChild::Emit(emit) => internal::without_time(out, |out| self.emit(&emit, out))?,
             FromChild::Ack(id) => {
                 if let Some(held) = session.settle(&id, "an `ack` for")? {
                     held.ack();
@@ -218,15 +132,10 @@ impl ShellBolt {
                     held.fail(format_args!("the child {} has failed it{error}", self.program.name()));
                 }
             }
-            FromChild::Sync => {
-                if let Some(asked) = session.asked.take() {
-                    session.synced = asked;
-                    session.child.note_progress();
-                }
-            }
+            FromChild::Sync => session.note_sync(),
             remark => {
                 if let FromChild::Error(text) = &remark {
-                    session.last_error = text.lines().rfind(|line| !line.trim().is_empty()).map(super::log::printable);
+                    session.last_error = text.lines().rfind(|line| !line.trim().is_empty()).map(printable);
                 }
                 session.child.note_remark(&remark)?;
             }
@@ -236,11 +145,12 @@ impl ShellBolt {
 
     /// An emit that is refused fails its anchors, as an `Err` from `execute` would.
     fn emit(&mut self, emit: &Emit<'_>, out: &mut Collector) -> Result<(), Fault> {
+        self.emits += 1;
         let session = &mut self.session;
         let anchors =
             emit.anchors.iter().filter_map(|id| session.number_of(id, "an emit that is anchored to").transpose());
         let anchors = anchors.collect::<Result<Vec<_>, _>>()?;
-        let held = Vec::from_iter(anchors.iter().filter_map(|number| session.open[number].as_ref()));
+        let held = Vec::from_iter(anchors.iter().filter_map(|&number| session.held(number)));
         let outcome = if held.is_empty() && !anchors.is_empty() {
             // Its inputs will be replayed.
             Ok(Vec::new())
@@ -259,7 +169,9 @@ impl ShellBolt {
         if anchors.is_empty() {
             return out.abort(cause).map_err(|_| Fault::Stopped);
         }
-        anchors.iter().filter_map(|number| session.open.get_mut(number)?.take()).for_each(|held| held.fail(&cause));
+        for number in anchors {
+            session.fail(number, &cause);
+        }
         Ok(())
     }
 
@@ -271,7 +183,9 @@ impl ShellBolt {
         if !self.is_input_tracked || self.failures > self.allowed_restarts {
             return out.abort(cause);
         }
-        self.session.open.drain().filter_map(|(_, held)| held).for_each(|held| held.fail(&cause));
+        for held in self.session.take_open() {
+            held.fail(&cause);
+        }
         if internal::is_stopped(&self.task) {
             return out.abort(cause);
         }
@@ -286,54 +200,59 @@ impl ShellBolt {
         Ok(())
     }
 
-    fn send_tick(&mut self) {
-        if let Some(interval) = internal::options(&self.task).tick {
-            self.session.send_system_tuple(TICK_STREAM, &interval.as_secs_f64().to_string());
-        }
-    }
-
     /// Reads what has come, and looks whether the child is alive.
     fn attend(&mut self, out: &mut Collector) -> Result<(), Fault> {
         self.session.child.read()?;
         self.converse(out, |_| true)?;
-        let child = &self.session.child;
-        match self.session.asked {
-            Some(_) if child.silence() > child.bounds.timeout => return Err(Fault::Silent),
-            None if child.silence() > HEARTBEAT_INTERVAL => self.session.ask_for_sync(),
-            _ => {}
-        }
+        self.session.check_life()?;
+        self.session.give_up_overdue();
         self.converse(out, |_| true)
+    }
+
+    /// Returns when a heartbeat has been answered with no emit before it. One alone would not do: pystorm also sends a
+    /// `sync` as it crashes, and storm.js answers while its callbacks still emit.
+    fn await_quiet(&mut self, out: &mut Collector) -> Result<(), Fault> {
+        self.converse(out, Session::is_synced)?;
+        let start = Instant::now();
+        loop {
+            let emits = self.emits;
+            self.session.child.wait()?;
+            self.session.ask_for_sync();
+            self.converse(out, Session::is_synced)?;
+            if self.emits == emits || self.session.has_open() || start.elapsed() > self.session.child.bounds.timeout {
+                return Ok(());
+            }
+        }
     }
 
     /// The protocol has no end of the input. So the child gets a last tick, and more while it keeps any inputs.
     fn empty(&mut self, out: &mut Collector) -> Result<(), Fault> {
         let (mut settled, mut since) = (self.session.settled, Instant::now());
-        self.converse(out, |session| session.asked.is_none())?;
+        self.converse(out, Session::is_synced)?;
         loop {
-            self.send_tick();
+            self.session.send_tick();
             self.session.ask_for_sync();
-            self.converse(out, |session| session.asked.is_none())?;
+            self.await_quiet(out)?;
             if self.session.settled > settled {
                 (settled, since) = (self.session.settled, Instant::now());
             }
-            if self.session.open.is_empty() || since.elapsed() > self.session.child.bounds.timeout {
+            if !self.session.has_open() || since.elapsed() > self.session.child.bounds.timeout {
+                self.session.take_open().for_each(drop);
                 return Ok(());
             }
-            self.session.child.wait()?;
         }
     }
 }
 
 impl Bolt for ShellBolt {
     fn execute(&mut self, input: &Tuple<'_>, out: &mut Collector) -> Result<()> {
-        self.session.send_input(input, out)?;
-        self.is_input_tracked = self.session.open[&self.session.sent].as_ref().is_some_and(internal::is_tracked);
-        let outcome = self.converse(out, |it| it.sent - it.settled.max(it.synced) < MAX_UNTAKEN);
+        self.is_input_tracked = self.session.send_input(input, out)?;
+        let outcome = self.converse(out, Session::has_room);
         self.recover(outcome, out)
     }
 
     fn tick(&mut self, out: &mut Collector) -> Result<()> {
-        self.send_tick();
+        self.session.send_tick();
         let outcome = self.converse(out, |_| true);
         self.recover(outcome, out)
     }

@@ -5,6 +5,7 @@ mod child;
 mod log;
 mod outputs;
 mod process;
+mod session;
 mod spout;
 
 pub use bolt::ShellBolt;

@@ -18,7 +18,7 @@ use crate::protocol::{END, Emit, FromChild, parse};
 const NO_ID: &str = r#""""#;
 
 /// Many spouts of storm.js never answer `deactivate`, and Storm rarely sends it.
-const DEACTIVATION_TIMEOUT: Duration = Duration::from_secs(1);
+const DEACTIVATION_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A spout that runs a child process, such as one that is written with pystorm, streamparse, storm.py or storm.js.
 ///
@@ -110,11 +110,12 @@ impl ShellSpout {
             match FromChild::of(document.root()).map_err(|what| self.child.explain(what.into()))? {
                 FromChild::Sync => {
                     self.child.note_progress();
+                    self.has_just_erred = false;
                     return Ok(Ok(has_emitted));
                 }
                 FromChild::Emit(emit) => {
                     self.emit(&emit, out.as_deref_mut())?;
-                    (has_emitted, self.has_just_erred) = (true, false);
+                    has_emitted = true;
                 }
                 remark => {
                     self.has_just_erred |= matches!(remark, FromChild::Error(_));
@@ -203,8 +204,13 @@ impl Spout for ShellSpout {
         self.tell_outcomes(None)?;
         if self.stage == Stage::Active {
             self.child.bounds.timeout = self.child.bounds.timeout.min(DEACTIVATION_TIMEOUT);
-            if let Err(fault @ (Fault::Wrote(_) | Fault::Flood)) = self.turn("deactivate", NO_ID, None)? {
-                return Err(self.child.explain(fault).into());
+            match self.turn("deactivate", NO_ID, None)? {
+                Ok(_) => {}
+                Err(Fault::Ended) if !self.has_just_erred && self.child.has_ended_well() => {}
+                Err(Fault::Silent) => {
+                    tuplewire_core::warn(format_args!("at `deactivate`, {}", self.child.explain(Fault::Silent)))
+                }
+                Err(fault) => return Err(self.child.explain(fault).into()),
             }
         }
         Ok(())

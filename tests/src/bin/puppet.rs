@@ -1,7 +1,7 @@
 //! A child that speaks Storm's protocol without tuplewire, and says what it is told to.
 //!
 //! As a bolt, it takes its orders from the first value of each tuple. As a spout, it takes one from its arguments for each
-//! turn. An order is lines of JSON, in which `$ID` stands for the input's ID, or one of the words in `obey`.
+//! turn, and a bolt's argument is for its ticks. An order is lines of JSON, in which `$ID` stands for the input's ID, or one of the words in `obey`.
 
 use std::io::{BufRead, Write};
 use std::path::Path;
@@ -66,7 +66,7 @@ fn main() {
             }
             (_, None) => tell(&input),
             (_, Some("__heartbeat")) => send(json!({ "command": "sync" })),
-            (_, Some("__tick")) if batch.is_empty() => obey("ack", &input, &setup),
+            (_, Some("__tick")) if batch.is_empty() => obey(turns.peek().map_or("ack", String::as_str), &input, &setup),
             (_, Some("__tick")) => {
                 send(json!({ "command": "emit", "tuple": [batch.len()], "anchors": batch, "need_task_ids": false }));
                 batch.drain(..).for_each(|id| send(json!({ "command": "ack", "id": id })));

@@ -72,9 +72,9 @@ impl Collector {
         if frontier == i64::MAX { Some(frontier) } else { frontier.checked_sub(1) }
     }
 
-    /// For the rest of this call of the bolt.
-    pub(crate) fn set_time(&mut self, time: Option<i64>) {
-        self.emitter.sender.set_time(time);
+    /// For the rest of this call of the bolt. Returns the time before.
+    pub(crate) fn set_time(&mut self, time: Option<i64>) -> Option<i64> {
+        self.emitter.sender.set_time(time)
     }
 
     /// What `emit` emits belongs to no tree, so a failure downstream stops the topology.
