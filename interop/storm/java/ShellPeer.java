@@ -146,7 +146,7 @@ public final class ShellPeer {
       if ("acked".equals(input.getSourceStreamId())) {
         ALL_ACKED.countDown();
       } else {
-        TOTALS.put(input.getStringByField("word"), input.getLongByField("total"));
+        TOTALS.put(input.getStringByField("word"), ((Number) input.getValueByField("total")).longValue());
       }
     }
 
