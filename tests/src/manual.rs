@@ -53,3 +53,6 @@ struct Streams;
 
 #[doc = include_str!("../../docs/topologies.md")]
 struct Topologies;
+
+#[doc = include_str!("../../docs/tutorial.md")]
+struct Tutorial;
