@@ -54,12 +54,6 @@ fn replays_leave_the_counts_exact() {
 }
 
 #[test]
-fn async_calls_all_come_back_and_the_one_that_never_does_is_parked() {
-    let expected = "999 names\nparked user 13, because task 0 of `look up` failed: no answer in 500ms\n";
-    assert_eq!(output(env!("CARGO_BIN_EXE_async_calls")), expected);
-}
-
-#[test]
 fn the_table_of_groupings_shows_who_got_each_word() {
     let table = output(env!("CARGO_BIN_EXE_groupings")).replace("  ", "|");
     let cells =

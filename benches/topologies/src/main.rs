@@ -2,7 +2,7 @@
 
 mod checkpoints;
 mod large_state;
-#[path = "../../../examples/async_calls/look_up.rs"]
+#[path = "../../../examples/async_calls/src/look_up.rs"]
 mod look_up;
 mod measure;
 mod ours;

@@ -1,6 +1,6 @@
 //! A dozen fields of other crates' types, in strict mode and under the check, with no hand-written codec.
 //!
-//! `cargo run --example foreign_types --features bitflags,check,chrono,compact_str,ipnet,ordered-float,url,uuid`
+//! `cargo run -p foreign_types`
 
 use std::collections::BTreeMap;
 use std::error::Error;

@@ -1,6 +1,8 @@
 //! Calls a slow service through tokio for each tuple, a hundred calls at a time and each with a timeout.
 //!
 //! A call that fails is replayed, and after three attempts its tuple is parked on a dead-letter stream.
+//!
+//! `cargo run -p async_calls`
 
 mod look_up;
 
