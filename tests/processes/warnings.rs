@@ -97,3 +97,8 @@ fn a_run_goes_on_when_its_warnings_cannot_be_written() {
         assert_eq!(program.succeeds(), "drained false, failed 2\n");
     }
 }
+
+#[test]
+fn a_bolt_that_holds_inputs_and_has_event_timers_is_warned_of() {
+    assert_mentions(warnings_of("held-for-timer"), ["`waiting` holds inputs and has event timers", "keyed state"]);
+}

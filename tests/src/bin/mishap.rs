@@ -4,7 +4,7 @@ use std::io::BufRead;
 use std::time::Duration;
 
 use tuplewire::Settings;
-use tuplewire::topology::{Config, Next, Replay, Result, Topology, TopologyBuilder, is_worker};
+use tuplewire::topology::{Config, Next, Replay, Result, Task, Topology, TopologyBuilder, is_worker};
 use tuplewire_tests::{Window, bolt, spout, tracked};
 
 fn declare(name: &str, settings: &Settings, topology: &mut TopologyBuilder) -> Result<()> {
@@ -13,6 +13,17 @@ fn declare(name: &str, settings: &Settings, topology: &mut TopologyBuilder) -> R
         "window" => {
             topology.spout("source", 1, |_| tracked(0..100)).emits(["number"]);
             topology.bolt("window", 1, |_| Ok(Window::default())).shuffle("source").emits(["count"]);
+        }
+        "held-for-timer" => {
+            topology.spout("source", 1, |_| tracked(0..1)).emits(["number"]);
+            let open = |task: &Task| {
+                let mut timers = task.event_timers::<i32>("timers")?;
+                Ok(bolt(move |_, out| {
+                    out.hold().ack();
+                    Ok(timers.set(0, 1000)?)
+                }))
+            };
+            topology.bolt("waiting", 1, open).global("source");
         }
         "failing" => {
             let replay = Replay::default().back_off(Duration::ZERO, Duration::ZERO).give_up_after(500, "dead");
