@@ -6,6 +6,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The settings of a client and its serializers, under Java's keys or librdkafka's.
+///
+/// ```
+/// # use tuplewire_kafka::Properties;
+/// let properties = Properties::new().set("bootstrap.servers", "localhost:9092").set("linger.ms", 5);
+/// assert_eq!(properties.get("linger.ms"), Some("5"));
+/// ```
 #[derive(Clone, Default)]
 pub struct Properties {
     /// Each value, and whether anything has asked for it.

@@ -46,8 +46,16 @@ pub mod internal {
 
 /// Keys and values from a YAML file, the environment or flags.
 ///
-/// Tuplewire's keys start with `tuplewire.`, and Storm's keys for the same things are read too.
+/// The keys of tuplewire start with `tuplewire.`, and Storm's keys for the same things are read too.
 /// Any other key is yours, for your components to read.
+///
+/// ```
+/// # use tuplewire_config::Settings;
+/// let settings = Settings::from_yaml("tuplewire.workers: 4\nshop.currency: EUR")?;
+/// assert_eq!(settings.get::<usize>("tuplewire.workers")?, Some(4));
+/// assert_eq!(settings.get::<String>("shop.currency")?.as_deref(), Some("EUR"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Settings {
     /// Every single value is null, or its text as it was typed.

@@ -49,5 +49,7 @@ fn encode(values: Node<'_>) {
     for types in [&[][..], &[Some(push_typed::<Vec<(Option<u8>, String)>> as _)]] {
         let _ = JsonValues(values, types).write(&REGISTRY, &mut Record::default());
     }
-    values.items().for_each(|value| assert!(parse(value.text(), Limits::new()).is_ok()));
+    for value in values.items() {
+        assert!(parse(value.text(), Limits::new()).is_ok());
+    }
 }

@@ -211,7 +211,9 @@ impl Dataflow {
         // Had a task given this up as it finished, its peers might never have seen how far it came.
         if finished > 0 && self.open_spouts == 0 {
             let reached = self.capabilities.keys().filter(|holder| matches!(holder, Holder::Reached(_)));
-            Vec::from_iter(reached.copied()).into_iter().for_each(|holder| self.advance(holder, END));
+            for holder in Vec::from_iter(reached.copied()) {
+                self.advance(holder, END);
+            }
         }
         // A task moves its event time before it ends an epoch, and its receivers must see the two in that order.
         moves.sort_by_key(|(frontier, _)| !matches!(frontier, Frontier::Time(_)));

@@ -11,6 +11,20 @@ use crate::time::{Counted, Kind, Windowed};
 use crate::{Aggregate, Bolt, DEFAULT_STREAM, Error, Result, Spout, StreamRef, Task, TaskId, Tuple, Values, Windows};
 
 /// A checked topology, ready to run. A clone is cheap.
+///
+/// ```
+/// # use tuplewire_topology::{Config, Topology};
+/// let mut builder = Topology::builder("numbers");
+/// builder.spout_of("source", [(1u64,), (2,)]).emits(["number"]);
+/// builder.collect("source");
+///
+/// let topology = builder.build()?;
+/// for workers in [1, 3] {
+///     let report = topology.run_local(Config::default().workers(workers))?;
+///     assert_eq!(report.rows::<(u64,)>("source")?, [(1,), (2,)]);
+/// }
+/// # Ok::<(), tuplewire_topology::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Topology {
     pub(crate) graph: Arc<Graph>,

@@ -135,6 +135,8 @@ impl Member {
 
 fn list_of<'a>(partitions: impl IntoIterator<Item = &'a Partition>) -> TopicPartitionList {
     let mut list = TopicPartitionList::new();
-    partitions.into_iter().for_each(|(topic, number)| _ = list.add_partition(topic, number.cast_signed()));
+    for (topic, number) in partitions {
+        list.add_partition(topic, number.cast_signed());
+    }
     list
 }

@@ -21,6 +21,19 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 ///
 /// A record counts as done at the next `poll` or at `commit`, and only what is done gets committed.
 /// So if the program stops over a record, that one comes again. Call `commit` before a clean exit.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use tuplewire_kafka::{BytesSerde, Consumer, Error, Properties, StringSerde};
+/// fn print_until_quiet(properties: Properties) -> Result<(), Error> {
+///     let mut consumer = Consumer::new(&properties.set("group.id", "printer"), BytesSerde, StringSerde::new())?;
+///     consumer.subscribe(["greetings"])?;
+///     while let Some(record) = consumer.poll(Duration::from_secs(10))? {
+///         println!("{:?}", record.value);
+///     }
+///     consumer.commit()
+/// }
+/// ```
 pub struct Consumer<K, V> {
     pub(crate) member: Arc<Member>,
     key: Box<dyn Deserializer<K>>,

@@ -31,7 +31,9 @@ impl Delivery {
         (Self(slot.clone()), move |outcome| {
             let (_, waker) = std::mem::replace(&mut *slot.state.lock(), (Some(outcome), None));
             slot.filled.notify_one();
-            waker.into_iter().for_each(Waker::wake);
+            if let Some(waker) = waker {
+                waker.wake();
+            }
         })
     }
 

@@ -20,6 +20,15 @@ const POLL: Duration = Duration::from_millis(2);
 /// Sends records with keys of type `K` and values of type `V`. Threads can share it.
 ///
 /// Dropping it waits for the records that are under way.
+///
+/// ```
+/// # use tuplewire_kafka::{MockCluster, Producer, ProducerRecord, StringSerde, VoidSerde};
+/// let cluster = MockCluster::new()?;
+/// let producer = Producer::new(&cluster.properties(), VoidSerde, StringSerde::new())?;
+/// let sent = producer.send(&ProducerRecord::to("greetings").value("hello".to_owned()))?.wait()?;
+/// assert_eq!(sent.offset, 0);
+/// # Ok::<(), tuplewire_kafka::Error>(())
+/// ```
 pub struct Producer<K, V> {
     client: ThreadedProducer<Context>,
     key: Box<dyn Serializer<K>>,

@@ -120,7 +120,9 @@ impl Assignment {
             self.add(partition.clone(), offset, consumer).map_err(crate::Error::custom)?;
             consumer.store([(&partition, Mark { offset, leader_epoch: -1 })]);
         }
-        self.topics.iter_mut().zip(counts).for_each(|((_, is_known), count)| *is_known |= count > 0);
+        for ((_, is_known), count) in self.topics.iter_mut().zip(counts) {
+            *is_known |= count > 0;
+        }
         Ok(())
     }
 

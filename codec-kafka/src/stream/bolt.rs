@@ -11,6 +11,18 @@ type Translate<K, V> = Box<dyn FnMut(&Tuple<'_>) -> Result<ProducerRecord<K, V>>
 /// Sends a record for each tuple, and acks the tuple only after the broker has acknowledged the record.
 ///
 /// A record that fails fails its tuple. If that is untracked, or the producer cannot go on, the topology stops.
+///
+/// ```
+/// # use tuplewire_kafka::{KafkaBolt, Producer, ProducerRecord, Properties, StringSerde, VoidSerde};
+/// # let mut topology = tuplewire_topology::Topology::builder("greetings");
+/// let properties = Properties::new().set("bootstrap.servers", "localhost:9092");
+/// topology
+///     .bolt("out", 2, move |_| {
+///         let producer = Producer::new(&properties, VoidSerde, StringSerde::new())?;
+///         Ok(KafkaBolt::new(producer, |tuple| Ok(ProducerRecord::to("greetings").value(tuple.get::<String>("text")?))))
+///     })
+///     .shuffle("in");
+/// ```
 pub struct KafkaBolt<K, V> {
     producer: Producer<K, V>,
     translate: Translate<K, V>,

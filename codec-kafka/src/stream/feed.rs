@@ -152,7 +152,9 @@ pub(super) mod tests {
 
     pub fn fill(cluster: &MockCluster, partition: u32, records: usize) {
         let producer = Producer::new(&cluster.properties(), VoidSerde, VoidSerde).unwrap();
-        (0..records).for_each(|_| _ = producer.send(&ProducerRecord::to("in").partition(partition)).unwrap());
+        for _ in 0..records {
+            producer.send(&ProducerRecord::to("in").partition(partition)).unwrap();
+        }
         producer.flush().unwrap();
     }
 
@@ -168,7 +170,9 @@ pub(super) mod tests {
     pub fn paused_feed() -> (MockCluster, Feed) {
         let cluster = MockCluster::new().unwrap();
         cluster.create_topic("in", 2).unwrap();
-        (0..2).for_each(|partition| fill(&cluster, partition, 100));
+        for partition in 0..2 {
+            fill(&cluster, partition, 100);
+        }
         let consumer = Consumer::new(&cluster.properties().set("group.id", "group"), VoidSerde, VoidSerde).unwrap();
         consumer.subscribe(["in"]).unwrap();
         let feed = Feed::new(consumer.member.clone(), true);
@@ -182,7 +186,9 @@ pub(super) mod tests {
     #[test]
     fn the_keeper_gathers_only_a_few_records_and_none_is_lost_or_doubled_by_its_pause() {
         let (_cluster, feed) = paused_feed();
-        (0..50).for_each(|_| feed.keep(true));
+        for _ in 0..50 {
+            feed.keep(true);
+        }
         assert_eq!((feed.waiting(), feed.is_held_up()), (MAX_WAITING, true));
         let mut offsets = [Vec::new(), Vec::new()];
         eventually("all records", || {

@@ -76,7 +76,9 @@ mod tests {
         fill(&cluster, 1, 7);
         becomes(207);
         for (records, left) in [(10, 197), (197, 0)] {
-            (0..records).for_each(|_| eventually("a record", || feed.read().unwrap().is_some()));
+            for _ in 0..records {
+                eventually("a record", || feed.read().unwrap().is_some());
+            }
             becomes(left);
         }
     }

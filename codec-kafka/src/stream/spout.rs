@@ -44,6 +44,19 @@ type TimeOf<K, V> = Box<dyn FnMut(&ConsumerRecord<K, V>) -> Option<i64>>;
 ///
 /// If the topology has checkpoints, the offsets are saved in those, and the tasks share the partitions by a fixed rule.
 /// The group's offsets then only follow the checkpoints. Make the spout in the closure that opens its task.
+///
+/// ```
+/// # use tuplewire_kafka::{BytesSerde, Consumer, KafkaSpout, Properties, StringSerde};
+/// # let mut topology = tuplewire_topology::Topology::builder("greetings");
+/// let properties = Properties::new().set("bootstrap.servers", "localhost:9092").set("group.id", "greeter");
+/// topology
+///     .spout("in", 2, move |_| {
+///         let consumer = Consumer::new(&properties, BytesSerde, StringSerde::new())?;
+///         consumer.subscribe(["greetings"])?;
+///         Ok(KafkaSpout::new(consumer, |record| Ok(record.value.map(|text| (text,)))))
+///     })
+///     .emits(["text"]);
+/// ```
 pub struct KafkaSpout<K, V> {
     _keeper: Option<Keeper>,
     feed: Arc<Feed>,

@@ -93,7 +93,9 @@ mod tests {
     fn line_ends_empty_lines_and_cuts_change_nothing() {
         let text = "{\"end\":\n\"é\"}\nend\n\n[1]\nend\n";
         for text in [text.to_owned(), text.replace('\n', "\r\n"), text.replace('\n', " \n\n")] {
-            (1..text.len()).for_each(|step| assert_eq!(read(&text, step).unwrap(), ["{\"end\":\"é\"}", "[1]"]));
+            for step in 1..text.len() {
+                assert_eq!(read(&text, step).unwrap(), ["{\"end\":\"é\"}", "[1]"]);
+            }
         }
     }
 

@@ -146,7 +146,9 @@ fn read_and_verify(directory: &Directory, epoch: u64) -> Result<Checkpoint, Faul
     if checkpoint.epoch != epoch {
         return Err(Fault::damaged(&path, format_args!("it is the manifest of epoch {}", checkpoint.epoch)));
     }
-    checkpoint.files().try_for_each(|file| verify(directory, file))?;
+    for file in checkpoint.files() {
+        verify(directory, file)?;
+    }
     Ok(checkpoint)
 }
 

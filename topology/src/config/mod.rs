@@ -14,6 +14,15 @@ use self::options::{Cluster, Secret};
 use crate::Error;
 
 /// How to run a topology. Each method names its default.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use tuplewire_topology::Config;
+/// let config = Config::default()
+///     .workers(4)
+///     .message_timeout(Duration::from_secs(10))
+///     .checkpoints("state", Duration::from_secs(1));
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Config {

@@ -219,7 +219,9 @@ impl Snapshot {
             counters.pending = 0;
             counters.queued = 0;
         }
-        self.tasks.values_mut().for_each(|counts| counts.queued = 0);
+        for counts in self.tasks.values_mut() {
+            counts.queued = 0;
+        }
         self.stalls.clear();
         self.stop = None;
         self

@@ -13,6 +13,14 @@ use crate::{Error, ErrorKind, TaskId};
 const MAX_SHOWN_BYTES: usize = 1000;
 
 /// A tuple: named values, and where they came from.
+///
+/// ```
+/// # use tuplewire_topology::{Result, Tuple};
+/// fn total(order: &Tuple) -> Result<u64> {
+///     // A field is found by its name or by its position.
+///     Ok(order.get::<u64>("price")? * order.get::<u64>(1)?)
+/// }
+/// ```
 #[derive(Clone, Copy)]
 pub struct Tuple<'a> {
     pub(super) registry: &'a Registry,

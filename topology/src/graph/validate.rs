@@ -51,7 +51,9 @@ pub(crate) fn validate(name: String, mut components: Vec<Declared>, collected: V
     let mut problems = Vec::new();
     check_names("topology", [&name], "", &mut problems);
     check_names("component", components.iter().map(|component| &component.name), "", &mut problems);
-    components.iter().for_each(|component| check_alone(component, &mut problems));
+    for component in components.iter() {
+        check_alone(component, &mut problems);
+    }
     if !components.iter().any(|component| matches!(component.role, Role::Spout)) {
         problems.push("it has no spout".to_owned());
     }
@@ -221,19 +223,22 @@ fn check_subscription(stream: &Stream, subscriber: usize, grouping: &Grouping) -
 
 /// Each component's distance from the spouts, or else the members of one cycle in the order of flow.
 fn ranks(feeders: &[Vec<usize>]) -> Result<Vec<usize>, Vec<usize>> {
-    let mut fed = vec![Vec::new(); feeders.len()];
-    feeders
-        .iter()
-        .enumerate()
-        .for_each(|(position, feeders)| feeders.iter().for_each(|&feeder| fed[feeder].push(position)));
+    let mut subscribers = vec![Vec::new(); feeders.len()];
+    for (position, feeders) in feeders.iter().enumerate() {
+        for &feeder in feeders {
+            subscribers[feeder].push(position);
+        }
+    }
     let mut unranked_feeders: Vec<_> = feeders.iter().map(Vec::len).collect();
     let mut ready: Vec<_> = (0..feeders.len()).filter(|&position| feeders[position].is_empty()).collect();
     let mut ranks = vec![0; feeders.len()];
     while let Some(position) = ready.pop() {
-        for &next in &fed[position] {
+        for &next in &subscribers[position] {
             ranks[next] = ranks[next].max(ranks[position] + 1);
             unranked_feeders[next] -= 1;
-            ready.extend((unranked_feeders[next] == 0).then_some(next));
+            if unranked_feeders[next] == 0 {
+                ready.push(next);
+            }
         }
     }
     // Whatever is left has a feeder that is left too, so walking upstream must come round.

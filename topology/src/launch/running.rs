@@ -80,7 +80,9 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.watch.aborting.store(true, Ordering::Relaxed);
-        drop(self.launcher.take().map(JoinHandle::join));
+        if let Some(launcher) = self.launcher.take() {
+            _ = launcher.join();
+        }
     }
 }
 

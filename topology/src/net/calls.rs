@@ -91,7 +91,7 @@ impl Acceptor {
             spawn("tuplewire accept", move || {
                 let outcome = greet(&socket, None, &me);
                 drop(socket);
-                drop(handshakes.send((None, outcome)));
+                _ = handshakes.send((None, outcome));
             })?;
         }
         Ok(())

@@ -59,12 +59,16 @@ pub(crate) fn join(
     loop {
         acceptor.admit(&me, &sender)?;
         state.forget_those_gone();
-        handshakes.try_iter().try_for_each(|handshake| state.note(handshake))?;
+        for handshake in handshakes.try_iter() {
+            state.note(handshake)?;
+        }
         if state.missing().next().is_none() {
             return Ok(state.peers);
         }
         let now = Instant::now();
-        state.to_dial.extract_if(..(now, usize::MAX), |_| true).try_for_each(|(_, peer)| dial(peer))?;
+        for (_, peer) in state.to_dial.extract_if(..(now, usize::MAX), |_| true) {
+            dial(peer)?;
+        }
         if now - start >= plan.options().connect_timeout && !invitation.awaits_return {
             return Err(state.absence(plan.options().connect_timeout));
         }

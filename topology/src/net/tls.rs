@@ -82,7 +82,9 @@ fn with_certificates(provider: Arc<CryptoProvider>, pem: &Certificates) -> Resul
     let key =
         PrivateKeyDer::from_pem_slice(&pem.key.0).map_err(|_| "the key file has no unencrypted private key in PEM")?;
     let mut roots = RootCertStore::empty();
-    parse(&pem.authorities, "CA")?.into_iter().try_for_each(|authority| roots.add(authority))?;
+    for authority in parse(&pem.authorities, "CA")? {
+        roots.add(authority)?;
+    }
     let client = ClientConfig::builder_with_provider(provider.clone())
         .with_safe_default_protocol_versions()?
         .with_root_certificates(roots.clone())

@@ -45,7 +45,9 @@ impl Displays {
 
     pub fn warn(&self, message: impl Display) {
         #[cfg(feature = "dashboard")]
-        self.dashboard.iter().for_each(|dashboard| dashboard.warn(message.to_string()));
+        if let Some(dashboard) = &self.dashboard {
+            dashboard.warn(message.to_string());
+        }
         match &self.progress {
             Some(table) => table.suspend(|| tuplewire_core::warn(message)),
             None => tuplewire_core::warn(message),
@@ -65,10 +67,14 @@ impl Displays {
     #[cfg_attr(not(feature = "dashboard"), expect(unused_variables))]
     pub fn show(&mut self, report: &Report, is_running: bool) {
         #[cfg(feature = "dashboard")]
-        self.dashboard.iter().for_each(|dashboard| dashboard.show(report, is_running));
+        if let Some(dashboard) = &self.dashboard {
+            dashboard.show(report, is_running);
+        }
         if let Some(progress) = self.progress.as_ref().filter(|progress| !progress.is_hidden()) {
             progress.set_message(report.to_string());
         }
-        metrics_of(report).iter().for_each(|metric| self.recorded.update(metric));
+        for metric in metrics_of(report).iter() {
+            self.recorded.update(metric);
+        }
     }
 }

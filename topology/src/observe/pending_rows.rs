@@ -31,7 +31,9 @@ impl PendingRows {
 
     pub fn commit(&mut self, epoch: u64, report: &mut Report) -> Result<(), Error> {
         if let Some((batches, is_last)) = self.ended.remove(&epoch) {
-            batches.iter().try_for_each(|(from, batch)| report.add_rows(*from, batch))?;
+            for (from, batch) in batches.iter() {
+                report.add_rows(*from, batch)?;
+            }
             self.finished = is_last.then_some(epoch).or(self.finished);
         }
         self.counts.insert(epoch, report.rows.counts());

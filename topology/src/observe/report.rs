@@ -17,6 +17,18 @@ use crate::{Error, ErrorKind, Row, StreamRef, TaskId, Tuple};
 /// [checkpoints](crate::Config::checkpoints) none is repeated, and each appears when its epoch is committed.
 /// In a cluster, each host has its own worker's counters and the [`tasks`](Self::tasks) of all, and the first has all
 /// the tuples.
+///
+/// ```
+/// # use tuplewire_topology::{Config, Topology};
+/// let mut topology = Topology::builder("words");
+/// topology.spout_of("words", [("to",), ("be",)]).emits(["word"]);
+/// topology.collect("words");
+///
+/// let report = topology.build()?.run_local(Config::default())?;
+/// assert_eq!(report.rows::<(&str,)>("words")?, [("to",), ("be",)]);
+/// assert_eq!(report.components()["words"].emitted, 2);
+/// # Ok::<(), tuplewire_topology::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Report {
     pub(super) plan: Arc<Plan>,
@@ -200,7 +212,9 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The name comes last, where neither its length nor its script can shift a column.
         let mut line = |cells: [&dyn fmt::Display; 9], name: &str| {
-            cells.iter().try_for_each(|cell| write!(f, "{cell:>9} "))?;
+            for cell in cells.iter() {
+                write!(f, "{cell:>9} ")?;
+            }
             writeln!(f, " {name}")
         };
         line(
@@ -222,7 +236,9 @@ impl fmt::Display for Report {
                 &component.name,
             )?;
         }
-        self.findings().iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
+        for finding in self.findings().iter() {
+            writeln!(f, "{finding}")?;
+        }
         if let Some(backlog) = self.totals.tasks.values().filter_map(|task| task.backlog).reduce(u64::saturating_add) {
             writeln!(f, "{backlog} records wait in the sources")?;
         }

@@ -10,6 +10,17 @@ use crate::config::LONGEST;
 /// How a spout's failed tuples are replayed: after a wait that doubles, and for ever unless it is told to give up.
 ///
 /// [`around`](Self::around) adds it to any spout.
+///
+/// ```
+/// # use tuplewire_topology::{Next, Replay, Result, Spout, SpoutCollector, Topology};
+/// # struct Orders;
+/// # impl Spout for Orders { fn next(&mut self, _: &mut SpoutCollector) -> Result<Next> { Ok(Next::Done) } }
+/// # let mut topology = Topology::builder("orders");
+/// topology
+///     .spout("orders", 1, |_| Ok(Replay::default().give_up_after(5, "dead").around(Orders)))
+///     .emits(["order"])
+///     .emits_on("dead", ["order", "cause"]);
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Replay {

@@ -134,7 +134,9 @@ impl WorkerShared {
     pub fn connect(&self, links: Vec<Option<Arc<Link>>>) {
         self.links.get_or_init(|| links);
         if let Some(stop) = self.why_draining() {
-            self.links().for_each(|link| link.stop(stop));
+            for link in self.links() {
+                link.stop(stop);
+            }
         }
     }
 
@@ -282,9 +284,13 @@ impl LocalWorker for WorkerShared {
         let mut known = self.stop.lock();
         if *known < Some(stop) {
             *known = Some(stop);
-            self.links().for_each(|link| link.stop(stop));
+            for link in self.links() {
+                link.stop(stop);
+            }
             self.is_draining.store(true, Ordering::Release);
-            self.mailboxes().for_each(|mailbox| mailbox.unpark());
+            for mailbox in self.mailboxes() {
+                mailbox.unpark();
+            }
         }
     }
 

@@ -228,7 +228,9 @@ impl<'s> Cluster<'s> {
                 }
             }
         }
-        self.plan.graph.tasks().for_each(|task| self.wake(task));
+        for task in self.plan.graph.tasks() {
+            self.wake(task);
+        }
     }
 
     fn inflict(&mut self, fault: Fault) {
@@ -355,7 +357,9 @@ impl<'s> Cluster<'s> {
 
     fn broadcast(&mut self, worker: usize, advances: Vec<(Holder, u64)>) {
         for (holder, frontier) in advances {
-            (0..self.workers.len()).for_each(|to| self.transmit(worker, to, Event::Advanced(holder, frontier)));
+            for to in 0..self.workers.len() {
+                self.transmit(worker, to, Event::Advanced(holder, frontier));
+            }
         }
     }
 

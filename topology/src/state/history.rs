@@ -42,6 +42,8 @@ pub(super) fn write<K: Codec, V: Codec>(
     if addition == Addition::Whole {
         return table.iter().try_for_each(|entry| out.add_entry(entry));
     }
-    table.take_removed().iter().try_for_each(|key| out.add_removed(key))?;
+    for key in table.take_removed().iter() {
+        out.add_removed(key)?;
+    }
     table.changed().try_for_each(|entry| out.add_entry(entry))
 }

@@ -102,7 +102,9 @@ impl<K, V> Table<K, V> {
 
     pub fn forget_changes(&self) {
         self.is_all_changed.set(false);
-        self.changed.iter().for_each(|bits| bits.set(0));
+        for bits in &self.changed {
+            bits.set(0);
+        }
         self.removed.take();
     }
 }

@@ -181,7 +181,9 @@ impl TaskStates {
 
     /// Call it once, with the bolt that has been given the states.
     pub fn set_bolt(&self, bolt: Extent) {
-        self.states.iter().for_each(|state| state.source.set_bolt(bolt));
+        for state in &self.states {
+            state.source.set_bolt(bolt);
+        }
     }
 
     /// What the task has asked for, with the files that it has so far.

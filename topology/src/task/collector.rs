@@ -20,6 +20,22 @@ use crate::{BoxError, Error, ErrorKind, TaskId, Tuple, Values};
 /// Every emit encodes its values at once, waits while a receiver's queue is full, and returns the
 /// tasks that get the tuple. It fails if the stream is not declared, the number of values is wrong,
 /// or a value cannot be encoded.
+///
+/// ```
+/// # use tuplewire_topology::{Bolt, Collector, Result, Tuple};
+/// struct Parse;
+///
+/// impl Bolt for Parse {
+///     fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
+///         let line: &str = input.get("line")?;
+///         match line.parse::<u64>() {
+///             Ok(number) => out.emit((number,))?,
+///             Err(error) => out.emit_on("rejected", (line, error.to_string()))?,
+///         };
+///         Ok(())
+///     }
+/// }
+/// ```
 pub struct Collector {
     pub(super) emitter: Emitter,
     /// The tuple being executed, if errors are to show its values.
@@ -112,7 +128,9 @@ impl Collector {
         }
         let (worker, mailbox) = (self.emitter.context().worker.clone(), self.emitter.context().mailbox.clone());
         if let Some(engine) = worker.engine.get() {
-            anchor.roots().for_each(|root| engine.hold(root));
+            for root in anchor.roots() {
+                engine.hold(root);
+            }
         }
         mailbox.held.fetch_add(1, Ordering::Relaxed);
         let time = self.emitter.sender.time();

@@ -53,7 +53,9 @@ impl Held {
     pub fn ack(mut self) {
         self.is_settled = true;
         if let Some(engine) = self.worker.engine.get() {
-            self.anchor.roots().for_each(|root| engine.release(root));
+            for root in self.anchor.roots() {
+                engine.release(root);
+            }
         } else if self.anchor.is_tracked() {
             self.worker
                 .with_outbox(&self.mailbox, |outbox, send| outbox.ack_held(&self.anchor, self.children.get(), send));

@@ -100,7 +100,9 @@ impl OutputStream {
         let (number, meter) = context.meter().add_layout(&layout);
         // The meter has told the launcher of the key by now, so after a restart that other host is refused.
         if let Some(mixed) = context.worker.mixed_types.get() {
-            self.routers.iter().try_for_each(|router| router.check_key(entries, mixed))?;
+            for router in &self.routers {
+                router.check_key(entries, mixed)?;
+            }
         }
         let is_plain = !context.plan().graph.is_collected(self.declaration(context)) && !context.plan().options().debug;
         let shortcut = match (&self.routers[..], &keys[..]) {

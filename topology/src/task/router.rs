@@ -168,7 +168,11 @@ impl Router {
                 add(lighter);
             }
             Rule::All => (0..self.tasks.len()).for_each(add),
-            Rule::Direct => direct.and_then(|task| self.tasks.binary_search(&task).ok()).into_iter().for_each(add),
+            Rule::Direct => {
+                if let Some(position) = direct.and_then(|task| self.tasks.binary_search(&task).ok()) {
+                    add(position);
+                }
+            }
             Rule::Custom(choose) => {
                 let failed = |why: &str| format!("the custom grouping of `{}` {why}", self.subscriber);
                 for task in

@@ -172,7 +172,11 @@ impl SpoutRunner {
             None | Some(NextInput::Take(_)) => return Ok(None),
             Some(NextInput::Start) if self.stage == Stage::Starting => self.stage = Stage::Running,
             Some(NextInput::Start) => {}
-            Some(NextInput::Time(news)) => self.out.time.iter_mut().for_each(|time| time.receive(news)),
+            Some(NextInput::Time(news)) => {
+                if let Some(time) = &mut self.out.time {
+                    time.receive(news);
+                }
+            }
             Some(NextInput::Commit(epoch)) => self.call("`epoch_committed`", |spout| spout.epoch_committed(epoch))?,
             Some(NextInput::EndEpoch) => {
                 self.checkpointing.leave_epoch(&mut self.out.emitter)?;
@@ -254,7 +258,9 @@ impl SpoutRunner {
         let (context, meter) = (&self.context, self.context.meter());
         let (calls, mut latencies) = (context.begin("`ack` or `fail`"), Histogram::default());
         if let Some(time) = &mut self.out.time {
-            self.out.roots.settled.iter().for_each(|(id, outcome)| time.note_outcome(*id, outcome, calls.start));
+            for (id, outcome) in &self.out.roots.settled {
+                time.note_outcome(*id, outcome, calls.start);
+            }
         }
         for (id, outcome) in self.out.roots.settled.drain(..) {
             let cause = match outcome {

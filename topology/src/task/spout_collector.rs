@@ -11,6 +11,19 @@ use crate::protocol::{Children, DeadLetter, Input, Retries, Roots, SpoutTime, Wi
 use crate::{Error, ErrorKind, TaskId, Values};
 
 /// Emits a spout's tuples. Emits behave as those of a [`Collector`](crate::Collector).
+///
+/// ```
+/// # use tuplewire_topology::{Next, Result, Spout, SpoutCollector};
+/// struct Numbers(std::ops::Range<u64>);
+///
+/// impl Spout for Numbers {
+///     fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
+///         let Some(number) = self.0.next() else { return Ok(Next::Done) };
+///         out.emit((number,))?;
+///         Ok(Next::More)
+///     }
+/// }
+/// ```
 pub struct SpoutCollector {
     pub(super) emitter: Emitter,
     pub(super) roots: Roots,

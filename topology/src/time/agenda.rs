@@ -40,7 +40,9 @@ impl<K> Agenda<K> {
         self.by_time.clear();
         self.len = 0;
         self.alarm.time.set(None);
-        entries.for_each(|(time, key)| self.add(time, key));
+        for (time, key) in entries {
+            self.add(time, key);
+        }
     }
 
     pub fn next_due(&mut self) -> Option<(i64, K)> {

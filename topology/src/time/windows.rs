@@ -87,6 +87,14 @@ impl Window {
 }
 
 /// How the tuples of each key are divided into windows. Durations count in whole milliseconds.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use tuplewire_topology::Windows;
+/// let minute = Duration::from_secs(60);
+/// let last_hour = Windows::sliding(60 * minute, minute).late_to("late");
+/// let visits = Windows::session(30 * minute);
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Windows {

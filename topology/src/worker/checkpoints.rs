@@ -75,7 +75,9 @@ impl Checkpoints<'_> {
         self.wait_until(|seen| seen.saved.len() == tasks && is_due(seen))?;
         let mut part = Part::default();
         for saved in self.seen.saved.drain(..) {
-            saved.unsynced.into_iter().try_for_each(|file| file.sync())?;
+            for file in saved.unsynced {
+                file.sync()?;
+            }
             part.states.extend(saved.states);
             part.frontiers.extend(saved.frontier);
             part.has_emitted |= saved.has_emitted;

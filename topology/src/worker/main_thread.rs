@@ -49,7 +49,9 @@ pub(crate) fn run(
         worker.shared.tell_launcher(WorkerMessage::Failed(error.clone()));
         worker.tear_down(error);
     }
-    worker.shared.links().for_each(|link| link.disconnect());
+    for link in worker.shared.links() {
+        link.disconnect();
+    }
     worker.shared.tell_launcher(WorkerMessage::Ended);
 }
 
@@ -187,7 +189,9 @@ impl Worker {
         }
         if shared.plan.options().cluster.is_some() {
             if !shared.is_stopped() {
-                shared.links().for_each(|link| link.send_tasks(&snapshot.tasks));
+                for link in shared.links() {
+                    link.send_tasks(&snapshot.tasks);
+                }
             }
             snapshot.tasks.extend(shared.other_tasks.lock().clone());
         }
@@ -204,7 +208,9 @@ impl Worker {
     }
 
     fn tear_down(&mut self, cause: &Error) {
-        self.shared.links().for_each(|link| link.abort(cause));
+        for link in self.shared.links() {
+            link.abort(cause);
+        }
         let deadline = Instant::now() + GRACE;
         while self.threads > 0
             && let Ok(event) = self.events.recv_timeout(deadline.saturating_duration_since(Instant::now()))
