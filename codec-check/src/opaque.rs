@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::collections::BTreeSet;
 
-use tuplewire_core::internal::{Bodies, Datum, Definition, Field, Opaque, OpaqueHooks, Sample, Schema, Shape, Way};
+use tuplewire_core::internal::{
+    Bodies, Datum, Definition, Field, Opaque, OpaqueHooks, OpaqueKind, Sample, Schema, Shape,
+};
 use tuplewire_core::{Error, ErrorKind, Registry};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -107,7 +109,7 @@ impl<'a> Subject<'a> {
         match self.given.filter(|given| given.comparer.is_some()) {
             Some(given) => given.compare(sent, arrived),
             // The sender has compared what both tell serde.
-            None if self.opaque.way == Way::Fallback => Ok(()),
+            None if self.opaque.kind == OpaqueKind::Fallback => Ok(()),
             None => Err(Failure::Unfit),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tuplewire_core::Registry;
 use tuplewire_core::internal::trial::{self, StandIns};
-use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, Schema, Shape, Way};
+use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, OpaqueKind, Schema, Shape};
 
 use crate::cases::{self, Failure};
 use crate::compare::{normalized, same};
@@ -124,21 +124,21 @@ fn opaque_types(check: &Check, held: &Held, survey: &mut Survey, report: &mut Re
 }
 
 fn opaque_finding(opaque: &Opaque, failure: Failure) -> Finding {
-    let Opaque { subject, codec, way, carries, .. } = opaque;
+    let Opaque { subject, codec, kind, carries, .. } = opaque;
     let give = format!("give values with `Check::samples::<{subject}>` or `strategy`");
     match failure {
         Failure::Wrong { path, what } => {
-            let fix = match way {
-                Way::Fallback => "serde must write and read all that `PartialEq` compares".to_owned(),
-                Way::HandWritten { .. } => format!(
+            let fix = match kind {
+                OpaqueKind::Fallback => "serde must write and read all that `PartialEq` compares".to_owned(),
+                OpaqueKind::HandWritten { .. } => format!(
                     "`{codec}` must write and read every carried field whole and in one order; if it refuses some values on purpose, {give}"
                 ),
             };
             Finding::round_trip(subject, &path, format!("{what}; {fix}"))
         }
         Failure::Unfit => {
-            let why = match (way, carries) {
-                (Way::Fallback, _) => "it uses the serde fallback".to_owned(),
+            let why = match (kind, carries) {
+                (OpaqueKind::Fallback, _) => "it uses the serde fallback".to_owned(),
                 (_, None) => format!("`{codec}` has no `carries(..)` list"),
                 (_, Some(_)) => {
                     format!("a field that `{codec}` carries has no values, or one that it omits has no `Default`")

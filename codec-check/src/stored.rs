@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use tuplewire_core::Limits;
 use tuplewire_core::internal::{
-    Change, Class, Datum, Lock, Sample, Schema, Shape, Version, Way, body_for_older, changes, is_same_type,
+    Change, Class, Datum, Lock, OpaqueKind, Sample, Schema, Shape, Version, body_for_older, changes, is_same_type,
 };
 
 use crate::Check;
@@ -81,7 +81,7 @@ fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Versio
     if Class::of(&changes(&stored.schema, &current.schema)) == Class::Breaking {
         return None;
     }
-    let is_same_version = stored.definition.opaque().is_some_and(|opaque| opaque.way == subject.opaque.way);
+    let is_same_version = stored.definition.opaque().is_some_and(|opaque| opaque.kind == subject.opaque.kind);
     let (mut samples, mut first) = (std::mem::take(&mut stored.samples), None);
     samples.retain(|sample| match cases::attempt(|| honours(subject, sample, stored, is_same_version)) {
         Err(Failure::Wrong { path, what }) => {
@@ -92,8 +92,8 @@ fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Versio
     });
     stored.samples = samples;
     let (name, codec) = (&subject.opaque.subject, &subject.opaque.codec);
-    let fix = match subject.opaque.way {
-        Way::Fallback => "restore the type: one that uses the fallback cannot evolve".to_owned(),
+    let fix = match subject.opaque.kind {
+        OpaqueKind::Fallback => "restore the type: one that uses the fallback cannot evolve".to_owned(),
         _ if is_same_version => {
             format!("raise the `version` of `{codec}`, and read the old form where `input.version()` is lower")
         }
@@ -110,7 +110,7 @@ pub fn honours(subject: &Subject<'_>, sample: &Sample, stored: &Version, is_same
     if let Some(path) = changed_part(subject, sample, stored, &*value) {
         return Err(wrong(&path, "bytes that it wrote before now decode to another value"));
     }
-    if !is_same_version || subject.opaque.way == Way::Fallback {
+    if !is_same_version || subject.opaque.kind == OpaqueKind::Fallback {
         return Ok(());
     }
     match subject.write(&*value).map(sorted) {
@@ -130,7 +130,9 @@ fn changed_part(subject: &Subject<'_>, sample: &Sample, stored: &Version, value:
             })
         }
         Some(_) => None,
-        None if subject.opaque.way == Way::Fallback => (subject.digests(value) != sample.digests).then(String::new),
+        None if subject.opaque.kind == OpaqueKind::Fallback => {
+            (subject.digests(value) != sample.digests).then(String::new)
+        }
         None => {
             let mut originals = subject.given?.values();
             originals.retain(|original| subject.digests(&**original) == sample.digests);

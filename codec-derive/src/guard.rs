@@ -31,7 +31,7 @@ pub fn expand(arguments: TokenStream, mut item: ItemImpl) -> syn::Result<TokenSt
     let name = option(arguments.name.as_ref().map(|name| &name.value));
     let probing = quote!(use #runtime::Lacking as _;);
     let mut added = quote! {
-        const WAY: #runtime::Way = #runtime::Way::HandWritten { version: #version };
+        const OPAQUE_KIND: #runtime::OpaqueKind = #runtime::OpaqueKind::HandWritten { version: #version };
         const NAME: ::core::option::Option<&'static ::core::primitive::str> = #name;
 
         fn subject(__tw_describer: &mut #runtime::Describer<'_>) -> ::core::option::Option<#runtime::Shape> {

@@ -11,7 +11,7 @@ mod write;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tuplewire_core::internal::{Comparers, Telling, Way, ensure_stack, read_rest, write_budget, write_raw};
+use tuplewire_core::internal::{Comparers, OpaqueKind, Telling, ensure_stack, read_rest, write_budget, write_raw};
 use tuplewire_core::{CodecFor, Error, ErrorKind, Reader, Result, Writer};
 
 use crate::failure::Failure;
@@ -32,7 +32,7 @@ pub enum SelfDescribing {}
 macro_rules! fallback_codec {
     ($codec:ident, $format:expr) => {
         impl<T: Serialize + DeserializeOwned> CodecFor<T> for $codec {
-            const WAY: Way = Way::Fallback;
+            const OPAQUE_KIND: OpaqueKind = OpaqueKind::Fallback;
             const NAME: Option<&'static str> = Some(stringify!($codec));
 
             fn encode(value: &T, out: &mut Writer<'_>) -> Result<()> {

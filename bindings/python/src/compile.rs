@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyType};
-use tuplewire_core::internal::{self as schema, Body, DefaultValue, Definition, Opaque, Schema, Shape, Way};
+use tuplewire_core::internal::{self as schema, Body, DefaultValue, Definition, Opaque, OpaqueKind, Schema, Shape};
 use tuplewire_core::{Error, ErrorKind};
 use tuplewire_generate::Property;
 use tuplewire_generate::python::{Forms, Style, is_native};
@@ -173,7 +173,7 @@ impl<'s, 'py> Compiler<'s, 'py> {
     }
 
     fn opaque(&mut self, definition: &Definition, opaque: &Opaque) -> PyResult<Form> {
-        let version = if let Way::HandWritten { version } = opaque.way { Some(version) } else { None };
+        let version = if let OpaqueKind::HandWritten { version } = opaque.kind { Some(version) } else { None };
         let number = Shape::Int(schema::Int { bits: 32, signed: false });
         let mut fields = Vec::from_iter(version.map(|_| schema::Field::new("version", number)));
         fields.push(schema::Field::new("payload", Shape::Seq(Box::new(Shape::BYTE))));

@@ -6,7 +6,7 @@ use std::fmt;
 use super::{Decode, Describer, fallback_use};
 use crate::error::Cause;
 use crate::names::short_type_name;
-use crate::schema::{Field, OpaqueHooks, Shape, Telling, Way, downcast};
+use crate::schema::{Field, OpaqueHooks, OpaqueKind, Shape, Telling, downcast};
 use crate::stack::{ensure_stack, with_room_for};
 use crate::wire::{Source, Writer};
 use crate::{Error, ErrorKind, Result};
@@ -42,7 +42,7 @@ pub trait CodecFor<T> {
     }
 
     #[doc(hidden)]
-    const WAY: Way = Way::HandWritten { version: 1 };
+    const OPAQUE_KIND: OpaqueKind = OpaqueKind::HandWritten { version: 1 };
 
     #[doc(hidden)]
     const NAME: Option<&'static str> = None;
@@ -145,9 +145,9 @@ pub fn write_compared<T: 'static, C: CodecFor<T>>(
     out: &mut Writer<'_>,
     comparers: Comparers<T>,
 ) -> Result<()> {
-    match C::WAY {
-        Way::HandWritten { version } => out.varint(version.into())?,
-        Way::Fallback => fallback_use::writing::<T>(out.rules.policy)?,
+    match C::OPAQUE_KIND {
+        OpaqueKind::HandWritten { version } => out.varint(version.into())?,
+        OpaqueKind::Fallback => fallback_use::writing::<T>(out.rules.policy)?,
     }
     out.budget.enter()?;
     ensure_stack(0)?;
@@ -159,15 +159,15 @@ pub fn write_compared<T: 'static, C: CodecFor<T>>(
 /// Reads a value by the codec `C`, which must use up its frame.
 #[inline]
 pub fn read_with<T: 'static, C: CodecFor<T>>(input: &mut Source<'_, '_>) -> Result<T> {
-    let version = match C::WAY {
-        Way::HandWritten { version: own } => {
+    let version = match C::OPAQUE_KIND {
+        OpaqueKind::HandWritten { version: own } => {
             let at = input.rest;
             match input.varint::<32>()? as u32 {
                 written if (1..=own).contains(&written) => written,
                 written => return Err(unknown_version(&name_of::<T, C>(), written, own).at(at)),
             }
         }
-        Way::Fallback => fallback_use::reading::<T>(input.rules.policy).map(|()| 1)?,
+        OpaqueKind::Fallback => fallback_use::reading::<T>(input.rules.policy).map(|()| 1)?,
     };
     let mut reader = Reader { source: Source::new(input.blob()?, input.rules), version };
     reader.source.budget = input.budget;
@@ -216,7 +216,7 @@ fn left_unread(codec: &str, rest: &[u8]) -> Error {
 pub(crate) struct Erased {
     pub name: fn() -> String,
     pub rust_name: &'static str,
-    pub way: Way,
+    pub kind: OpaqueKind,
     pub subject: fn(&mut Describer<'_>) -> Option<Shape>,
     pub carries: fn(&mut Describer<'_>) -> Option<Vec<Field>>,
     pub omits: &'static [&'static str],
@@ -235,7 +235,7 @@ impl Erased {
         Self {
             name: name_of::<T, C>,
             rust_name: type_name::<C>(),
-            way: C::WAY,
+            kind: C::OPAQUE_KIND,
             subject: C::subject,
             carries: C::carries,
             omits: C::OMITS,

@@ -289,7 +289,7 @@ impl<'p> Describer<'p> {
                     Body::Opaque(Opaque {
                         subject: subject.unwrap_or_else(|| name.clone()),
                         codec: (codec.name)(),
-                        way: codec.way,
+                        kind: codec.kind,
                         carries: (codec.carries)(self),
                         omits: codec.omits.iter().map(|field| (*field).to_owned()).collect(),
                     })

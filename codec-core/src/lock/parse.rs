@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{FIRST_FIELD, FIRST_WORD, Format, Lock, MAX_SIZE, SKIPPABLE, Sample, link, members};
 use crate::names::{MAX_NAME, check_name};
-use crate::schema::{Body, Header, Opaque, Shape, Way};
+use crate::schema::{Body, Header, Opaque, OpaqueKind, Shape};
 
 /// One version as the text has it, before its references are followed.
 pub(super) struct Draft {
@@ -171,11 +171,11 @@ impl Parser {
             return Ok(());
         }
         let (name, standalone) = self.open_type.clone().ok_or("a version must follow a `type` line")?;
-        let opaque = |way, carries| {
-            Body::Opaque(Opaque { subject: name.clone(), codec: String::new(), way, carries, omits: Vec::new() })
+        let opaque = |kind, carries| {
+            Body::Opaque(Opaque { subject: name.clone(), codec: String::new(), kind, carries, omits: Vec::new() })
         };
         let hand_written = |version: &str| {
-            version.parse().map(|version| Way::HandWritten { version }).map_err(|_| "bad codec version")
+            version.parse().map(|version| OpaqueKind::HandWritten { version }).map_err(|_| "bad codec version")
         };
         let words: Vec<_> = text.split_whitespace().take(6).collect();
         let [fingerprint, "id", id, kind @ ..] = &words[..] else {
@@ -184,7 +184,7 @@ impl Parser {
         let body = match kind {
             ["struct"] => Body::Struct(Vec::new()),
             ["enum"] => Body::Enum(Vec::new()),
-            ["fallback"] => opaque(Way::Fallback, None),
+            ["fallback"] => opaque(OpaqueKind::Fallback, None),
             ["hand-written", version] => opaque(hand_written(version)?, Some(Vec::new())),
             ["unguarded", version] => opaque(hand_written(version)?, None),
             _ => {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::members::{write_field, write_variant};
 use super::{FIRST_FIELD, FIRST_WORD, Format, Lock, Version};
-use crate::schema::{Body, Field, Shape, Way};
+use crate::schema::{Body, Field, OpaqueKind, Shape};
 
 impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -70,10 +70,12 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
             }
         }
         Body::Opaque(opaque) => {
-            match opaque.way {
-                Way::Fallback => writeln!(f, "fallback")?,
-                Way::HandWritten { version } if opaque.carries.is_some() => writeln!(f, "hand-written {version}")?,
-                Way::HandWritten { version } => writeln!(f, "unguarded {version}")?,
+            match opaque.kind {
+                OpaqueKind::Fallback => writeln!(f, "fallback")?,
+                OpaqueKind::HandWritten { version } if opaque.carries.is_some() => {
+                    writeln!(f, "hand-written {version}")?
+                }
+                OpaqueKind::HandWritten { version } => writeln!(f, "unguarded {version}")?,
             }
             writeln!(f, "    codec {}", opaque.codec)?;
             if opaque.subject != definition.name {

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use super::linked::LinkedType;
 use super::{Entry, markers, strict};
 use crate::codec::{Choices, ChosenCodec, Conversions, Describe, Describer, Root};
-use crate::schema::{Definition, Handling, Local, Schema, Shape, Transparent, Way};
+use crate::schema::{Definition, Handling, Local, OpaqueKind, Schema, Shape, Transparent};
 use crate::wire::Policy;
 use crate::{Error, ErrorKind, warn_at_start};
 
@@ -178,8 +178,11 @@ fn is_of_a_field(definition: &Definition) -> bool {
 }
 
 fn warn_of_fields_on_the_fallback(all: &[Definition], choices: &Choices) {
-    for part in all.iter().filter(|it| is_of_a_field(it) && it.opaque().is_some_and(|it| it.way == Way::Fallback)) {
-        let Some(chosen) = choices.codecs.get(&local(part).rust).filter(|it| it.codec.way != Way::Fallback) else {
+    for part in
+        all.iter().filter(|it| is_of_a_field(it) && it.opaque().is_some_and(|it| it.kind == OpaqueKind::Fallback))
+    {
+        let Some(chosen) = choices.codecs.get(&local(part).rust).filter(|it| it.codec.kind != OpaqueKind::Fallback)
+        else {
             continue;
         };
         let codec = (chosen.codec.name)();

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::codec::Describe;
 use crate::names::interned;
-use crate::schema::{Dynamic, Handling, Header, Schema, Way};
+use crate::schema::{Dynamic, Handling, Header, OpaqueKind, Schema};
 
 /// A Rust type, its schema in one registry, and how to handle it without naming it.
 pub struct Entry {
@@ -140,11 +140,11 @@ impl TypeInfo {
     /// How it gets onto the wire.
     pub fn encoding(&self) -> Encoding {
         let definition = self.schema.root_definition().filter(|definition| definition.standalone);
-        match definition.map(|definition| definition.opaque().map(|opaque| opaque.way)) {
+        match definition.map(|definition| definition.opaque().map(|opaque| opaque.kind)) {
             None => Encoding::BuiltIn,
             Some(None) => Encoding::Derived,
-            Some(Some(Way::HandWritten { .. })) => Encoding::HandWritten,
-            Some(Some(Way::Fallback)) => Encoding::Fallback,
+            Some(Some(OpaqueKind::HandWritten { .. })) => Encoding::HandWritten,
+            Some(Some(OpaqueKind::Fallback)) => Encoding::Fallback,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::assemble::Definitions;
 use crate::codec::fallback_use::WAYS_OUT;
-use crate::schema::{Definition, Way};
+use crate::schema::{Definition, OpaqueKind};
 use crate::wire::Policy;
 use crate::{Error, ErrorKind};
 
@@ -48,7 +48,7 @@ pub(super) fn refusal(policy: &Policy, definitions: &Definitions) -> Option<Erro
 
 pub(super) fn is_forbidden(policy: &Policy, definition: &Definition) -> bool {
     policy.strict
-        && definition.opaque().is_some_and(|opaque| opaque.way == Way::Fallback)
+        && definition.opaque().is_some_and(|opaque| opaque.kind == OpaqueKind::Fallback)
         && !definition.local.as_ref().is_some_and(|local| policy.excuses(local.rust))
 }
 

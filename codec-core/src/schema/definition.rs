@@ -103,7 +103,7 @@ pub struct Opaque {
     /// The name of the codec.
     pub codec: String,
     /// Which kind of codec it is.
-    pub way: Way,
+    pub kind: OpaqueKind,
     /// The fields that a guarded codec says it carries.
     pub carries: Option<Vec<Field>>,
     /// The fields that a guarded codec leaves out.
@@ -112,7 +112,7 @@ pub struct Opaque {
 
 /// The two kinds of opaque body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub enum OpaqueKind {
     /// A version, then a frame.
     HandWritten {
         /// The version that the codec writes.
@@ -356,8 +356,8 @@ impl fmt::Display for Definition {
         match &self.body {
             Body::Struct(fields) => write!(f, "struct {name}").and_then(|()| write_braced(f, fields)),
             Body::Enum(variants) => write!(f, "enum {name}").and_then(|()| write_braced(f, variants)),
-            Body::Opaque(Opaque { codec, way: Way::Fallback, .. }) => write!(f, "fallback {name} by {codec}"),
-            Body::Opaque(Opaque { codec, way: Way::HandWritten { version }, carries, .. }) => {
+            Body::Opaque(Opaque { codec, kind: OpaqueKind::Fallback, .. }) => write!(f, "fallback {name} by {codec}"),
+            Body::Opaque(Opaque { codec, kind: OpaqueKind::HandWritten { version }, carries, .. }) => {
                 write!(f, "hand-written {name} by {codec} version {version}")?;
                 carries.as_ref().map_or(Ok(()), |fields| write_braced(f, fields))
             }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use datum::Datum;
 pub(crate) use definition::VALUE_NAME;
-pub use definition::{Body, DefaultValue, Definition, Field, Opaque, Variant, Way};
+pub use definition::{Body, DefaultValue, Definition, Field, Opaque, OpaqueKind, Variant};
 pub use header::Header;
 pub use identity::is_same_type;
 pub(crate) use identity::{Member, is_same_argument, match_fields, match_members};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Body, Datum, Field, Header, Int, Schema, Shape, Variant, Way};
+use super::{Body, Datum, Field, Header, Int, OpaqueKind, Schema, Shape, Variant};
 use crate::limits::{EMPTY_ITEM_COST, too_deep};
 use crate::stack::ensure_stack;
 use crate::wire::{Rules, Source, invalid};
@@ -172,8 +172,9 @@ impl Reading<'_> {
                 Datum::Variant(index, self.fields(Some(variant), &variant.fields, input)?)
             }
             Body::Opaque(opaque) => {
-                let version =
-                    (opaque.way != Way::Fallback).then(|| input.varint::<32>().map(|it| it as u32)).transpose()?;
+                let version = (opaque.kind != OpaqueKind::Fallback)
+                    .then(|| input.varint::<32>().map(|it| it as u32))
+                    .transpose()?;
                 let datum = Datum::Opaque(version, input.blob()?.to_vec());
                 self.note(at, input, || format!("{} by {}, {}", opaque.subject, opaque.codec, datum.summary()));
                 datum

@@ -1,6 +1,6 @@
 //! The file with the codec of one type.
 
-use tuplewire_core::internal::{Body, Definition, Field, Opaque, Variant, Way};
+use tuplewire_core::internal::{Body, Definition, Field, Opaque, OpaqueKind, Variant};
 use tuplewire_json::internal::{Builtin, is_a_level, recognize};
 
 use super::builtins::check;
@@ -136,7 +136,7 @@ impl Writer<'_> {
 
     fn opaque(&self, opaque: &Opaque) -> Bodies {
         let (mut arguments, mut write) = ("in.payload()".to_owned(), vec!["out.payload(value.payload());".to_owned()]);
-        if let Way::HandWritten { version } = opaque.way {
+        if let OpaqueKind::HandWritten { version } = opaque.kind {
             let codec = literal(&opaque.codec);
             arguments = format!("in.version({version}L, {codec}), {arguments}");
             write.insert(0, format!("out.version(value.version(), {version}L, {codec});"));

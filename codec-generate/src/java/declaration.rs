@@ -1,6 +1,6 @@
 //! The file that declares one type.
 
-use tuplewire_core::internal::{Body, Definition, Field, Opaque, Variant, Way};
+use tuplewire_core::internal::{Body, Definition, Field, Opaque, OpaqueKind, Variant};
 
 use super::package::{INDEX, Package, components, is_plain_enum};
 use super::source::{Source, block, call, class, code};
@@ -60,7 +60,7 @@ impl Declaration<'_> {
     fn opaque(&self, opaque: &Opaque) -> String {
         let mut parameters = vec![format!("{} payload", self.source.library("tuplewire.core.Bytes"))];
         let mut tags = vec!["@param payload what the codec wrote".to_owned()];
-        if let Way::HandWritten { version } = opaque.way {
+        if let OpaqueKind::HandWritten { version } = opaque.kind {
             parameters.insert(0, "long version".to_owned());
             tags.insert(0, format!("@param version the version of the codec, from 1 to {version}"));
         }

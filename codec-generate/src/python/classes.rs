@@ -1,7 +1,7 @@
 //! The classes of one type.
 
 use tuplewire_core::internal::by_schema::{take, take_int};
-use tuplewire_core::internal::{Body, DefaultValue, Definition, Field, Opaque, Shape, Variant, Way};
+use tuplewire_core::internal::{Body, DefaultValue, Definition, Field, Opaque, OpaqueKind, Shape, Variant};
 
 use super::module::Module;
 use super::text::escaped;
@@ -51,7 +51,7 @@ fn dataclass(module: &Module<'_>, head: &str, summary: &str, is_hashable: bool, 
 
 fn opaque_class(module: &Module<'_>, head: &str, opaque: &Opaque) -> String {
     let mut lines = vec![format!("payload: {}", module.import("builtins", "bytes"))];
-    if let Way::HandWritten { version } = opaque.way {
+    if let OpaqueKind::HandWritten { version } = opaque.kind {
         lines.insert(0, format!("version: {}  # From 1 to {version}", module.import("builtins", "int")));
     }
     let summary = format!("The bytes that `{}` makes of the Rust type `{}`.", opaque.codec, opaque.subject);

@@ -2,7 +2,7 @@
 
 use tuplewire_core::Result;
 use tuplewire_core::internal::by_schema::{placed, take_variant, unplaced};
-use tuplewire_core::internal::{Body, Definition, Field, Header, Opaque, Variant, Way};
+use tuplewire_core::internal::{Body, Definition, Field, Header, Opaque, OpaqueKind, Variant};
 
 use super::{Printer, invalid};
 use crate::builtins::{Builtin, recognize};
@@ -85,7 +85,7 @@ impl Printer<'_> {
     fn opaque(&mut self, opaque: &Opaque) -> Result<()> {
         self.out.push_str("{\"codec\":");
         print_string(&opaque.codec, self.out);
-        if opaque.way != Way::Fallback {
+        if opaque.kind != OpaqueKind::Fallback {
             let version = self.take::<u32>()?;
             self.out.push_str(",\"version\":");
             self.out.push_str(itoa::Buffer::new().format(version));

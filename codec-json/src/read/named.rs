@@ -1,7 +1,7 @@
 //! Reads structs, enums and opaque bodies.
 
 use tuplewire_core::internal::by_schema::unplaced;
-use tuplewire_core::internal::{Body, Definition, Field, Int, Opaque, Shape, Variant, Way};
+use tuplewire_core::internal::{Body, Definition, Field, Int, Opaque, OpaqueKind, Shape, Variant};
 use tuplewire_core::{Error, ErrorKind, Result};
 
 use super::Reader;
@@ -115,7 +115,7 @@ impl Reader<'_> {
     }
 
     fn opaque(&mut self, opaque: &Opaque, node: Node<'_>) -> Result<()> {
-        let has_version = opaque.way != Way::Fallback;
+        let has_version = opaque.kind != OpaqueKind::Fallback;
         let expected = match has_version {
             true => "an object with a codec's \"version\" and its \"bytes\" in base64",
             false => "an object with the fallback's \"bytes\" in base64",

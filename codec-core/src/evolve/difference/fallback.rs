@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Comparison, change};
 use crate::evolve::{Change, Class, Topic};
 use crate::lock::{Lock, Version};
-use crate::schema::Way;
+use crate::schema::OpaqueKind;
 
 impl Comparison<'_> {
     /// The fingerprint cannot see into a fallback type, so no decoder could refuse these.
@@ -43,5 +43,9 @@ fn layouts(version: &Version) -> BTreeMap<&str, &str> {
 
 /// The type that the current version of `name` carries, if it does so by the fallback.
 fn fallback<'l>(lock: &'l Lock, name: &str) -> Option<&'l str> {
-    lock.current(name)?.definition.opaque().filter(|opaque| opaque.way == Way::Fallback).map(|opaque| &*opaque.subject)
+    lock.current(name)?
+        .definition
+        .opaque()
+        .filter(|opaque| opaque.kind == OpaqueKind::Fallback)
+        .map(|opaque| &*opaque.subject)
 }

@@ -17,7 +17,7 @@ use self::newtypes::Newtype;
 use super::losses::{Loss, Losses};
 use super::plan::{Fields, Move, NamedStep, Plan, Step};
 use super::{Change, Class, Migrations, Topic};
-use crate::schema::{Body, Definition, Opaque, Schema, Way};
+use crate::schema::{Body, Definition, Opaque, OpaqueKind, Schema};
 
 /// How the reader's version stands to the writer's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -240,7 +240,7 @@ fn kind(definition: &Definition) -> String {
     match definition.body() {
         Body::Struct(_) => "a derived struct".to_owned(),
         Body::Enum(_) => "a derived enum".to_owned(),
-        Body::Opaque(Opaque { way: Way::Fallback, .. }) => "carried by the serde fallback".to_owned(),
+        Body::Opaque(Opaque { kind: OpaqueKind::Fallback, .. }) => "carried by the serde fallback".to_owned(),
         Body::Opaque(Opaque { codec, .. }) => format!("carried by `{codec}`"),
     }
 }

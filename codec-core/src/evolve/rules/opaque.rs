@@ -8,7 +8,7 @@ use super::{Place, Resolver};
 use crate::evolve::losses::Loss;
 use crate::evolve::plan::Step;
 use crate::names::arguments;
-use crate::schema::{Definition, Field, Opaque, Way, is_same_argument};
+use crate::schema::{Definition, Field, Opaque, OpaqueKind, is_same_argument};
 
 /// What the codec drops of the body, or the step that refuses it.
 type Outcome = Result<Vec<Arc<Loss>>, Step>;
@@ -22,8 +22,8 @@ impl Resolver<'_> {
         place: &Place,
     ) -> Outcome {
         if old.codec != new.codec {
-            let fix = match (old.way, new.way) {
-                (Way::HandWritten { .. }, Way::HandWritten { .. }) => {
+            let fix = match (old.kind, new.kind) {
+                (OpaqueKind::HandWritten { .. }, OpaqueKind::HandWritten { .. }) => {
                     format!("restore the codec; if it was only renamed, give it `name = \"{}\"`", old.codec)
                 }
                 _ => format!(
@@ -37,7 +37,7 @@ impl Resolver<'_> {
         let (was, is): (Vec<_>, Vec<_>) = (arguments(&old.subject).collect(), arguments(&new.subject).collect());
         let has_same_arguments =
             was.len() == is.len() && was.iter().zip(&is).all(|(was, is)| is_same_argument((writer, was), (reader, is)));
-        match (old.way, new.way) {
+        match (old.kind, new.kind) {
             (was, is) if was == is && !has_same_arguments => {
                 let what = self.was_and_is(&format!("`{}`", old.subject), &format!("`{}`", new.subject));
                 Err(self.breaking(
@@ -46,8 +46,8 @@ impl Resolver<'_> {
                     ADD_ANOTHER_FIELD,
                 ))
             }
-            (Way::Fallback, Way::Fallback) => Ok(Vec::new()),
-            (Way::HandWritten { version: was }, Way::HandWritten { version: is }) if was < is => {
+            (OpaqueKind::Fallback, OpaqueKind::Fallback) => Ok(Vec::new()),
+            (OpaqueKind::HandWritten { version: was }, OpaqueKind::HandWritten { version: is }) if was < is => {
                 Ok(self.higher_version(old, new, place))
             }
             (was, is) if was == is => self.same_version(old, new, place),

@@ -2,7 +2,7 @@
 
 use super::Resolver;
 use crate::evolve::plan::{Count, Fields, Move, NamedStep, Step, VariantStep};
-use crate::schema::{Body, Definition, Field, Int, Opaque, Shape, Way};
+use crate::schema::{Body, Definition, Field, Int, Opaque, OpaqueKind, Shape};
 
 impl<'s> Resolver<'s> {
     /// Passes over one of the writer's values, changing nothing.
@@ -42,7 +42,7 @@ impl<'s> Resolver<'s> {
                     .map(|it| VariantStep { new_index: None, fields: pass(Some(it), &it.fields), loss: None })
                     .collect(),
             ),
-            Body::Opaque(Opaque { way: Way::Fallback, .. }) => {
+            Body::Opaque(Opaque { kind: OpaqueKind::Fallback, .. }) => {
                 NamedStep::Struct(keep(vec![(Step::Blob, String::new())]))
             }
             Body::Opaque(_) => {
