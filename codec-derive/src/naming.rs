@@ -91,10 +91,10 @@ pub fn linked_generic(model: &Model) -> Option<TokenStream> {
     })
 }
 
-/// The shape of a field that pins its type's name. `way` writes the field.
-pub fn pinned_shape(field: &Field, way: &TokenStream) -> Option<TokenStream> {
+/// The shape of a field that pins its type's name. `codec` writes the field.
+pub fn pinned_shape(field: &Field, codec: &TokenStream) -> Option<TokenStream> {
     let name = &field.attributes.name.as_ref()?.value;
-    let call = quote_spanned!(at(field.ty.span())=> <#way>::pinned_shape::<__TwPin>(__tw_describer, #name));
+    let call = quote_spanned!(at(field.ty.span())=> <#codec>::pinned_shape::<__TwPin>(__tw_describer, #name));
     Some(quote!({ enum __TwPin {} #call }))
 }
 

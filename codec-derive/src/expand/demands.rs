@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 use syn::{Lifetime, Type};
 
 use super::field::is_dependent;
-use super::{chosen_way, codec_type};
+use super::{chosen_codec, codec_type};
 use crate::attributes::Via;
 use crate::borrowing::reads_without_lending;
 use crate::lints::at;
@@ -145,8 +145,8 @@ fn of_chosen_codec(ty: &impl ToTokens, name: &str, via: &Via, subject: &str) -> 
         );
         return vec![(quote!(<__tuplewire::Fixed<#ty>>::WRITES), message)];
     };
-    let way = chosen_way(ty, via);
-    let holds = quote!(<#way>::WRITES);
+    let chosen = chosen_codec(ty, via);
+    let holds = quote!(<#chosen>::WRITES);
     match via {
         Via::With(codec) => {
             let codec = text(codec);

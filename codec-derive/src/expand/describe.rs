@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{GenericParam, Member};
 
-use super::field::{default_value, field_shape, put_field, step, way, written};
+use super::field::{default_value, field_codec, field_shape, put_field, step, written};
 use super::{option, own_values, site, type_codec};
 use crate::attributes::Given;
 use crate::bounds::Bounds;
@@ -33,14 +33,14 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
         GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(__tuplewire::rust_name::<#ident>())),
     });
     let call = match (type_codec(model), &model.body) {
-        (Some(way), _) if model.attributes.converts() => {
-            let own_values = own_values::of_type(model, &way);
+        (Some(codec), _) if model.attributes.converts() => {
+            let own_values = own_values::of_type(model, &codec);
             quote!(__tw_describer.transparent::<Self>(&__tw_declaration, &__tw_arguments, "0", &[], |__tw_describer| {
                 #own_values
-                <#way>::shape(__tw_describer)
+                <#codec>::shape(__tw_describer)
             }))
         }
-        (Some(way), _) => quote!(<#way>::declare(__tw_describer, &__tw_declaration, &__tw_arguments)),
+        (Some(codec), _) => quote!(<#codec>::declare(__tw_describer, &__tw_declaration, &__tw_arguments)),
         (None, Body::Struct(fields)) if model.attributes.transparent.is_some() => {
             let shape = written(fields).map(field_shape);
             let name = written(fields).map(|field| member_name(&field.member));
@@ -104,12 +104,12 @@ fn discriminants(model: &Model, variants: &[Variant]) -> Vec<Option<TokenStream>
 fn describe_fields(model: &Model, variant: Option<&Variant>, fields: &[Field]) -> TokenStream {
     let fields = written(fields).map(|field| {
         let Field { name, ty, .. } = field;
-        let (way, step) = (way(field), step(variant, field));
+        let (codec, step) = (field_codec(field), step(variant, field));
         let shape = if field.converts() || field.attributes.name.is_some() {
             let body = field_shape(field);
             quote!(|__tw_describer| #body)
         } else {
-            quote_spanned!(at(ty.span())=> <#way>::shape)
+            quote_spanned!(at(ty.span())=> <#codec>::shape)
         };
         let aliases = texts(&field.attributes.aliases);
         let fill = option(field.attributes.default.as_ref().map(|_| {

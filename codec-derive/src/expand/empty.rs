@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{GenericArgument, Type};
 
-use super::field::{way, written};
+use super::field::{field_codec, written};
 use super::type_codec;
 use crate::model::{Body, Model};
 use crate::spelling::{arguments, bare, is_named, path_of};
@@ -14,16 +14,16 @@ const POINTERS: &[&str] = &["Arc", "Box", "Cell", "Mutex", "Rc", "RefCell", "RwL
 
 /// Only a struct can take no bytes, and only if all its fields can, or a type whose stand-in does.
 pub(super) fn empty(model: &Model) -> Option<TokenStream> {
-    if let Some(way) = type_codec(model).filter(|_| model.attributes.converts()) {
-        return Some(quote!(const EMPTY: ::core::primitive::bool = <#way>::EMPTY;));
+    if let Some(codec) = type_codec(model).filter(|_| model.attributes.converts()) {
+        return Some(quote!(const EMPTY: ::core::primitive::bool = <#codec>::EMPTY;));
     }
     let (Body::Struct(fields), None) = (&model.body, &model.attributes.via) else { return None };
     // Asking such a field would be a cycle.
     if fields.iter().any(|field| field.has_own_codec() && always_holds_owner(model, field.ty)) {
         return None;
     }
-    let ways = written(fields).map(way);
-    Some(quote!(const EMPTY: ::core::primitive::bool = true #(&& <#ways>::EMPTY)*;))
+    let codecs = written(fields).map(field_codec);
+    Some(quote!(const EMPTY: ::core::primitive::bool = true #(&& <#codecs>::EMPTY)*;))
 }
 
 /// Whether every value of `ty` holds one of the derived type, as a `Box<Self>` does.

@@ -4,21 +4,21 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{chosen_way, codec_type, own_values};
+use super::{chosen_codec, codec_type, own_values};
 use crate::lints::at;
 use crate::model::{Field, Model, Variant, member_name};
 use crate::naming::pinned_shape;
 use crate::spelling::Names;
 
 /// The type whose items describe, write and read the field.
-pub(super) fn way(field: &Field) -> TokenStream {
+pub(super) fn field_codec(field: &Field) -> TokenStream {
     let ty = field.ty;
-    field.attributes.via.as_ref().map_or_else(|| quote!(__tuplewire::Own<#ty>), |via| chosen_way(ty, &via.value))
+    field.attributes.via.as_ref().map_or_else(|| quote!(__tuplewire::Own<#ty>), |via| chosen_codec(ty, &via.value))
 }
 
 /// Whether the field's type or codec may depend on a parameter, so that only an impl can name it.
 pub(super) fn is_dependent(model: &Model, field: &Field) -> bool {
-    let names = Names::within(way(field));
+    let names = Names::within(field_codec(field));
     names.has_macro
         || names.has_type_of(model.generics)
         || names.has_const_of(model.generics)
@@ -26,20 +26,20 @@ pub(super) fn is_dependent(model: &Model, field: &Field) -> bool {
 }
 
 pub(super) fn field_shape(field: &Field) -> TokenStream {
-    let way = way(field);
+    let codec = field_codec(field);
     let own_values = own_values::of_field(field);
-    let shape = pinned_shape(field, &way)
-        .unwrap_or_else(|| quote_spanned!(at(field.ty.span())=> <#way>::shape(__tw_describer)));
+    let shape = pinned_shape(field, &codec)
+        .unwrap_or_else(|| quote_spanned!(at(field.ty.span())=> <#codec>::shape(__tw_describer)));
     quote!({ #own_values #shape })
 }
 
 pub(super) fn put_field(field: &Field, value: &TokenStream, step: &str) -> TokenStream {
     let ty = field.ty;
-    let way = way(field);
+    let codec = field_codec(field);
     match field.attributes.via.as_ref().and_then(|via| codec_type(&via.value)) {
-        None => quote_spanned!(at(ty.span())=> <#way>::put(__tw_out, #value, #step)),
+        None => quote_spanned!(at(ty.span())=> <#codec>::put(__tw_out, #value, #step)),
         Some(_) => {
-            quote_spanned!(at(ty.span())=> <#way>::put_compared(__tw_out, #value, __tuplewire::comparers!(#ty), #step))
+            quote_spanned!(at(ty.span())=> <#codec>::put_compared(__tw_out, #value, __tuplewire::comparers!(#ty), #step))
         }
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Generics, Type};
 
-use super::field::way;
+use super::field::field_codec;
 use super::inlined_in_release;
 use crate::borrowing::reads_without_lending;
 use crate::lints::{own, own_member};
@@ -56,9 +56,9 @@ pub(super) fn codec_items(model: &Model) -> Option<TokenStream> {
     let (flat, write) = match &model.body {
         _ if !may_be_flat(model) => return None,
         Body::Struct(fields) => {
-            let ways: Vec<_> = fields.iter().map(way).collect();
+            let codecs: Vec<_> = fields.iter().map(field_codec).collect();
             let members = fields.iter().map(|field| own_member(&field.member));
-            (quote!(of(0) #(.and(<#ways>::FLAT))*), quote!(#(<#ways>::put_flat(__tw_room, &self.#members);)*))
+            (quote!(of(0) #(.and(<#codecs>::FLAT))*), quote!(#(<#codecs>::put_flat(__tw_room, &self.#members);)*))
         }
         Body::Enum(variants) => {
             let (indexes, idents) = (0u8.., variants.iter().map(|variant| own(variant.ident)));
@@ -82,9 +82,9 @@ pub(super) fn codec_items(model: &Model) -> Option<TokenStream> {
 fn verbatim(model: &Model) -> Option<TokenStream> {
     let Body::Struct(fields) = &model.body else { return None };
     let members = fields.iter().map(|field| own_member(&field.member));
-    let ways = fields.iter().map(way);
+    let codecs = fields.iter().map(field_codec);
     Some(quote!(
-        const VERBATIM: __tuplewire::Verbatim<Self> = __tuplewire::verbatim!(#(#members: <#ways>::VERBATIM),*);
+        const VERBATIM: __tuplewire::Verbatim<Self> = __tuplewire::verbatim!(#(#members: <#codecs>::VERBATIM),*);
     ))
 }
 
@@ -92,8 +92,9 @@ pub(super) fn decode_items(model: &Model) -> Option<TokenStream> {
     let read = match &model.body {
         _ if !may_be_flat(model) => return None,
         Body::Struct(fields) => {
-            let (members, ways) = (fields.iter().map(|field| own_member(&field.member)), fields.iter().map(way));
-            quote!(Self { #(#members: <#ways>::get_flat(__tw_input)),* })
+            let (members, codecs) =
+                (fields.iter().map(|field| own_member(&field.member)), fields.iter().map(field_codec));
+            quote!(Self { #(#members: <#codecs>::get_flat(__tw_input)),* })
         }
         Body::Enum(variants) => {
             let count = variants.len() as u8;

@@ -186,7 +186,7 @@ fn with_same_for_blanks(adapter: TokenStream) -> TokenStream {
 }
 
 /// The type whose items describe, write and read a `ty` in the way that an attribute has chosen.
-fn chosen_way(ty: &impl ToTokens, via: &Via) -> TokenStream {
+fn chosen_codec(ty: &impl ToTokens, via: &Via) -> TokenStream {
     match codec_type(via) {
         None => quote!(__tuplewire::Fixed<#ty>),
         Some(adapter) if via.converts() => quote!(__tuplewire::Adapted<#ty, #adapter>),
@@ -196,7 +196,7 @@ fn chosen_way(ty: &impl ToTokens, via: &Via) -> TokenStream {
 
 /// The type whose items write all of a type with `via`, `into`, `with` or `serde`.
 fn type_codec(model: &Model) -> Option<TokenStream> {
-    Some(chosen_way(&quote!(Self), &model.attributes.via.as_ref()?.value))
+    Some(chosen_codec(&quote!(Self), &model.attributes.via.as_ref()?.value))
 }
 
 /// For a type that is not generic: how to handle it without naming it, and its entry for `linked()`.

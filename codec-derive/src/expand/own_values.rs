@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::field::way;
+use super::field::field_codec;
 use crate::lints::{own, own_member};
 use crate::model::{Body, Field, Model, Variant};
 
@@ -12,11 +12,11 @@ pub(super) fn of_field(field: &Field) -> Option<TokenStream> {
     let (ty, probe) = (field.ty, probe(field));
     let describe = quote!(#probe.own_codec_shape(__tw_describer));
     let (read, write) = (quote!(#probe.get(__tw_input)?.ok()), quote!(#probe.put(__tw_value, __tw_out)?.ok()));
-    field.converts().then(|| statement(&quote!(#ty), &way(field), [describe, read, write]))
+    field.converts().then(|| statement(&quote!(#ty), &field_codec(field), [describe, read, write]))
 }
 
 /// A type's values come from the codecs of its fields, as far as those have one.
-pub(super) fn of_type(model: &Model, way: &TokenStream) -> Option<TokenStream> {
+pub(super) fn of_type(model: &Model, codec: &TokenStream) -> Option<TokenStream> {
     let (body, read, arms) = match &model.body {
         _ if model.is_union || model.packing.is_some() => return None,
         Body::Enum(variants) if variants.is_empty() => return None,
@@ -45,14 +45,14 @@ pub(super) fn of_type(model: &Model, way: &TokenStream) -> Option<TokenStream> {
         match __tw_value { #arms }
         ::core::option::Option::Some(())
     });
-    Some(statement(&quote!(Self), way, [describe, read, write]))
+    Some(statement(&quote!(Self), codec, [describe, read, write]))
 }
 
-fn statement(ty: &TokenStream, way: &TokenStream, [describe, read, write]: [TokenStream; 3]) -> TokenStream {
+fn statement(ty: &TokenStream, codec: &TokenStream, [describe, read, write]: [TokenStream; 3]) -> TokenStream {
     quote! {
         __tw_describer.own_values::<#ty>(
             |__tw_describer| #describe,
-            |__tw_input, __tw_out| <#way>::round_trip(__tw_input, __tw_out, (|__tw_input| #read, |__tw_value, __tw_out| #write)),
+            |__tw_input, __tw_out| <#codec>::round_trip(__tw_input, __tw_out, (|__tw_input| #read, |__tw_value, __tw_out| #write)),
         );
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::field::{default_value, step, way};
+use super::field::{default_value, field_codec, step};
 use super::{inlined_in_release, type_codec};
 use crate::borrowing::reads_without_lending;
 use crate::lints::{at, own, own_member};
@@ -12,7 +12,7 @@ use crate::model::{Body, Field, Model, Variant};
 
 pub(super) fn read(model: &Model) -> TokenStream {
     match (type_codec(model), &model.body) {
-        (Some(way), _) => finished(&or_return(&quote!(<#way>::read(__tw_input)))),
+        (Some(codec), _) => finished(&or_return(&quote!(<#codec>::read(__tw_input)))),
         (None, Body::Struct(fields)) => finished(&construct(model, None, fields)),
         (None, Body::Enum(variants)) => of_enum(model, variants),
     }
@@ -75,7 +75,7 @@ fn construct(model: &Model, variant: Option<&Variant>, fields: &[Field]) -> Toke
 
 pub(super) fn of_field(model: &Model, field: &Field, step: &str) -> TokenStream {
     let ty = field.ty;
-    let way = way(field);
+    let codec = field_codec(field);
     if !field.is_written() {
         let default = default_value(model, field);
         quote!({
@@ -84,8 +84,8 @@ pub(super) fn of_field(model: &Model, field: &Field, step: &str) -> TokenStream 
             __tw_default
         })
     } else if reads_without_lending(model, field) {
-        or_return(&quote_spanned!(at(ty.span())=> <#way>::get_static(__tw_input, #step)))
+        or_return(&quote_spanned!(at(ty.span())=> <#codec>::get_static(__tw_input, #step)))
     } else {
-        or_return(&quote_spanned!(at(ty.span())=> <#way>::get(__tw_input, #step)))
+        or_return(&quote_spanned!(at(ty.span())=> <#codec>::get(__tw_input, #step)))
     }
 }

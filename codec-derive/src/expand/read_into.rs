@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Lifetime;
 use syn::spanned::Spanned;
 
-use super::field::{step, way};
+use super::field::{field_codec, step};
 use super::inlining::inlining;
 use super::read::of_field;
 use crate::borrowing::reads_without_lending;
@@ -53,9 +53,9 @@ fn arm(model: &Model, variant: Option<&Variant>, fields: &[Field], begin: &Token
     let members = fields.iter().map(|field| own_member(&field.member));
     let bindings: Vec<_> = (0..fields.len()).map(|position| format_ident!("__tw_field{position}")).collect();
     let statements = fields.iter().zip(&bindings).map(|(field, binding)| {
-        let (way, step) = (way(field), step(variant, field));
+        let (codec, step) = (field_codec(field), step(variant, field));
         if is_reused(field) {
-            let call = quote_spanned!(at(field.ty.span())=> <#way>::get_into(#binding, __tw_input, #step));
+            let call = quote_spanned!(at(field.ty.span())=> <#codec>::get_into(#binding, __tw_input, #step));
             return quote!(#call?;);
         }
         let value = of_field(model, field, &step);

@@ -12,8 +12,8 @@ use crate::model::{Body, Field, Model, Variant};
 
 pub(super) fn write(model: &Model) -> TokenStream {
     match (type_codec(model), &model.body) {
-        (Some(way), _) => quote! {
-            <#way>::write(__tw_out, self, __tuplewire::comparers!(Self))?;
+        (Some(codec), _) => quote! {
+            <#codec>::write(__tw_out, self, __tuplewire::comparers!(Self))?;
             __tuplewire::end_write(__tw_out)
         },
         (None, Body::Struct(fields)) => {

@@ -13,18 +13,18 @@ use crate::walk::{Head, Kind, Leaf, Node, Observer, Parts};
 /// The difference between two values whose digests under `order` differ.
 #[cold]
 pub fn locate<T: Serialize>(sent: &Node<'_, T>, arrived: &Node<'_, T>, order: Order) -> Difference {
-    let mut ways = [Vec::new(), Vec::new()];
+    let mut positions = [Vec::new(), Vec::new()];
     loop {
         let mut outlines = [Outline::default(), Outline::default()];
         let part = differing_part(|side, sieve| {
             let side = side as usize;
             outlines[side] = Outline::default();
-            let outliner = Outliner { order, way: &ways[side], outline: &mut outlines[side], sieve };
+            let outliner = Outliner { order, positions: &positions[side], outline: &mut outlines[side], sieve };
             // Both values have been walked whole before.
             let _ = [sent, arrived][side].walk(outliner);
         });
         let [here, there] = &outlines;
-        let path = || path_to(sent, &ways[Side::Sent as usize]);
+        let path = || path_to(sent, &positions[Side::Sent as usize]);
         if let Some(untold) = here.untold {
             return Difference { path: path(), what: format!("serde leaves out {untold}") };
         }
@@ -36,8 +36,8 @@ pub fn locate<T: Serialize>(sent: &Node<'_, T>, arrived: &Node<'_, T>, order: Or
             }
             _ if here.names != there.names => "it would arrive with other fields".to_owned(),
             (None, Some(Positions { sent: Some(sent), arrived: Some(arrived) })) => {
-                ways[Side::Sent as usize].push(sent);
-                ways[Side::Arrived as usize].push(arrived);
+                positions[Side::Sent as usize].push(sent);
+                positions[Side::Arrived as usize].push(arrived);
                 continue;
             }
             _ => "it would arrive with other items or keys".to_owned(),
@@ -63,10 +63,10 @@ struct Described {
     text: String,
 }
 
-/// Outlines the value at the end of `way`, and sieves its parts.
+/// Outlines the value at the end of `positions`, and sieves its parts.
 struct Outliner<'a> {
     order: Order,
-    way: &'a [usize],
+    positions: &'a [usize],
     outline: &'a mut Outline,
     sieve: &'a mut Sieve,
 }
@@ -80,7 +80,7 @@ impl<'a> Observer for Outliner<'a> {
     }
 
     fn open(self, head: Head) -> Result<Outlining<'a>, Failure> {
-        if self.way.is_empty() {
+        if self.positions.is_empty() {
             let text = format!("`{}(..)`", head.label).replace("`option(", "`Some(");
             self.outline.heads.push(Described { digest: mix(hash_label(head.label), 0), text });
         }
@@ -105,12 +105,14 @@ impl Parts for Outlining<'_> {
     type Outcome = ();
 
     fn part<T: Serialize + ?Sized>(&mut self, name: &'static str, part: Node<'_, T>) -> Result<(), Failure> {
-        let Outliner { order, way, outline, sieve } = &mut self.outliner;
+        let Outliner { order, positions, outline, sieve } = &mut self.outliner;
         let position = self.position;
         self.position += 1;
-        match way.split_first() {
-            _ if self.kind == Kind::Wrapper => part.walk(Outliner { order: *order, way, outline, sieve }),
-            Some((&next, way)) if next == position => part.walk(Outliner { order: *order, way, outline, sieve }),
+        match positions.split_first() {
+            _ if self.kind == Kind::Wrapper => part.walk(Outliner { order: *order, positions, outline, sieve }),
+            Some((&next, positions)) if next == position => {
+                part.walk(Outliner { order: *order, positions, outline, sieve })
+            }
             Some(_) => Ok(()),
             None => {
                 let digest = part.walk(*order)?;
@@ -128,7 +130,7 @@ impl Parts for Outlining<'_> {
     }
 
     fn key<T: Serialize + ?Sized>(&mut self, key: Node<'_, T>) -> Result<(), Failure> {
-        if self.outliner.way.is_empty() {
+        if self.outliner.positions.is_empty() {
             self.key = key.walk(self.outliner.order)?;
         }
         Ok(())

@@ -29,7 +29,7 @@ pub fn describe(values: [&dyn Debug; 2], member: Member, skipped: &SkippedMember
     let positions = differing_part(|side, sieve| {
         each_item(side, &mut |position, groups| {
             let item = &groups[groups.len() - 1].item;
-            sieve.add(position, item.standing.way, item.own);
+            sieve.add(position, item.standing.path_hash, item.own);
         });
     });
     let find = |side, wanted: Option<usize>| {

@@ -173,7 +173,7 @@ impl Summary {
             place.name = group.member_name();
         }
         place.depth = place.depth.min(groups.len());
-        place.sums.in_order = place.sums.in_order.wrapping_add(mix(item.standing.way, item.own));
+        place.sums.in_order = place.sums.in_order.wrapping_add(mix(item.standing.path_hash, item.own));
         place.sums.in_any_order = place.sums.in_any_order.wrapping_add(item.own);
         place.sums.has_content |= item.has_content;
         if item.member == Some(member) || item.standing.skipped.is_none() {

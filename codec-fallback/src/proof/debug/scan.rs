@@ -57,7 +57,7 @@ pub struct Item {
 #[derive(Clone, Copy, Default)]
 pub struct Standing {
     /// A hash of the fields, positions and keys that lead to it.
-    pub way: u64,
+    pub path_hash: u64,
     /// The member that it is counted under.
     pub place: Member,
     pub skipped: Option<Skipped>,
@@ -90,7 +90,7 @@ impl Group {
         self.item = Item { standing: self.outer, has_content: self.bracket != '(', ..Item::default() };
         // Braces hold fields, a map or a set, and none of these goes by position.
         let position = if self.bracket == '{' { 0 } else { self.index as u64 };
-        self.item.standing.way = mix(self.outer.way, position);
+        self.item.standing.path_hash = mix(self.outer.path_hash, position);
         if self.bracket == '(' && !self.owner.is_empty() && self.owner != "Some" {
             self.become_member(self.index as u64, skipped);
         }
@@ -100,7 +100,7 @@ impl Group {
     fn end_label(&mut self, skipped: &SkippedMembers) {
         let mut label = std::mem::take(&mut self.item.excerpt);
         label.pop();
-        self.item.standing.way = mix(self.outer.way, self.item.whole);
+        self.item.standing.path_hash = mix(self.outer.path_hash, self.item.whole);
         let is_name = label.starts_with(|c: char| c.is_alphabetic() || c == '_') && label.chars().all(is_in_word);
         if is_name && !self.owner.is_empty() {
             self.item.has_content = false;
@@ -316,7 +316,7 @@ impl Scanner<'_> {
         (self.on_item)(&self.groups);
         if let [.., holder, group] = &mut self.groups[..] {
             let item = &group.item;
-            holder.item.whole = holder.item.whole.wrapping_add(mix(item.standing.way, item.whole));
+            holder.item.whole = holder.item.whole.wrapping_add(mix(item.standing.path_hash, item.whole));
             // The fields of a named type stay out of messages, since a skipped one may be a secret.
             if group.owner.is_empty() && holder.item.excerpt.len() < EXCERPT {
                 let separator = if group.index == 0 { "" } else { ", " };
