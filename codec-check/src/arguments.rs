@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tuplewire_core::internal::{Bodies, Entry, Handling, Migrations, Shape, head, nearest, short_type_name};
+use tuplewire_core::internal::{Bodies, Entry, ErasedOps, Migrations, Shape, head, nearest, short_type_name};
 
 use crate::mode::is_name_of;
 use crate::round_trip::Survey;
@@ -30,7 +30,7 @@ pub fn unused(check: &Check, survey: &Survey) -> Vec<Finding> {
     let all = definitions().chain(migrations.iter().flat_map(|it| it.source.definitions()));
     let opaque = all.filter_map(|it| it.local.as_ref()).filter(|it| it.opaque.is_some()).map(|it| it.rust);
     let derived =
-        bodies.entries().into_iter().filter(|it| it.registered && matches!(it.handling, Some(Handling::Dynamic(_))));
+        bodies.entries().into_iter().filter(|it| it.registered && matches!(it.ops, Some(ErasedOps::Dynamic(_))));
     let tried: HashSet<_> = (opaque.chain(derived.map(Entry::rust)))
         .chain(conversions.iter().map(|it| it.rust))
         .chain(migrations.iter().map(|it| it.rust))

@@ -21,7 +21,7 @@ pub use self::skipped::{get_skipped, put_skipped};
 pub use crate::codec::{Comparers, Declaration, Describer, read_flat_or, replace, write_flat_or, write_with};
 pub use crate::namespace::{Home, Namespace, TypeName};
 pub use crate::registry::{LinkedCodec, LinkedGeneric, LinkedType, Selectable};
-pub use crate::schema::{Body, Field, Handling, OpaqueKind, Shape, Variant};
+pub use crate::schema::{Body, ErasedOps, Field, OpaqueKind, Shape, Variant};
 use crate::stack::ensure_room_inside;
 pub use crate::types::FixedWidth;
 pub use crate::via::{As, Same, Via};

@@ -16,7 +16,7 @@ pub use crate::registry::{
 };
 pub use crate::runtime::{Runtime, is_worker_process, launchers_copy};
 pub use crate::schema::{
-    Body, Builtin, Datum, DefaultValue, Definition, Field, FindSchema, Handling, Header, Int, KeyHasher, Local, Note,
+    Body, Builtin, Datum, DefaultValue, Definition, ErasedOps, Field, FindSchema, Header, Int, KeyHasher, Local, Note,
     Opaque, OpaqueHooks, OpaqueKind, Schema, Shape, Telling, Transparent, Variant, is_same_type,
 };
 pub use crate::stack::ensure_stack;

@@ -52,7 +52,7 @@ macro_rules! notes {
 
         impl Codec for Note<$version> {
             fn describe(describer: &mut Describer<'_>) -> Shape {
-                let declaration = Declaration { name: "Note", id: None, aliases: &[], site: "", borrows: false, handling: None };
+                let declaration = Declaration { name: "Note", id: None, aliases: &[], site: "", borrows: false, ops: None };
                 With::<Self, $codec>::declare(describer, &declaration, &[])
             }
 

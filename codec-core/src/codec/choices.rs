@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::custom::Erased;
 use super::{CodecFor, Comparers, read_with, write_compared};
 use crate::Result;
-use crate::schema::{Dynamic, Handling, downcast};
+use crate::schema::{Dynamic, ErasedOps, downcast};
 use crate::wire::{ErasedCodec, Override, Source, Writer};
 
 /// What changes a type's schema from one registry to another.
@@ -26,7 +26,7 @@ pub(crate) struct ChosenCodec {
     /// The file and line of the choice.
     pub site: String,
     pub codec: Erased,
-    pub handling: Handling,
+    pub ops: ErasedOps,
     pub on_wire: Override,
 }
 
@@ -41,7 +41,7 @@ impl ChosenCodec {
             rust_name: type_name::<T>(),
             site,
             codec: Erased::of::<T, C>(),
-            handling: Handling::Dynamic(dynamic),
+            ops: ErasedOps::Dynamic(dynamic),
             on_wire: Override::new::<T>(typed),
         }
     }

@@ -7,7 +7,7 @@ use super::custom::Erased;
 use super::{Choices, Codec, CodecFor, Conversions};
 use crate::names::{MAX_NAME, head, interned, short_type_name};
 use crate::schema::{
-    Body, Builtin, Definition, Field, Handling, Local, MAX_NESTING, Opaque, Shape, Transparent, escaped,
+    Body, Builtin, Definition, ErasedOps, Field, Local, MAX_NESTING, Opaque, Shape, Transparent, escaped,
 };
 
 /// Gives the shape of one Rust type.
@@ -27,12 +27,12 @@ pub struct Declaration {
     /// Whether it has a lifetime parameter.
     pub borrows: bool,
     /// Missing if it has type parameters.
-    pub handling: Option<Handling>,
+    pub ops: Option<ErasedOps>,
 }
 
 impl Declaration {
     pub(crate) fn of_the_library(name: &'static str) -> Self {
-        Self { name, id: None, aliases: &[], site: "tuplewire", borrows: false, handling: None }
+        Self { name, id: None, aliases: &[], site: "tuplewire", borrows: false, ops: None }
     }
 }
 
@@ -254,7 +254,7 @@ impl<'p> Describer<'p> {
                 ));
             }
             recipe = Recipe::Opaque(chosen.codec);
-            local.handling = Some(chosen.handling);
+            local.ops = Some(chosen.ops);
         }
         let (name, id) = match self.choices.names.get(&local.rust) {
             Some(name) => (name.to_owned(), None),
@@ -323,7 +323,7 @@ fn local(rust: TypeId, rust_name: &'static str, declaration: &Declaration) -> Lo
         rust_name,
         site: declaration.site.to_owned(),
         borrows: declaration.borrows,
-        handling: declaration.handling,
+        ops: declaration.ops,
         builtin: None,
         opaque: None,
     }

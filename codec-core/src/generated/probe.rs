@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use crate::codec::{Comparers, Describer};
 use crate::registry::Selectable;
-use crate::schema::{Handling, Shape};
+use crate::schema::{ErasedOps, Shape};
 use crate::wire::Source;
 use crate::{CodecFor, Decode, Result, Writer};
 
@@ -30,7 +30,7 @@ impl<T> Probe<T> {
 
 impl<T: Decode<'static> + Send + 'static> Probe<T> {
     /// The type can be a `Value`.
-    pub const HANDLING: Handling = Handling::dynamic::<T>();
+    pub const ERASED_OPS: ErasedOps = ErasedOps::dynamic::<T>();
 }
 
 impl<T: Send + 'static> Probe<T> {
@@ -161,11 +161,11 @@ impl<T> Lacking<T> for Probe<T> {}
 /// The handling of a [`Probe`]'s type that is not `Send`.
 pub trait Unsendable {
     /// The type cannot be a `Value`.
-    const HANDLING: Handling;
+    const ERASED_OPS: ErasedOps;
 }
 
 impl<T: Decode<'static>> Unsendable for Probe<T> {
-    const HANDLING: Handling = Handling::recode::<T>();
+    const ERASED_OPS: ErasedOps = ErasedOps::recode::<T>();
 }
 
 /// A derived type with a reference among its fields.

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use super::linked::LinkedType;
 use super::{Entry, markers, strict};
 use crate::codec::{Choices, ChosenCodec, Conversions, Describe, Describer, Root};
-use crate::schema::{Definition, Handling, Local, OpaqueKind, Schema, Shape, Transparent};
+use crate::schema::{Definition, ErasedOps, Local, OpaqueKind, Schema, Shape, Transparent};
 use crate::wire::Policy;
 use crate::{Error, ErrorKind, warn_at_start};
 
@@ -41,7 +41,7 @@ struct Described {
     rust_name: &'static str,
     describe: Option<Describe>,
     shape: Shape,
-    handling: Handling,
+    ops: ErasedOps,
     rank: Rank,
     /// Such a type, as `Vec<Url>`, may refuse values of its twin.
     is_newcomer: bool,
@@ -51,7 +51,7 @@ impl Described {
     /// Owned before borrowed and plain before elaborate, whatever the order of registration.
     fn preference(&self) -> impl Ord + use<> {
         let name = if self.rank == Rank::Builtin { "" } else { self.rust_name };
-        let is_recoded = matches!(self.handling, Handling::Recode(_));
+        let is_recoded = matches!(self.ops, ErasedOps::Recode(_));
         (self.rank, is_recoded, name.contains(['&', '\'']), self.is_newcomer, name.len(), name)
     }
 }
@@ -80,7 +80,7 @@ pub(super) fn catalog(
             rust_name: (root.rust_name)(),
             describe: Some(root.describe),
             shape: (root.describe)(&mut describer),
-            handling: root.handling,
+            ops: root.ops,
             rank,
             is_newcomer: describer.is_newcomer(root.describe),
         })
@@ -104,13 +104,13 @@ pub(super) fn catalog(
     let definitions = by_name(&all, &mut problems);
     problems.extend(clashing_ids(&definitions));
     described.extend(all.iter().filter(|definition| definition.standalone).filter_map(|definition| {
-        let Local { rust, rust_name, handling, .. } = *definition.local.as_ref()?;
+        let Local { rust, rust_name, ops, .. } = *definition.local.as_ref()?;
         Some(Described {
             rust,
             rust_name,
             describe: None,
             shape: Shape::Named(definition.name.clone()),
-            handling: handling?,
+            ops: ops?,
             rank: Rank::Chosen,
             is_newcomer: false,
         })
@@ -120,13 +120,13 @@ pub(super) fn catalog(
     let own: HashMap<_, _> = all.iter().filter(|it| it.standalone).map(|it| (local(it).rust, it)).collect();
     let mut seen = HashSet::new();
     let mut entries = Vec::new();
-    for Described { rust, describe, shape, handling, rank, .. } in
+    for Described { rust, describe, shape, ops, rank, .. } in
         described.into_iter().filter(|root| seen.insert(root.rust))
     {
         // A view keeps its own defaults and aliases, though another type has its name.
         let find = |name: &str| own.get(&rust).copied().filter(|it| it.name == name).or(definitions.get(name)).cloned();
         match Schema::gather(shape, find) {
-            Ok(schema) => entries.push(Entry::new(rust, describe, schema, Some(handling), rank != Rank::Builtin)),
+            Ok(schema) => entries.push(Entry::new(rust, describe, schema, Some(ops), rank != Rank::Builtin)),
             Err(problem) => problems.push(problem),
         }
     }
@@ -230,7 +230,7 @@ fn place(definition: &Definition) -> String {
 /// Several Rust types may share a name if they are one generic type, or views of one owned type.
 fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
     let mut sorted: Vec<_> = all.iter().collect();
-    sorted.sort_by_key(|it| (local(it).borrows, local(it).handling.is_none(), local(it).rust_name));
+    sorted.sort_by_key(|it| (local(it).borrows, local(it).ops.is_none(), local(it).rust_name));
     let mut definitions = Definitions::new();
     for definition in sorted {
         let first = definitions.entry(definition.name.clone()).or_insert_with(|| definition.clone());

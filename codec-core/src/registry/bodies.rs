@@ -96,7 +96,7 @@ impl<'r> Bodies<'r> {
     /// The entries of the built-in and registered types, in the order of their names.
     pub fn entries(self) -> Vec<&'r Entry> {
         let mut entries: Vec<&Entry> = self.0.0.by_rust.values().map(|entry| &**entry).collect();
-        entries.retain(|entry| entry.handling.is_some());
+        entries.retain(|entry| entry.ops.is_some());
         entries.sort_by_key(|entry| entry.name);
         entries
     }
@@ -261,11 +261,11 @@ impl Entry {
     /// Decodes a body and encodes the value again. `None` if the type was never registered.
     pub fn recode(&self, registry: &Registry, body: &'static [u8]) -> Option<Result<Vec<u8>>> {
         let bodies = Bodies(registry);
-        Some(match self.handling? {
-            crate::schema::Handling::Recode(recode) => {
+        Some(match self.ops? {
+            crate::schema::ErasedOps::Recode(recode) => {
                 bodies.writing(|out| bodies.reading(body, |input| recode(input, out)))
             }
-            crate::schema::Handling::Dynamic(dynamic) => {
+            crate::schema::ErasedOps::Dynamic(dynamic) => {
                 let value = bodies.reading(body, dynamic.read);
                 value.and_then(|value| bodies.writing(|out| (dynamic.write)(&*value, out)))
             }

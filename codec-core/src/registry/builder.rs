@@ -17,7 +17,7 @@ use crate::evolve::History;
 use crate::lock::Lock;
 use crate::names::{check_name, nearest};
 use crate::runtime::is_runtime_crate;
-use crate::schema::Handling;
+use crate::schema::ErasedOps;
 use crate::wire::Policy;
 use crate::{CodecFor, Decode, DecodeOwned, Error, ErrorKind, Limits, Result, warn_at_start};
 
@@ -90,7 +90,7 @@ impl RegistryBuilder {
     /// As [`register`](Self::register), for a type that is not `Send` and so cannot be a
     /// [`Value`](crate::Value).
     pub fn register_unsendable<T: Decode<'static> + 'static>(mut self) -> Self {
-        self.roots.push(Root::with::<T>(Handling::recode::<T>()));
+        self.roots.push(Root::with::<T>(ErasedOps::recode::<T>()));
         self
     }
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::codec::Describe;
 use crate::names::interned;
-use crate::schema::{Dynamic, Handling, Header, OpaqueKind, Schema};
+use crate::schema::{Dynamic, ErasedOps, Header, OpaqueKind, Schema};
 
 /// A Rust type, its schema in one registry, and how to handle it without naming it.
 pub struct Entry {
@@ -19,7 +19,7 @@ pub struct Entry {
     /// What its messages start with.
     pub header: Header,
     /// Missing for a type that was met in a typed call and never registered.
-    pub handling: Option<Handling>,
+    pub ops: Option<ErasedOps>,
     /// Whether the user registered it, directly or as part of another.
     pub registered: bool,
     pub(super) rust: TypeId,
@@ -62,7 +62,7 @@ impl Entry {
         rust: TypeId,
         describe: Option<Describe>,
         schema: Schema,
-        handling: Option<Handling>,
+        ops: Option<ErasedOps>,
         registered: bool,
     ) -> Self {
         let (name, header) = (interned(&schema.root.to_string()), schema.header());
@@ -74,7 +74,7 @@ impl Entry {
             may_hold_values: has_opaque || schema.definitions().any(|definition| definition.is_value()),
             schema,
             header,
-            handling,
+            ops,
             registered,
             rust,
             id: ReaderId::Rust(rust),
@@ -88,9 +88,9 @@ impl Entry {
 
     #[inline]
     pub(super) fn dynamic(&self) -> Option<&Dynamic> {
-        match &self.handling {
-            Some(Handling::Dynamic(dynamic)) => Some(dynamic),
-            Some(Handling::Recode(_)) | None => None,
+        match &self.ops {
+            Some(ErasedOps::Dynamic(dynamic)) => Some(dynamic),
+            Some(ErasedOps::Recode(_)) | None => None,
         }
     }
 }

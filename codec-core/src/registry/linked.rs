@@ -2,7 +2,7 @@
 
 use crate::codec::{ChosenCodec, Comparers, Root};
 use crate::namespace::TypeName;
-use crate::schema::Handling;
+use crate::schema::ErasedOps;
 use crate::{CodecFor, Decode};
 
 /// A derived type without type parameters.
@@ -14,8 +14,8 @@ pub struct LinkedType {
 
 impl LinkedType {
     /// For the derive to submit.
-    pub const fn new<T: Decode<'static> + 'static>(name: TypeName, handling: Handling, transparent: bool) -> Self {
-        Self { module: name.home.module, name, root: Root { transparent, ..Root::with::<T>(handling) } }
+    pub const fn new<T: Decode<'static> + 'static>(name: TypeName, ops: ErasedOps, transparent: bool) -> Self {
+        Self { module: name.home.module, name, root: Root { transparent, ..Root::with::<T>(ops) } }
     }
 }
 

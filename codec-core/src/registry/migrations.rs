@@ -8,7 +8,7 @@ use super::assemble::Definitions;
 use crate::codec::{Choices, Conversions, Describer, Root};
 use crate::evolve::{Convert, Migration, Migrations};
 use crate::names::{head, short_type_name};
-use crate::schema::{Definition, Handling, Schema, downcast};
+use crate::schema::{Definition, ErasedOps, Schema, downcast};
 use crate::stack::with_room_for;
 use crate::wire::{Source, Writer};
 use crate::{DecodeOwned, Result};
@@ -33,7 +33,7 @@ impl Stage {
             with_room_for::<(Old, New), _>(|| Ok(Box::new(function(*old)?) as Box<dyn Any>))
         };
         Self {
-            old: Root::with::<Old>(Handling::recode::<Old>()),
+            old: Root::with::<Old>(ErasedOps::recode::<Old>()),
             new: Root::of::<New>(),
             function: Arc::new(function),
             read_old: |input| Ok(Old::read_box(input)?),

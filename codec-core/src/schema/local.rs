@@ -17,7 +17,7 @@ pub struct Local {
     /// Whether it has a lifetime, and so may be a view of an owned type with the same name.
     pub borrows: bool,
     /// Missing for a generic type that is only ever nested.
-    pub handling: Option<Handling>,
+    pub ops: Option<ErasedOps>,
     /// Set for built-in types.
     pub builtin: Option<Builtin>,
     /// Set for opaque bodies.
@@ -26,7 +26,7 @@ pub struct Local {
 
 /// How to read and write a type without naming it.
 #[derive(Clone, Copy, Debug)]
-pub enum Handling {
+pub enum ErasedOps {
     /// It can be a [`Value`](crate::Value).
     Dynamic(Dynamic),
     /// It cannot, but it can be read and written again.

@@ -24,7 +24,7 @@ pub use identity::is_same_type;
 pub(crate) use identity::{Member, is_same_argument, match_fields, match_members};
 pub use key::KeyHasher;
 pub(crate) use local::downcast;
-pub use local::{Builtin, Dynamic, Handling, Local, OpaqueHooks, Telling};
+pub use local::{Builtin, Dynamic, ErasedOps, Local, OpaqueHooks, Telling};
 pub(crate) use parse::escaped;
 pub(crate) use reading::Levels;
 pub use reading::{FindSchema, Note};

@@ -21,7 +21,7 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
     let name = naming::type_name(model);
     let aliases = texts(&model.attributes.aliases);
     let id = option(model.attributes.id.as_ref().map(|id| id.value));
-    let handling = option((!model.is_generic()).then(|| quote!(__HANDLING)));
+    let ops = option((!model.is_generic()).then(|| quote!(__ERASED_OPS)));
     let borrows = model.generics.lifetimes().next().is_some();
     let site = site(model.ident.span());
     let arguments = model.generics.params.iter().filter_map(|parameter| match parameter {
@@ -60,7 +60,7 @@ pub(super) fn describe(model: &Model, bounds: &Bounds) -> TokenStream {
     };
     quote! {
         let __tw_declaration = __tuplewire::Declaration {
-            name: #name.full(), id: #id, aliases: &[#(#aliases),*], site: #site, borrows: #borrows, handling: #handling,
+            name: #name.full(), id: #id, aliases: &[#(#aliases),*], site: #site, borrows: #borrows, ops: #ops,
         };
         let __tw_arguments = [#(#arguments),*];
         #call

@@ -204,15 +204,15 @@ fn linked(model: &Model) -> Option<TokenStream> {
     let name = naming::type_name(model);
     let transparent = model.attributes.transparent.is_some() || model.attributes.converts();
     let ty = model.static_type();
-    let handling = match model.generics.lifetimes().next() {
-        Some(_) => quote!(__tuplewire::Handling::recode::<#ty>()),
-        None => quote!(__tuplewire::Probe::<#ty>::HANDLING),
+    let ops = match model.generics.lifetimes().next() {
+        Some(_) => quote!(__tuplewire::ErasedOps::recode::<#ty>()),
+        None => quote!(__tuplewire::Probe::<#ty>::ERASED_OPS),
     };
     (!model.is_generic()).then(|| {
         quote! {
-            const __HANDLING: __tuplewire::Handling = #handling;
+            const __ERASED_OPS: __tuplewire::ErasedOps = #ops;
             __tuplewire::inventory::submit! {
-                __tuplewire::LinkedType::new::<#ty>(#name, __HANDLING, #transparent)
+                __tuplewire::LinkedType::new::<#ty>(#name, __ERASED_OPS, #transparent)
             }
         }
     })

@@ -19,7 +19,7 @@ mod shadowed {
     mod core {}
     mod std {}
     mod diagnostic {}
-    type __HANDLING = u8;
+    type __ERASED_OPS = u8;
     trait Everywhere {
         const EMPTY: u8 = 0;
         fn allocated(&self) {}
@@ -36,7 +36,7 @@ mod shadowed {
     }
 
     #[derive(::tuplewire::Codec, Debug, PartialEq)]
-    pub struct Record(pub __HANDLING, #[codec(with = PointCodec)] pub Point);
+    pub struct Record(pub __ERASED_OPS, #[codec(with = PointCodec)] pub Point);
 
     #[derive(Debug, PartialEq)]
     pub struct Point(pub u8, pub u8);

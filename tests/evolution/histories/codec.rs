@@ -34,7 +34,7 @@ impl<const INDEX: usize> Codec for Named<INDEX> {
     fn describe(describer: &mut Describer<'_>) -> Shape {
         let label = model().0[INDEX].label.clone();
         let aliases = label.aliases.leak();
-        let declaration = Declaration { name: label.name, id: None, aliases, site: "", borrows: false, handling: None };
+        let declaration = Declaration { name: label.name, id: None, aliases, site: "", borrows: false, ops: None };
         describer.derived::<Self>(&declaration, &[], |describer| body(INDEX, describer))
     }
 

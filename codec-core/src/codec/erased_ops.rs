@@ -4,9 +4,9 @@ use std::any::{TypeId, type_name};
 
 use super::outlined::write_erased;
 use super::{Decode, Describe};
-use crate::schema::{Dynamic, Handling};
+use crate::schema::{Dynamic, ErasedOps};
 
-impl Handling {
+impl ErasedOps {
     /// For a type that can be a [`Value`](crate::Value).
     pub const fn dynamic<T: Decode<'static> + Send + 'static>() -> Self {
         Self::Dynamic(Dynamic { write: write_erased::<T>, read: |input| Ok(T::read_box(input)?) })
@@ -24,22 +24,22 @@ pub(crate) struct Root {
     pub rust: fn() -> TypeId,
     pub rust_name: fn() -> &'static str,
     pub describe: Describe,
-    pub handling: Handling,
+    pub ops: ErasedOps,
     /// Whether it only lends its name to another shape, and so is the last choice for a `Value`.
     pub transparent: bool,
 }
 
 impl Root {
     pub const fn of<T: Decode<'static> + Send + 'static>() -> Self {
-        Self::with::<T>(Handling::dynamic::<T>())
+        Self::with::<T>(ErasedOps::dynamic::<T>())
     }
 
-    pub const fn with<T: Decode<'static> + 'static>(handling: Handling) -> Self {
+    pub const fn with<T: Decode<'static> + 'static>(ops: ErasedOps) -> Self {
         Self {
             rust: TypeId::of::<T>,
             rust_name: type_name::<T>,
             describe: |describer| describer.of::<T>(),
-            handling,
+            ops,
             transparent: false,
         }
     }
