@@ -28,7 +28,7 @@ pub fn unused(check: &Check, survey: &Survey) -> Vec<Finding> {
     }
 
     let all = definitions().chain(migrations.iter().flat_map(|it| it.source.definitions()));
-    let opaque = all.filter_map(|it| it.local.as_ref()).filter(|it| it.opaque.is_some()).map(|it| it.rust);
+    let opaque = all.filter_map(|it| it.binding.as_ref()).filter(|it| it.opaque.is_some()).map(|it| it.rust);
     let derived =
         bodies.entries().into_iter().filter(|it| it.registered && matches!(it.ops, Some(ErasedOps::Dynamic(_))));
     let tried: HashSet<_> = (opaque.chain(derived.map(Entry::rust)))

@@ -42,7 +42,7 @@ pub fn recorded(check: &Check, definition: &Definition, schema: &Schema, old: &L
 /// What the codec of a hand-written or fallback type writes today for the value that `body` holds.
 pub fn recoded(registry: &Registry, name: &str, body: &[u8]) -> Option<Vec<u8>> {
     let bodies = Bodies(registry);
-    let hooks = bodies.definition(name)?.local.as_ref()?.opaque?;
+    let hooks = bodies.definition(name)?.binding.as_ref()?.opaque?;
     let recode =
         || bodies.reading(body, hooks.read).and_then(|value| bodies.writing(|out| (hooks.write)(&*value, out)));
     catch_unwind(AssertUnwindSafe(recode)).ok()?.ok()

@@ -136,7 +136,7 @@ impl Run<'_, '_> {
         let Generator { registry, schema, pools, .. } = *self.generator;
         let definition = schema.definition(name);
         self.reached.insert(&definition.name);
-        if let Some(sample) = definition.local.as_ref().and_then(|local| local.builtin?.sample) {
+        if let Some(sample) = definition.binding.as_ref().and_then(|binding| binding.builtin?.sample) {
             let body = Bodies(registry).writing(|out| sample(leaves::magnitude(choice, 128), out));
             if let Ok(datum) =
                 body.and_then(|body| Datum::decode(&schema.part(shape), &body, 0, registry.limits(), None))

@@ -34,7 +34,7 @@ pub struct Evidence {
 
 impl<'a> Subject<'a> {
     pub fn new(check: &'a crate::Check, definition: &'a Definition, schema: &Schema) -> Option<Self> {
-        let (opaque, local) = (definition.opaque()?, definition.local.as_ref()?);
+        let (opaque, binding) = (definition.opaque()?, definition.binding.as_ref()?);
         let known = opaque.carries.as_deref().filter(|fields| fields.iter().all(|field| field.shape != Shape::Unknown));
         let carried = known.map(|fields| {
             (fields, schema.part(&Shape::Tuple(fields.iter().map(|field| field.shape.clone()).collect())))
@@ -42,8 +42,8 @@ impl<'a> Subject<'a> {
         Some(Self {
             registry: &check.registry,
             opaque,
-            hooks: local.opaque?,
-            given: check.given.get(&local.rust),
+            hooks: binding.opaque?,
+            given: check.given.get(&binding.rust),
             carried,
         })
     }

@@ -16,8 +16,8 @@ pub use crate::registry::{
 };
 pub use crate::runtime::{Runtime, is_worker_process, launchers_copy};
 pub use crate::schema::{
-    Body, Builtin, Datum, DefaultValue, Definition, ErasedOps, Field, FindSchema, Header, Int, KeyHasher, Local, Note,
-    Opaque, OpaqueHooks, OpaqueKind, Schema, Shape, Telling, Transparent, Variant, is_same_type,
+    Body, Builtin, Datum, DefaultValue, Definition, ErasedOps, Field, FindSchema, Header, Int, KeyHasher, Note, Opaque,
+    OpaqueHooks, OpaqueKind, RustBinding, Schema, Shape, Telling, Transparent, Variant, is_same_type,
 };
 pub use crate::stack::ensure_stack;
 pub use crate::warning::has_subscriber;

@@ -7,7 +7,7 @@ use super::custom::Erased;
 use super::{Choices, Codec, CodecFor, Conversions};
 use crate::names::{MAX_NAME, head, interned, short_type_name};
 use crate::schema::{
-    Body, Builtin, Definition, ErasedOps, Field, Local, MAX_NESTING, Opaque, Shape, Transparent, escaped,
+    Body, Builtin, Definition, ErasedOps, Field, MAX_NESTING, Opaque, RustBinding, Shape, Transparent, escaped,
 };
 
 /// Gives the shape of one Rust type.
@@ -49,7 +49,7 @@ struct Pending {
     subject: Option<String>,
     id: Option<u32>,
     aliases: &'static [&'static str],
-    local: Local,
+    binding: RustBinding,
     recipe: Recipe,
 }
 
@@ -151,7 +151,7 @@ impl<'p> Describer<'p> {
         arguments: &[String],
         body: fn(&mut Describer<'_>) -> Body,
     ) -> Shape {
-        self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Fields(body))
+        self.declare(binding_of::<T>(declaration), declaration, arguments, Recipe::Fields(body))
     }
 
     /// A type with `#[codec(with = C)]`.
@@ -160,7 +160,7 @@ impl<'p> Describer<'p> {
         declaration: &Declaration,
         arguments: &[String],
     ) -> Shape {
-        self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Opaque(Erased::of::<T, C>()))
+        self.declare(binding_of::<T>(declaration), declaration, arguments, Recipe::Opaque(Erased::of::<T, C>()))
     }
 
     /// A type with `#[codec(transparent)]`, which has a name only if its codec is overridden.
@@ -174,7 +174,7 @@ impl<'p> Describer<'p> {
     ) -> Shape {
         let rust = typeid::of::<T>();
         if let Some(chosen) = self.choices.codecs.get(&rust) {
-            return self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Opaque(chosen.codec));
+            return self.declare(binding_of::<T>(declaration), declaration, arguments, Recipe::Opaque(chosen.codec));
         }
         if !self.open_transparent.insert(rust) {
             let Declaration { name, site, .. } = declaration;
@@ -205,9 +205,9 @@ impl<'p> Describer<'p> {
     pub(crate) fn field_named<T: 'static, C: CodecFor<T>>(&mut self, key: TypeId, subject: String) -> Shape {
         let codec = Erased::of::<T, C>();
         let name = format!("{}<{subject}>", head(&(codec.name)()));
-        let local = Local { site: "a field".to_owned(), ..local_of::<T>(&Declaration::of_the_library("")) };
+        let binding = RustBinding { site: "a field".to_owned(), ..binding_of::<T>(&Declaration::of_the_library("")) };
         let pending =
-            Pending { name, subject: Some(subject), id: None, aliases: &[], local, recipe: Recipe::Opaque(codec) };
+            Pending { name, subject: Some(subject), id: None, aliases: &[], binding, recipe: Recipe::Opaque(codec) };
         self.enqueue(key, pending)
     }
 
@@ -220,9 +220,9 @@ impl<'p> Describer<'p> {
         body: fn(&mut Describer<'_>) -> Body,
     ) -> Shape {
         let arguments: Vec<_> = arguments.iter().map(Shape::to_string).collect();
-        let local = Local { builtin: Some(builtin), ..local_of::<T>(&Declaration::of_the_library(name)) };
+        let binding = RustBinding { builtin: Some(builtin), ..binding_of::<T>(&Declaration::of_the_library(name)) };
         let name = with_arguments(name, &arguments);
-        let pending = Pending { name, subject: None, id: None, aliases: &[], local, recipe: Recipe::Fields(body) };
+        let pending = Pending { name, subject: None, id: None, aliases: &[], binding, recipe: Recipe::Fields(body) };
         // Not under `T` itself, which would say that `T` obeys overrides.
         self.enqueue(typeid::of::<fn(&T)>(), pending)
     }
@@ -231,19 +231,23 @@ impl<'p> Describer<'p> {
     pub(crate) fn foreign(&mut self, rust: TypeId) -> Option<Shape> {
         let chosen = self.choices.codecs.get(&rust)?;
         let declaration = Declaration::of_the_library(interned(&short_type_name(chosen.rust_name)));
-        let local =
-            Local { rust, rust_name: chosen.rust_name, site: chosen.site.clone(), ..local_of::<()>(&declaration) };
-        Some(self.declare(local, &declaration, &[], Recipe::Opaque(chosen.codec)))
+        let binding = RustBinding {
+            rust,
+            rust_name: chosen.rust_name,
+            site: chosen.site.clone(),
+            ..binding_of::<()>(&declaration)
+        };
+        Some(self.declare(binding, &declaration, &[], Recipe::Opaque(chosen.codec)))
     }
 
     fn declare(
         &mut self,
-        mut local: Local,
+        mut binding: RustBinding,
         declaration: &Declaration,
         arguments: &[String],
         mut recipe: Recipe,
     ) -> Shape {
-        if let Some(chosen) = self.choices.codecs.get(&local.rust) {
+        if let Some(chosen) = self.choices.codecs.get(&binding.rust) {
             let is_generic = declaration.borrows || !arguments.is_empty();
             if is_generic && chosen.on_wire.may_have_lifetime() {
                 self.problems.push(format!(
@@ -254,13 +258,13 @@ impl<'p> Describer<'p> {
                 ));
             }
             recipe = Recipe::Opaque(chosen.codec);
-            local.ops = Some(chosen.ops);
+            binding.ops = Some(chosen.ops);
         }
-        let (name, id) = match self.choices.names.get(&local.rust) {
+        let (name, id) = match self.choices.names.get(&binding.rust) {
             Some(name) => (name.to_owned(), None),
             None => (with_arguments(declaration.name, arguments), declaration.id),
         };
-        self.enqueue(local.rust, Pending { name, subject: None, id, aliases: declaration.aliases, local, recipe })
+        self.enqueue(binding.rust, Pending { name, subject: None, id, aliases: declaration.aliases, binding, recipe })
     }
 
     fn enqueue(&mut self, key: TypeId, mut pending: Pending) -> Shape {
@@ -279,13 +283,13 @@ impl<'p> Describer<'p> {
 
     /// Describes the bodies of all the types named so far, and of those that they name.
     pub(crate) fn settle(&mut self) {
-        while let Some(Pending { name, subject, id, aliases, mut local, recipe }) = self.pending.pop() {
-            let standalone = local.builtin.is_none() && subject.is_none();
+        while let Some(Pending { name, subject, id, aliases, mut binding, recipe }) = self.pending.pop() {
+            let standalone = binding.builtin.is_none() && subject.is_none();
             let before = self.conversions.counts();
             let body = match recipe {
                 Recipe::Fields(describe) => describe(self),
                 Recipe::Opaque(codec) => {
-                    local.opaque = Some(codec.hooks);
+                    binding.opaque = Some(codec.hooks);
                     Body::Opaque(Opaque {
                         subject: subject.unwrap_or_else(|| name.clone()),
                         codec: (codec.name)(),
@@ -300,7 +304,7 @@ impl<'p> Describer<'p> {
             definition.id = id.unwrap_or(definition.id);
             definition.aliases = aliases.iter().map(|alias| (*alias).to_owned()).collect();
             definition.standalone = standalone;
-            definition.local = Some(local);
+            definition.binding = Some(binding);
             self.definitions.push(definition);
         }
     }
@@ -313,12 +317,12 @@ impl<'p> Describer<'p> {
 }
 
 #[inline]
-fn local_of<T: ?Sized>(declaration: &Declaration) -> Local {
-    local(typeid::of::<T>(), type_name::<T>(), declaration)
+fn binding_of<T: ?Sized>(declaration: &Declaration) -> RustBinding {
+    binding(typeid::of::<T>(), type_name::<T>(), declaration)
 }
 
-fn local(rust: TypeId, rust_name: &'static str, declaration: &Declaration) -> Local {
-    Local {
+fn binding(rust: TypeId, rust_name: &'static str, declaration: &Declaration) -> RustBinding {
+    RustBinding {
         rust,
         rust_name,
         site: declaration.site.to_owned(),

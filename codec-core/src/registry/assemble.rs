@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use super::linked::LinkedType;
 use super::{Entry, markers, strict};
 use crate::codec::{Choices, ChosenCodec, Conversions, Describe, Describer, Root};
-use crate::schema::{Definition, ErasedOps, Local, OpaqueKind, Schema, Shape, Transparent};
+use crate::schema::{Definition, ErasedOps, OpaqueKind, RustBinding, Schema, Shape, Transparent};
 use crate::wire::Policy;
 use crate::{Error, ErrorKind, warn_at_start};
 
@@ -104,7 +104,7 @@ pub(super) fn catalog(
     let definitions = by_name(&all, &mut problems);
     problems.extend(clashing_ids(&definitions));
     described.extend(all.iter().filter(|definition| definition.standalone).filter_map(|definition| {
-        let Local { rust, rust_name, ops, .. } = *definition.local.as_ref()?;
+        let RustBinding { rust, rust_name, ops, .. } = *definition.binding.as_ref()?;
         Some(Described {
             rust,
             rust_name,
@@ -117,7 +117,7 @@ pub(super) fn catalog(
     }));
     described.sort_by_key(Described::preference);
 
-    let own: HashMap<_, _> = all.iter().filter(|it| it.standalone).map(|it| (local(it).rust, it)).collect();
+    let own: HashMap<_, _> = all.iter().filter(|it| it.standalone).map(|it| (binding(it).rust, it)).collect();
     let mut seen = HashSet::new();
     let mut entries = Vec::new();
     for Described { rust, describe, shape, ops, rank, .. } in
@@ -167,7 +167,7 @@ pub(super) fn names_against_clashes(choices: &Choices, roots: &[Root]) -> HashMa
     }
     let mut types_by_name = HashMap::<_, HashSet<_>>::new();
     for definition in describer.finish().0.iter().filter(|definition| is_of_a_field(definition)) {
-        types_by_name.entry(definition.name.clone()).or_default().insert(local(definition).rust);
+        types_by_name.entry(definition.name.clone()).or_default().insert(binding(definition).rust);
     }
     let clashing = types_by_name.into_values().filter(|types| types.len() > 1).flatten();
     clashing.filter_map(|rust| Some((rust, choices.names.get(&rust)?.clone()))).collect()
@@ -181,7 +181,7 @@ fn warn_of_fields_on_the_fallback(all: &[Definition], choices: &Choices) {
     for part in
         all.iter().filter(|it| is_of_a_field(it) && it.opaque().is_some_and(|it| it.kind == OpaqueKind::Fallback))
     {
-        let Some(chosen) = choices.codecs.get(&local(part).rust).filter(|it| it.codec.kind != OpaqueKind::Fallback)
+        let Some(chosen) = choices.codecs.get(&binding(part).rust).filter(|it| it.codec.kind != OpaqueKind::Fallback)
         else {
             continue;
         };
@@ -219,23 +219,23 @@ fn clashing_codecs(overrides: &[ChosenCodec]) -> Vec<String> {
     problems
 }
 
-fn local(definition: &Definition) -> &Local {
-    definition.local.as_ref().expect("a described type is in this binary")
+fn binding(definition: &Definition) -> &RustBinding {
+    definition.binding.as_ref().expect("a described type is in this binary")
 }
 
 fn place(definition: &Definition) -> String {
-    format!("`{}` ({})", local(definition).rust_name, local(definition).site)
+    format!("`{}` ({})", binding(definition).rust_name, binding(definition).site)
 }
 
 /// Several Rust types may share a name if they are one generic type, or views of one owned type.
 fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
     let mut sorted: Vec<_> = all.iter().collect();
-    sorted.sort_by_key(|it| (local(it).borrows, local(it).ops.is_none(), local(it).rust_name));
+    sorted.sort_by_key(|it| (binding(it).borrows, binding(it).ops.is_none(), binding(it).rust_name));
     let mut definitions = Definitions::new();
     for definition in sorted {
         let first = definitions.entry(definition.name.clone()).or_insert_with(|| definition.clone());
-        let (ours, theirs) = (local(definition), local(first));
-        let generic = |local: &Local| crate::names::head(local.rust_name);
+        let (ours, theirs) = (binding(definition), binding(first));
+        let generic = |binding: &RustBinding| crate::names::head(binding.rust_name);
         let related = ours.rust == theirs.rust
             || ours.borrows
             || ours.builtin.is_some()

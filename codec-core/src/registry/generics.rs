@@ -27,15 +27,15 @@ impl LinkedGeneric {
 
     /// Whether the definition is an instance, or carries one by a field's codec.
     fn occurs_in(&self, definition: &Definition) -> bool {
-        let Some(local) = &definition.local else { return false };
+        let Some(binding) = &definition.binding else { return false };
         let is_own = |path: &str| match path.rsplit_once("::") {
             // A module's path lacks the function that a type may be declared in.
             Some((outer, last)) => {
-                last == self.identifier && (outer == self.name.home.module || local.site == self.site)
+                last == self.identifier && (outer == self.name.home.module || binding.site == self.site)
             }
             None => false,
         };
-        markers::paths(local.rust_name).any(is_own) || (self.borrows && head(&definition.name) == self.name.full())
+        markers::paths(binding.rust_name).any(is_own) || (self.borrows && head(&definition.name) == self.name.full())
     }
 }
 

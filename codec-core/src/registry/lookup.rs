@@ -40,7 +40,7 @@ impl Registry {
     }
 
     fn recognize(&self, definition: &Definition) -> Result<()> {
-        let rust_name = short_type_name(definition.local.as_ref().map_or("", |local| local.rust_name));
+        let rust_name = short_type_name(definition.binding.as_ref().map_or("", |binding| binding.rust_name));
         match self.0.definitions.get(&definition.name) {
             Some(known) if (known.digest(), known.id) == (definition.digest(), definition.id) => Ok(()),
             Some(known) => Err(Error::new(

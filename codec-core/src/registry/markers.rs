@@ -11,7 +11,7 @@ use crate::names::{head, is_name_char, words};
 use crate::schema::Definition;
 
 pub(super) fn record(definitions: &mut [Definition], choices: &Choices) {
-    let path = |definition: &Definition| definition.local.as_ref().map_or("", |local| local.rust_name);
+    let path = |definition: &Definition| definition.binding.as_ref().map_or("", |binding| binding.rust_name);
     let known_as = |definition: &Definition| definition.known_as().map(str::to_owned).collect::<Vec<_>>();
     let mut names: HashMap<_, _> =
         definitions.iter().filter(|it| it.standalone).map(|it| (head(path(it)), Some(known_as(it)))).collect();
@@ -42,6 +42,7 @@ fn linked_names(path: &str, choices: &Choices) -> Option<Vec<String>> {
     let mut describer = Describer::new(choices);
     (linked.root.describe)(&mut describer);
     let definitions = describer.finish().0;
-    let own = definitions.iter().find(|it| it.local.as_ref().is_some_and(|local| local.rust == (linked.root.rust)()));
+    let own =
+        definitions.iter().find(|it| it.binding.as_ref().is_some_and(|binding| binding.rust == (linked.root.rust)()));
     Some(own.map_or_else(|| vec![linked.name.full().to_owned()], |own| own.known_as().map(str::to_owned).collect()))
 }

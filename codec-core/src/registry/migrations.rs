@@ -81,7 +81,7 @@ impl Stages {
     /// The Rust types that the former types reach.
     pub fn reached(&self) -> HashSet<TypeId> {
         let definitions = self.stages.iter().flat_map(|(_, schema)| schema.definitions());
-        definitions.filter_map(|definition| Some(definition.local.as_ref()?.rust)).collect()
+        definitions.filter_map(|definition| Some(definition.binding.as_ref()?.rust)).collect()
     }
 
     /// The types in which the chains end.
@@ -151,7 +151,7 @@ impl Stages {
 
 fn target<'d>(last: &Stage, registered: &'d Definitions) -> Result<&'d Definition, String> {
     let is_target =
-        |it: &&Arc<Definition>| it.standalone && it.local.as_ref().is_some_and(|it| it.rust == (last.new.rust)());
+        |it: &&Arc<Definition>| it.standalone && it.binding.as_ref().is_some_and(|it| it.rust == (last.new.rust)());
     registered.values().find(is_target).map(|it| &**it).ok_or_else(|| {
         let name = short_type_name((last.new.rust_name)());
         format!(
@@ -177,7 +177,7 @@ fn with_aliases<'d>(
     stands_for: impl Fn(TypeId) -> Option<&'d Definition>,
 ) -> Definition {
     let unnumbered = without_version(head(definition.subject()));
-    let target = definition.local.as_ref().and_then(|local| stands_for(local.rust));
+    let target = definition.binding.as_ref().and_then(|binding| stands_for(binding.rust));
     let namesakes = registered.values().map(|it| &**it).filter(|it| Some(head(&it.name)) == unnumbered);
     let names = target.into_iter().chain(namesakes).flat_map(Definition::known_as);
     let mut aliased = definition.clone();

@@ -49,7 +49,7 @@ pub(super) fn refusal(policy: &Policy, definitions: &Definitions) -> Option<Erro
 pub(super) fn is_forbidden(policy: &Policy, definition: &Definition) -> bool {
     policy.strict
         && definition.opaque().is_some_and(|opaque| opaque.kind == OpaqueKind::Fallback)
-        && !definition.local.as_ref().is_some_and(|local| policy.excuses(local.rust))
+        && !definition.binding.as_ref().is_some_and(|binding| policy.excuses(binding.rust))
 }
 
 struct Search<'a> {

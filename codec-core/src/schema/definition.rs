@@ -5,7 +5,7 @@ use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Local, Shape};
+use super::{RustBinding, Shape};
 use crate::Result;
 use crate::names::head;
 use crate::wire::Writer;
@@ -27,7 +27,7 @@ pub struct Definition {
     /// Whether it is a user's type. If not, it is built in or stands for one field's codec.
     pub standalone: bool,
     /// What this binary can do with it. A definition from a lock file has none.
-    pub local: Option<Local>,
+    pub binding: Option<RustBinding>,
     body: Body,
     uses: BTreeSet<String>,
     digest: u64,
@@ -133,7 +133,7 @@ impl Definition {
             aliases: Vec::new(),
             markers: BTreeMap::new(),
             standalone: true,
-            local: None,
+            binding: None,
             body,
             uses,
             digest: 0,

@@ -65,7 +65,7 @@ fn has_equal_spellings(shape: &Shape) -> bool {
 type Rewrite = fn(&mut Source<'_, '_>, &mut Writer<'_>) -> Result<()>;
 
 fn canonical_of(schema: &Schema, name: &str) -> Option<Rewrite> {
-    schema.definition(name).local.as_ref()?.builtin?.canonical
+    schema.definition(name).binding.as_ref()?.builtin?.canonical
 }
 
 fn canonical_body(schema: &Schema, body: &[u8], limits: Limits) -> Result<Vec<u8>> {

@@ -1,12 +1,12 @@
 //! What a type looks like on the wire, as a plain value that can be compared and stored.
 
+mod binding;
 mod datum;
 mod definition;
 mod header;
 mod identity;
 mod int;
 mod key;
-mod local;
 mod parse;
 mod reading;
 mod shape;
@@ -16,6 +16,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use binding::downcast;
+pub use binding::{Builtin, Dynamic, ErasedOps, OpaqueHooks, RustBinding, Telling};
 pub use datum::Datum;
 pub(crate) use definition::VALUE_NAME;
 pub use definition::{Body, DefaultValue, Definition, Field, Opaque, OpaqueKind, Variant};
@@ -23,8 +25,6 @@ pub use header::Header;
 pub use identity::is_same_type;
 pub(crate) use identity::{Member, is_same_argument, match_fields, match_members};
 pub use key::KeyHasher;
-pub(crate) use local::downcast;
-pub use local::{Builtin, Dynamic, ErasedOps, Local, OpaqueHooks, Telling};
 pub(crate) use parse::escaped;
 pub(crate) use reading::Levels;
 pub use reading::{FindSchema, Note};

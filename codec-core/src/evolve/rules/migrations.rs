@@ -31,7 +31,7 @@ impl<'s> Selection<'s> {
     /// The positions of the migrations to a shape in `schema`. A former type may have the name of today's.
     fn leading_to(&self, shape: &Shape, schema: &Schema) -> Vec<usize> {
         let Shape::Named(name) = shape else { return Vec::new() };
-        let rust = || schema.definition(name).local.as_ref().map(|local| local.rust);
+        let rust = || schema.definition(name).binding.as_ref().map(|binding| binding.rust);
         let leads_there =
             |it: &Migration| it.target == *name && (!self.is_former(schema) || rust() == Some(it.target_rust));
         self.migrations.0.iter().enumerate().filter(|(_, it)| leads_there(it)).map(|(position, _)| position).collect()

@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// The Rust side of a definition.
 #[derive(Clone, Debug)]
-pub struct Local {
+pub struct RustBinding {
     /// The Rust type of the values.
     pub rust: TypeId,
     /// Its full Rust name.
