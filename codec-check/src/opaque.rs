@@ -94,7 +94,7 @@ impl<'a> Subject<'a> {
     }
 
     fn record(&self, value: &dyn Any, bytes: Vec<u8>, evidence: &mut Evidence) {
-        evidence.serde_layout.extend((self.hooks.tell)(value).into_iter().flat_map(|telling| telling.layout));
+        evidence.serde_layout.extend((self.hooks.serde_trace)(value).into_iter().flat_map(|trace| trace.layout));
         evidence.samples.push(Sample { bytes, digests: self.digests(value) });
     }
 
@@ -143,9 +143,9 @@ impl<'a> Subject<'a> {
     /// Lock files hold these, so they must never change. For a codec without lists they only tell a
     /// user's values apart, by text that is sorted because of hash containers.
     pub fn digests(&self, value: &dyn Any) -> Vec<u32> {
-        match (self.carried_fields(value), (self.hooks.tell)(value)) {
+        match (self.carried_fields(value), (self.hooks.serde_trace)(value)) {
             (Some(fields), _) => fields.iter().map(|(_, datum, schema)| digest_of(datum, schema)).collect(),
-            (None, Some(telling)) => vec![xxh3_64(&telling.content) as u32],
+            (None, Some(trace)) => vec![xxh3_64(&trace.content) as u32],
             (None, None) => vec![xxh3_64(&sorted(self.show(value).into_bytes())) as u32],
         }
     }

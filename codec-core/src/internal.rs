@@ -17,7 +17,7 @@ pub use crate::registry::{
 pub use crate::runtime::{Runtime, is_worker_process, launchers_copy};
 pub use crate::schema::{
     Body, Builtin, Datum, DefaultValue, Definition, ErasedOps, Field, FindSchema, Header, Int, KeyHasher, Note, Opaque,
-    OpaqueHooks, OpaqueKind, RustBinding, Schema, Shape, Telling, Transparent, Variant, is_same_type,
+    OpaqueHooks, OpaqueKind, RustBinding, Schema, SerdeTrace, Shape, Transparent, Variant, is_same_type,
 };
 pub use crate::stack::ensure_stack;
 pub use crate::warning::has_subscriber;

@@ -4,14 +4,14 @@ mod failure;
 mod format;
 mod proof;
 mod read;
-mod told;
+mod trace;
 mod untold;
 mod walk;
 mod write;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tuplewire_core::internal::{Comparers, OpaqueKind, Telling, ensure_stack, read_rest, write_budget, write_raw};
+use tuplewire_core::internal::{Comparers, OpaqueKind, SerdeTrace, ensure_stack, read_rest, write_budget, write_raw};
 use tuplewire_core::{CodecFor, Error, ErrorKind, Reader, Result, Writer};
 
 use crate::failure::Failure;
@@ -48,8 +48,8 @@ macro_rules! fallback_codec {
                 decode($format, input)
             }
 
-            fn tell(value: &T) -> Option<Telling> {
-                told::tell(value)
+            fn serde_trace(value: &T) -> Option<SerdeTrace> {
+                trace::serde_trace(value)
             }
         }
     };

@@ -6,7 +6,7 @@ use std::fmt;
 use super::{Decode, Describer, fallback_use};
 use crate::error::Cause;
 use crate::names::short_type_name;
-use crate::schema::{Field, OpaqueHooks, OpaqueKind, Shape, Telling, downcast};
+use crate::schema::{Field, OpaqueHooks, OpaqueKind, SerdeTrace, Shape, downcast};
 use crate::stack::{ensure_stack, with_room_for};
 use crate::wire::{Source, Writer};
 use crate::{Error, ErrorKind, Result};
@@ -72,7 +72,7 @@ pub trait CodecFor<T> {
     }
 
     #[doc(hidden)]
-    fn tell(_: &T) -> Option<Telling> {
+    fn serde_trace(_: &T) -> Option<SerdeTrace> {
         None
     }
 }
@@ -230,7 +230,7 @@ impl Erased {
             read: |input| Ok(Box::new(read_with::<T, C>(input)?)),
             assemble: |input| Some(C::assemble(input)?.map(|value| Box::new(value) as Box<dyn Any>)),
             disassemble: |value, out| C::disassemble(value.downcast_ref()?, out),
-            tell: |value| C::tell(value.downcast_ref()?),
+            serde_trace: |value| C::serde_trace(value.downcast_ref()?),
         };
         Self {
             name: name_of::<T, C>,

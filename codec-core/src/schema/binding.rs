@@ -75,12 +75,12 @@ pub struct OpaqueHooks {
     /// Writes the carried fields, each by its own codec.
     pub disassemble: fn(&dyn Any, &mut Writer<'_>) -> Option<Result<()>>,
     /// What a fallback value tells serde.
-    pub tell: fn(&dyn Any) -> Option<Telling>,
+    pub serde_trace: fn(&dyn Any) -> Option<SerdeTrace>,
 }
 
 /// What a fallback value tells serde.
 #[derive(Debug)]
-pub struct Telling {
+pub struct SerdeTrace {
     /// A line for each struct and variant in it.
     pub layout: Vec<String>,
     /// All its numbers, texts and members' names. Lock files hold a hash of this.

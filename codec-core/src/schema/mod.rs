@@ -17,7 +17,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use binding::downcast;
-pub use binding::{Builtin, Dynamic, ErasedOps, OpaqueHooks, RustBinding, Telling};
+pub use binding::{Builtin, Dynamic, ErasedOps, OpaqueHooks, RustBinding, SerdeTrace};
 pub use datum::Datum;
 pub(crate) use definition::VALUE_NAME;
 pub use definition::{Body, DefaultValue, Definition, Field, Opaque, OpaqueKind, Variant};

@@ -17,7 +17,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tuplewire_core::internal::{Budget, Comparers};
 
-use super::debug::{self, Text, ToldFields, Verdict};
+use super::debug::{self, SerdeFields, Text, Verdict};
 use super::difference::{Difference, REREADS};
 use super::digest::Order;
 use super::locate::locate;
@@ -200,8 +200,8 @@ impl<T: Serialize + DeserializeOwned> Comparison<'_, T> {
             let again = self.reread()?;
             Some(Box::new(fmt::from_fn(move |f| debug(&again, f))) as Box<dyn Debug>)
         };
-        let told = ToldFields::of(&self.node(self.sent.value), self.arrival.was_buffered());
-        debug::compare(&sent, &arrived, arrived_text.length, &told, &reread).ok()
+        let serde_fields = SerdeFields::of(&self.node(self.sent.value), self.arrival.was_buffered());
+        debug::compare(&sent, &arrived, arrived_text.length, &serde_fields, &reread).ok()
     }
 }
 

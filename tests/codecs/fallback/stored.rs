@@ -28,8 +28,8 @@ serde_types! {
 
 /// The layout lines of a lock file, and the hash of the content.
 fn told<T: Serialize + DeserializeOwned>(value: &T) -> String {
-    let telling = <Serde as CodecFor<T>>::tell(value).unwrap();
-    format!("{:016x} {:?}", xxh3_64(&telling.content), telling.layout)
+    let trace = <Serde as CodecFor<T>>::serde_trace(value).unwrap();
+    format!("{:016x} {:?}", xxh3_64(&trace.content), trace.layout)
 }
 
 fn body<T: tuplewire::DecodeOwned + PartialEq + Debug>(value: T) -> String {

@@ -5,8 +5,8 @@
 
 mod describe;
 mod scan;
+mod serde_fields;
 mod skipped;
-mod told_fields;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Debug, Write};
@@ -15,8 +15,8 @@ use tuplewire_core::internal::ensure_stack;
 
 use self::describe::describe;
 use self::scan::{Group, Member, SkippedMembers, scan, scan_until};
+pub use self::serde_fields::SerdeFields;
 use self::skipped::{Skipped, Skips};
-pub use self::told_fields::ToldFields;
 use super::difference::{Difference, REREADS};
 use super::digest::{hash_text, mix};
 
@@ -81,10 +81,10 @@ pub fn compare<'a>(
     sent: &dyn Debug,
     arrived: &dyn Debug,
     arrived_length: usize,
-    told: &ToldFields,
+    serde_fields: &SerdeFields,
     reread: &dyn Fn() -> Option<Box<dyn Debug + 'a>>,
 ) -> Result<Verdict, fmt::Error> {
-    let Skips { members: skipped, may_be_anywhere } = Skips::of(arrived, told)?;
+    let Skips { members: skipped, may_be_anywhere } = Skips::of(arrived, serde_fields)?;
     let mut before = Summary::default();
     let longest_skipped = arrived_length.saturating_add(LONGEST_SKIPPED);
     if let Some(field) = scan_until(sent, &skipped, longest_skipped, &mut |groups| before.add(groups))? {

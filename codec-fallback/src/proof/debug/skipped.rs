@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Debug};
 
 use super::scan::{Member, SkippedMembers, scan};
-use super::told_fields::{Layout, ToldFields, letters};
+use super::serde_fields::{Layout, SerdeFields, letters};
 
 /// Text that only looks like fields can have any number of them. Further ones are taken as told.
 const MOST_MEMBERS: usize = 4096;
@@ -38,15 +38,16 @@ pub struct Skips {
 }
 
 impl Skips {
-    pub fn of(value: &dyn Debug, told: &ToldFields) -> Result<Self, fmt::Error> {
-        let types = shown_types(value, told)?;
+    pub fn of(value: &dyn Debug, serde_fields: &SerdeFields) -> Result<Self, fmt::Error> {
+        let types = shown_types(value, serde_fields)?;
         let mut skipped = SkippedMembers::new();
         for (owner, members) in &types {
-            let evidence = Evidence::about(owner, members, &types, told);
-            skipped
-                .extend(members.iter().filter_map(|shown| Some((shown.member, evidence.judge(shown, members, told)?))));
+            let evidence = Evidence::about(owner, members, &types, serde_fields);
+            skipped.extend(
+                members.iter().filter_map(|shown| Some((shown.member, evidence.judge(shown, members, serde_fields)?))),
+            );
         }
-        let may_be_anywhere = told.layouts.iter().any(|layout| layout.can_skip && !is_shown(layout, &types));
+        let may_be_anywhere = serde_fields.layouts.iter().any(|layout| layout.can_skip && !is_shown(layout, &types));
         Ok(Self { members: skipped, may_be_anywhere })
     }
 }
@@ -75,44 +76,44 @@ enum Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    fn about(owner: &str, members: &[Shown], types: &ShownTypes, told: &'a ToldFields) -> Self {
-        let namesakes: Vec<_> = told.layouts.iter().filter(|layout| is_same_name(layout.name, owner)).collect();
+    fn about(owner: &str, members: &[Shown], types: &ShownTypes, serde_fields: &'a SerdeFields) -> Self {
+        let namesakes: Vec<_> = serde_fields.layouts.iter().filter(|layout| is_same_name(layout.name, owner)).collect();
         if members[0].name.is_empty() {
             let tells_fewer = namesakes.iter().all(|layout| layout.fields.len() < members.len());
             return if tells_fewer && !namesakes.is_empty() { Self::FewerMembers } else { Self::Nothing };
         }
         if let Some(closest) = closest(namesakes.iter().copied(), members) {
             Self::Fields { layouts: namesakes, closest, may_have_tag: false }
-        } else if let Some(closest) = layout_under_another_name(told, types, members) {
+        } else if let Some(closest) = layout_under_another_name(serde_fields, types, members) {
             Self::Fields { layouts: vec![closest], closest, may_have_tag: true }
-        } else if is_among(&told.flat_rust_names, owner)
-            || members.iter().any(|shown| shown.holds_flat_key || is_flat_key(told, &shown.name))
+        } else if is_among(&serde_fields.flat_rust_names, owner)
+            || members.iter().any(|shown| shown.holds_flat_key || is_flat_key(serde_fields, &shown.name))
         {
             Self::Flat
-        } else if members.len() > 1 && (told.is_buffered || is_among(&told.rust_names, owner)) {
+        } else if members.len() > 1 && (serde_fields.is_buffered || is_among(&serde_fields.rust_names, owner)) {
             Self::NoStruct
         } else {
             Self::Nothing
         }
     }
 
-    fn judge(&self, shown: &Shown, members: &[Shown], told: &ToldFields) -> Option<Skipped> {
+    fn judge(&self, shown: &Shown, members: &[Shown], serde_fields: &SerdeFields) -> Option<Skipped> {
         // One of several members is skipped. Only serde's buffer makes a difference in another one likely.
-        let one_of_several = if told.is_buffered { Skipped::Perhaps } else { Skipped::Surely };
+        let one_of_several = if serde_fields.is_buffered { Skipped::Perhaps } else { Skipped::Surely };
         match self {
             Self::Fields { layouts, .. } if layouts.iter().any(|layout| tells(layout, shown)) => None,
             Self::Fields { closest, may_have_tag, .. } => {
                 let run = Run::around(shown, members, closest)?;
-                if run.told == 0 {
+                if run.serialized == 0 {
                     Some(Skipped::Surely)
-                } else if run.shown > run.told {
+                } else if run.shown > run.serialized {
                     Some(one_of_several)
                 } else {
-                    (*may_have_tag && run.is_first && run.shown == run.told).then_some(Skipped::Perhaps)
+                    (*may_have_tag && run.is_first && run.shown == run.serialized).then_some(Skipped::Perhaps)
                 }
             }
             Self::FewerMembers => Some(one_of_several),
-            Self::Flat if is_flat_key(told, &shown.name) => None,
+            Self::Flat if is_flat_key(serde_fields, &shown.name) => None,
             Self::Flat if !shown.holds_flat_key => Some(Skipped::Surely),
             Self::Flat | Self::NoStruct => Some(Skipped::Perhaps),
             Self::Nothing => None,
@@ -123,7 +124,7 @@ impl<'a> Evidence<'a> {
 /// The names that only `Debug` or only serde has, between the same two names that both have.
 struct Run {
     shown: usize,
-    told: usize,
+    serialized: usize,
     is_first: bool,
 }
 
@@ -132,19 +133,19 @@ impl Run {
         let is_shown = |field: &&str| members.iter().any(|shown| is_same_name(field, &shown.name));
         let mut runs = members.split(|shown| tells(layout, shown)).enumerate();
         let (index, run) = runs.find(|(_, run)| run.iter().any(|other| other.member == shown.member))?;
-        let told = layout.fields.split(is_shown).nth(index).map_or(0, <[_]>::len);
-        Some(Self { shown: run.len(), told, is_first: index == 0 })
+        let serialized = layout.fields.split(is_shown).nth(index).map_or(0, <[_]>::len);
+        Some(Self { shown: run.len(), serialized, is_first: index == 0 })
     }
 }
 
 /// The members of each named type, in their order.
-fn shown_types(value: &dyn Debug, told: &ToldFields) -> Result<ShownTypes, fmt::Error> {
+fn shown_types(value: &dyn Debug, serde_fields: &SerdeFields) -> Result<ShownTypes, fmt::Error> {
     let mut types = ShownTypes::new();
     let mut seen = BTreeSet::new();
     let mut holders = BTreeSet::new();
     scan(value, &SkippedMembers::new(), &mut |groups| {
         let Some((group, outer)) = groups.split_last() else { return };
-        if group.item.label.as_ref().is_some_and(|label| is_flat_key(told, label.trim_matches('"')))
+        if group.item.label.as_ref().is_some_and(|label| is_flat_key(serde_fields, label.trim_matches('"')))
             && holders.len() < MOST_MEMBERS
         {
             holders.extend(outer.iter().filter_map(|group| group.item.member));
@@ -163,13 +164,13 @@ fn shown_types(value: &dyn Debug, told: &ToldFields) -> Result<ShownTypes, fmt::
     Ok(types)
 }
 
-fn is_flat_key(told: &ToldFields, name: &str) -> bool {
-    !told.flat_keys.is_empty() && told.flat_keys.contains(&letters(name).collect::<String>())
+fn is_flat_key(serde_fields: &SerdeFields, name: &str) -> bool {
+    !serde_fields.flat_keys.is_empty() && serde_fields.flat_keys.contains(&letters(name).collect::<String>())
 }
 
 /// Whether the names are the same but for what `rename_all` changes.
-fn is_same_name(told: &str, shown: &str) -> bool {
-    letters(told).eq(letters(shown))
+fn is_same_name(serialized: &str, shown: &str) -> bool {
+    letters(serialized).eq(letters(shown))
 }
 
 fn tells(layout: &Layout, shown: &Shown) -> bool {
@@ -185,13 +186,17 @@ fn closest<'a>(layouts: impl Iterator<Item = &'a Layout>, members: &[Shown]) -> 
 }
 
 /// The layout of a renamed struct, or of a variant that goes by its enum's name under `tag` or `untagged`.
-fn layout_under_another_name<'a>(told: &'a ToldFields, types: &ShownTypes, members: &[Shown]) -> Option<&'a Layout> {
+fn layout_under_another_name<'a>(
+    serde_fields: &'a SerdeFields,
+    types: &ShownTypes,
+    members: &[Shown],
+) -> Option<&'a Layout> {
     let is_unclaimed = |layout: &&Layout| !types.keys().any(|owner| is_same_name(layout.name, owner));
     let is_alike = |layout: &&Layout| {
         let may_be_a_tag_alone = matches!(layout.fields[..], [field] if !field.is_empty());
         may_be_a_tag_alone || 2 * shared_fields(layout, members) >= layout.fields.len().max(1)
     };
-    closest(told.layouts.iter().filter(is_alike).filter(is_unclaimed), members)
+    closest(serde_fields.layouts.iter().filter(is_alike).filter(is_unclaimed), members)
 }
 
 fn is_among(rust_names: &BTreeSet<&str>, owner: &str) -> bool {

@@ -15,7 +15,7 @@ const MOST_LAYOUTS: usize = 4096;
 const STANDARD_STRUCTS: [&str; 6] = ["Duration", "SystemTime", "Range", "RangeFrom", "RangeInclusive", "RangeTo"];
 
 #[derive(Default)]
-pub struct ToldFields {
+pub struct SerdeFields {
     pub layouts: BTreeSet<Layout>,
     /// The Rust types whose own `Serialize` ran.
     pub rust_names: BTreeSet<&'static str>,
@@ -37,12 +37,12 @@ pub struct Layout {
     pub can_skip: bool,
 }
 
-impl ToldFields {
+impl SerdeFields {
     pub fn of<T: Serialize>(value: &Node<'_, T>, is_buffered: bool) -> Self {
-        let mut told = Self { is_buffered, ..Self::default() };
+        let mut serde_fields = Self { is_buffered, ..Self::default() };
         // The value has been walked whole before.
-        let _ = told.gather(value);
-        told
+        let _ = serde_fields.gather(value);
+        serde_fields
     }
 
     fn gather<T: Serialize + ?Sized>(&mut self, value: &Node<'_, T>) -> Result<(), Failure> {
@@ -71,7 +71,7 @@ fn layout_without_fields(label: Label, has_fields: bool) -> Option<Layout> {
     }
 }
 
-impl<'a> Observer for &'a mut ToldFields {
+impl<'a> Observer for &'a mut SerdeFields {
     type Outcome = ();
     type Parts = Gathering<'a>;
 
@@ -84,12 +84,16 @@ impl<'a> Observer for &'a mut ToldFields {
     fn open(self, head: Head) -> Result<Gathering<'a>, Failure> {
         let is_flat = head.kind == Kind::Map && !head.has_length;
         self.flat_rust_names.extend(is_flat.then_some(head.rust_name));
-        Ok(Gathering { told: self, is_flat, layout: layout_without_fields(head.label, head.kind == Kind::Fields) })
+        Ok(Gathering {
+            serde_fields: self,
+            is_flat,
+            layout: layout_without_fields(head.label, head.kind == Kind::Fields),
+        })
     }
 }
 
 pub struct Gathering<'a> {
-    told: &'a mut ToldFields,
+    serde_fields: &'a mut SerdeFields,
     is_flat: bool,
     layout: Option<Layout>,
 }
@@ -101,14 +105,14 @@ impl Parts for Gathering<'_> {
         if let Some(layout) = &mut self.layout {
             layout.fields.push(name);
         }
-        self.told.gather(&part)
+        self.serde_fields.gather(&part)
     }
 
     fn key<T: Serialize + ?Sized>(&mut self, key: Node<'_, T>) -> Result<(), Failure> {
-        if self.is_flat && self.told.flat_keys.len() < MOST_LAYOUTS {
-            self.told.flat_keys.extend(key.walk(KeyText)?.map(|key| letters(&key).collect()));
+        if self.is_flat && self.serde_fields.flat_keys.len() < MOST_LAYOUTS {
+            self.serde_fields.flat_keys.extend(key.walk(KeyText)?.map(|key| letters(&key).collect()));
         }
-        self.told.gather(&key)
+        self.serde_fields.gather(&key)
     }
 
     fn omitted(&mut self, name: &'static str) -> Result<(), Failure> {
@@ -119,6 +123,6 @@ impl Parts for Gathering<'_> {
     }
 
     fn close(self) {
-        self.told.add(self.layout);
+        self.serde_fields.add(self.layout);
     }
 }

@@ -4,29 +4,29 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tuplewire_core::Limits;
-use tuplewire_core::internal::{Budget, Telling};
+use tuplewire_core::internal::{Budget, SerdeTrace};
 
 use crate::failure::Failure;
 use crate::walk::{Head, Kind, Label, Leaf, Node, Observer, Parts};
 
-pub fn tell<T: Serialize>(value: &T) -> Option<Telling> {
-    let told = Node::new(value, Budget::of(Limits::new())).walk(Recorder).ok()?;
+pub fn serde_trace<T: Serialize>(value: &T) -> Option<SerdeTrace> {
+    let node = Node::new(value, Budget::of(Limits::new())).walk(Recorder).ok()?;
     let mut content = Vec::new();
-    told.spell(&mut content);
-    Some(Telling { layout: told.layout(), content })
+    node.spell(&mut content);
+    Some(SerdeTrace { layout: node.layout(), content })
 }
 
 /// The derived order sorts maps and sets, so it is part of the hash.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Told {
+enum TraceNode {
     /// A type's name and the value's bits.
     Scalar(&'static str, u128),
     Text(String),
     Bytes(Vec<u8>),
-    Compound(Label, Vec<(&'static str, Told)>),
+    Compound(Label, Vec<(&'static str, TraceNode)>),
 }
 
-impl Told {
+impl TraceNode {
     /// Appends all but the names of types, which may change. Lock files hold a hash of this, so it must not.
     fn spell(&self, out: &mut Vec<u8>) {
         let put = |out: &mut Vec<u8>, word: &[u8]| out.extend((word.len() as u64).to_le_bytes().iter().chain(word));
@@ -81,15 +81,15 @@ impl Told {
 struct Recorder;
 
 impl Observer for Recorder {
-    type Outcome = Told;
+    type Outcome = TraceNode;
     type Parts = Recording;
 
-    fn leaf(self, leaf: Leaf<'_>) -> Told {
+    fn leaf(self, leaf: Leaf<'_>) -> TraceNode {
         match leaf {
-            Leaf::Scalar(kind, bits) => Told::Scalar(kind, bits),
-            Leaf::Text(text) => Told::Text(text.to_owned()),
-            Leaf::Bytes(bytes) => Told::Bytes(bytes.to_vec()),
-            Leaf::Empty(label) => Told::Compound(label, Vec::new()),
+            Leaf::Scalar(kind, bits) => TraceNode::Scalar(kind, bits),
+            Leaf::Text(text) => TraceNode::Text(text.to_owned()),
+            Leaf::Bytes(bytes) => TraceNode::Bytes(bytes.to_vec()),
+            Leaf::Empty(label) => TraceNode::Compound(label, Vec::new()),
         }
     }
 
@@ -100,20 +100,20 @@ impl Observer for Recorder {
 
 struct Recording {
     head: Head,
-    parts: Vec<(&'static str, Told)>,
-    key: Option<Told>,
+    parts: Vec<(&'static str, TraceNode)>,
+    key: Option<TraceNode>,
 }
 
 impl Parts for Recording {
-    type Outcome = Told;
+    type Outcome = TraceNode;
 
     fn part<T: Serialize + ?Sized>(&mut self, name: &'static str, part: Node<'_, T>) -> Result<(), Failure> {
-        let mut told = part.walk(Recorder)?;
+        let mut node = part.walk(Recorder)?;
         if self.head.kind == Kind::Map {
             let key = self.key.take().map(|key| ("key", key));
-            told = Told::Compound(Label::Plain("entry"), key.into_iter().chain([("value", told)]).collect());
+            node = TraceNode::Compound(Label::Plain("entry"), key.into_iter().chain([("value", node)]).collect());
         }
-        self.parts.push((name, told));
+        self.parts.push((name, node));
         Ok(())
     }
 
@@ -122,10 +122,10 @@ impl Parts for Recording {
         Ok(())
     }
 
-    fn close(mut self) -> Told {
+    fn close(mut self) -> TraceNode {
         if self.head.is_unordered() {
             self.parts.sort_unstable();
         }
-        Told::Compound(self.head.label, self.parts)
+        TraceNode::Compound(self.head.label, self.parts)
     }
 }
