@@ -43,7 +43,7 @@ pub fn begin_write<T: 'static>(out: &mut Writer<'_>, value: &T) -> Option<Result
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn begin_write_generic<T>(out: &mut Writer<'_>, value: &T) -> Option<Result<()>> {
     if out.rules.overridden
-        && let Some(outcome) = out.aside(|out| out.rules.policy?.write_generic_override(value, out))
+        && let Some(outcome) = out.outlined(|out| out.rules.policy?.write_generic_override(value, out))
     {
         return Some(outcome);
     }
@@ -72,7 +72,7 @@ pub fn begin_read<T: 'static>(input: &mut Source<'_, '_>) -> Option<Result<T>> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn begin_read_generic<T>(input: &mut Source<'_, '_>) -> Option<Result<T>> {
     if input.rules.overridden
-        && let Some(outcome) = input.aside(|input| input.rules.policy?.read_generic_override(input))
+        && let Some(outcome) = input.outlined(|input| input.rules.policy?.read_generic_override(input))
     {
         return Some(outcome);
     }

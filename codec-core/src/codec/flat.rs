@@ -17,7 +17,7 @@ pub fn write_flat_or<T: Codec>(
     if out.flat(T::FLAT, std::slice::from_ref(value), T::write_flat) {
         return Ok(());
     }
-    out.aside(|out| rarely(out, plain))
+    out.outlined(|out| rarely(out, plain))
 }
 
 /// Reads a value the flat way if it can, and else by `plain`.
@@ -31,7 +31,7 @@ pub fn read_flat_or<'de, T: Decode<'de>>(
     }
     match input.flat(T::FLAT, T::read_flat) {
         Some(value) => Ok(value),
-        None => input.aside(|input| rarely(input, plain)),
+        None => input.outlined(|input| rarely(input, plain)),
     }
 }
 

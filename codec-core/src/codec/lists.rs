@@ -35,7 +35,7 @@ pub(super) fn write<T: Codec>(items: &[T], out: &mut Writer<'_>) -> Result<()> {
     if is_written {
         return Ok(());
     }
-    out.aside(|out| write_items(items, out))
+    out.outlined(|out| write_items(items, out))
 }
 
 /// The plain way.
@@ -44,7 +44,7 @@ fn write_items<T: Codec>(items: &[T], out: &mut Writer<'_>) -> Result<()> {
     if const { size_of::<T>() <= SMALL_ITEM } {
         return out.each(items);
     }
-    out.aside(
+    out.outlined(
         #[inline(always)]
         |out| out.each(items),
     )
@@ -73,7 +73,7 @@ pub(super) fn read<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count: usiz
     if input.flat_items(T::FLAT, T::VERBATIM, count, &mut items, T::read_flat) {
         return Ok(items);
     }
-    input.aside(|input| read_items(input, count))
+    input.outlined(|input| read_items(input, count))
 }
 
 /// The plain way.
@@ -83,7 +83,7 @@ pub(crate) fn read_items<'de, T: Decode<'de>>(input: &mut Source<'de, '_>, count
         if const { size_of::<T>() <= SMALL_ITEM } {
             return gather(input, count);
         }
-        input.aside(
+        input.outlined(
             #[cfg_attr(not(debug_assertions), inline(always))]
             |input| gather(input, count),
         )
@@ -126,7 +126,7 @@ pub(super) fn read_into<'de, T: Decode<'de>>(
     if input.flat_items(T::FLAT, T::VERBATIM, count, items, T::read_flat) {
         return Ok(());
     }
-    input.aside(|input| read_items_into(items, input, count))
+    input.outlined(|input| read_items_into(items, input, count))
 }
 
 #[inline(never)]

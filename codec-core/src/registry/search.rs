@@ -55,7 +55,7 @@ impl<'a> Search<'a> {
     pub fn refusal(self, header: Header, reader: Option<&Entry>) -> Error {
         let with_its_id = || self.shared.by_header.values().find(|entry| entry.header.id == header.id);
         match (reader.or_else(|| with_its_id().map(|entry| &**entry)), self.name_of(header)) {
-            (Some(entry), _) => self.stranger(entry, header),
+            (Some(entry), _) => self.no_plan_error(entry, header),
             (None, Some(name)) => super::lookup::unregistered(&name),
             (None, None) => Error::new(
                 ErrorKind::UnknownType,
@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
     }
 
     /// Why `entry` has no plan for a header.
-    fn stranger(self, entry: &Entry, header: Header) -> Error {
+    fn no_plan_error(self, entry: &Entry, header: Header) -> Error {
         let name = entry.name;
         if self.writers(entry).has_too_many(header, &self.versions.history) {
             let message = format!(

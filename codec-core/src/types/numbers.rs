@@ -129,7 +129,7 @@ macro_rules! varint_codecs {
                 fn many(items: &[$int], out: &mut Writer<'_>) -> Result<()> {
                     out.varints(items)
                 }
-                if items.len() < bulk::FEW { out.few_varints(items) } else { out.aside(|out| many(items, out)) }
+                if items.len() < bulk::FEW { out.few_varints(items) } else { out.outlined(|out| many(items, out)) }
             }
 
             #[inline(always)]
@@ -299,7 +299,7 @@ impl<'de> Decode<'de> for bool {
     fn read_vec_into(items: &mut Vec<Self>, input: &mut Source<'de, '_>, count: usize) -> Result<()> {
         match input.flags(count) {
             Some(flags) => raw::replace_small(items, flags),
-            None => *items = input.aside(|input| read_items(input, count))?,
+            None => *items = input.outlined(|input| read_items(input, count))?,
         }
         Ok(())
     }

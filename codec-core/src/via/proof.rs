@@ -16,7 +16,7 @@ pub fn write_via<T, A: Via<T>>(value: &T, out: &mut Writer<'_>, comparers: Compa
     if !trial::is_running() {
         return Ok(());
     }
-    out.aside(|out| {
+    out.outlined(|out| {
         let rules = out.rules;
         prove(value, &out.written_mut()[start..], rules, A::read, comparers)
     })

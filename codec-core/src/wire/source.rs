@@ -57,7 +57,7 @@ impl<'de, 'r> Source<'de, 'r> {
 
     /// Runs code that is not inlined on a copy, so that `self` can stay in registers.
     #[inline(always)]
-    pub(crate) fn aside<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn outlined<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let mut copy = Self { ..*self };
         let outcome = read(&mut copy);
         (self.rest, self.budget) = (copy.rest, copy.budget);

@@ -32,7 +32,7 @@ impl<'r> Writer<'r> {
 
     /// Runs code that is not inlined on a moved copy, so that `self` can stay in registers.
     #[inline(always)]
-    pub(crate) fn aside<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn outlined<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
         let mut moved = Self { tail: mem::take(&mut self.tail), ..*self };
         let outcome = write(&mut moved);
         (self.tail, self.budget) = (moved.tail, moved.budget);
@@ -142,7 +142,7 @@ impl<'r> Writer<'r> {
         write(self)?;
         match self.written() - at - 1 {
             length @ ..0x80 => self.tail.written_mut()[at] = length as u8,
-            length => self.aside(|out| out.widen_prefix(at, length))?,
+            length => self.outlined(|out| out.widen_prefix(at, length))?,
         }
         Ok(())
     }
