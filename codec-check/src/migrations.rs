@@ -117,7 +117,7 @@ fn pools(check: &Check, survey: &Survey, old: &Lock, migration: &Migration) -> R
                 version
                     .samples
                     .iter()
-                    .try_for_each(|sample| cases::attempt(|| stored::honours(&subject, sample, version, false)))?;
+                    .try_for_each(|sample| cases::attempt(|| stored::check_sample(&subject, sample, version, false)))?;
                 bodies.extend(version.samples.iter().map(|sample| sample.bytes.clone()));
             }
         }

@@ -83,7 +83,7 @@ fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Versio
     }
     let is_same_version = stored.definition.opaque().is_some_and(|opaque| opaque.kind == subject.opaque.kind);
     let (mut samples, mut first) = (std::mem::take(&mut stored.samples), None);
-    samples.retain(|sample| match cases::attempt(|| honours(subject, sample, stored, is_same_version)) {
+    samples.retain(|sample| match cases::attempt(|| check_sample(subject, sample, stored, is_same_version)) {
         Err(Failure::Wrong { path, what }) => {
             first.get_or_insert((path, what));
             false
@@ -102,7 +102,12 @@ fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Versio
     first.map(|(path, what)| Change::new(name, &path, Class::Breaking, what).fix(fix))
 }
 
-pub fn honours(subject: &Subject<'_>, sample: &Sample, stored: &Version, is_same_version: bool) -> Result<(), Failure> {
+pub fn check_sample(
+    subject: &Subject<'_>,
+    sample: &Sample,
+    stored: &Version,
+    is_same_version: bool,
+) -> Result<(), Failure> {
     let wrong = |path: &str, what: &str| Failure::wrong(path, what.to_owned());
     let value = subject
         .read(&sample.bytes)

@@ -32,7 +32,7 @@ thread_local! {
 #[inline(always)]
 pub fn ensure_stack(value_size: usize) -> Result<()> {
     let needed = value_size.saturating_mul(COPIES);
-    if stack_pointer().saturating_sub(FLOOR.get()) > needed { Ok(()) } else { look_closer(needed) }
+    if stack_pointer().saturating_sub(FLOOR.get()) > needed { Ok(()) } else { check_against_bounds(needed) }
 }
 
 /// Checks that there is room for the parts of a `T`, if that is large.
@@ -62,7 +62,7 @@ fn stack_pointer() -> usize {
 
 #[cold]
 #[inline(never)]
-fn look_closer(needed: usize) -> Result<()> {
+fn check_against_bounds(needed: usize) -> Result<()> {
     if FLOOR.get() == usize::MAX {
         let stack = bounds().unwrap_or(0..0);
         END.set(stack.start);

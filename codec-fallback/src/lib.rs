@@ -2,10 +2,10 @@
 
 mod failure;
 mod format;
+mod hidden_state;
 mod proof;
 mod read;
 mod trace;
-mod untold;
 mod walk;
 mod write;
 

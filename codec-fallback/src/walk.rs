@@ -8,7 +8,7 @@ use serde::ser::{self, Serializer};
 use tuplewire_core::internal::{Budget, ensure_stack};
 
 use crate::failure::Failure;
-use crate::untold::Untold;
+use crate::hidden_state::HiddenState;
 
 /// Looks at one value.
 pub trait Observer: Sized {
@@ -20,7 +20,7 @@ pub trait Observer: Sized {
     fn open(self, head: Head) -> Result<Self::Parts, Failure>;
 
     /// Looks at a value that holds more than it tells serde. If it gives itself back, the value is walked as usual.
-    fn untold(self, _: Untold) -> Result<Self::Outcome, Self> {
+    fn hidden_state(self, _: HiddenState) -> Result<Self::Outcome, Self> {
         Err(self)
     }
 }
@@ -58,8 +58,8 @@ impl<'v, T: Serialize + ?Sized> Node<'v, T> {
 
     #[inline]
     pub fn walk<O: Observer>(&self, mut observer: O) -> Result<O::Outcome, Failure> {
-        if let Some(untold) = Untold::of(self.value) {
-            match observer.untold(untold) {
+        if let Some(hidden_state) = HiddenState::of(self.value) {
+            match observer.hidden_state(hidden_state) {
                 Ok(outcome) => return Ok(outcome),
                 Err(same) => observer = same,
             }

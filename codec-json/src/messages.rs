@@ -69,9 +69,9 @@ pub fn from_message(registry: &Registry, message: &[u8]) -> Result<Json> {
 /// # Errors
 /// If the type is not known, or as [`from_str`](crate::from_str).
 pub fn to_message(registry: &Registry, type_name: &str, json: &str) -> Result<Vec<u8>> {
-    let maker = Maker::new(registry);
-    let (header, schema) = maker.by_name(type_name)?;
-    maker.message(header, &schema, Document::parse(json, registry.limits())?.root())
+    let builder = MessageBuilder::new(registry);
+    let (header, schema) = builder.by_name(type_name)?;
+    builder.message(header, &schema, Document::parse(json, registry.limits())?.root())
 }
 
 /// Makes a message from an envelope, such as a [`Json`] displays, in the type and the version that it names.
@@ -79,18 +79,18 @@ pub fn to_message(registry: &Registry, type_name: &str, json: &str) -> Result<Ve
 /// # Errors
 /// As [`to_message`].
 pub fn envelope_to_message(registry: &Registry, json: &str) -> Result<Vec<u8>> {
-    let (maker, document) = (Maker::new(registry), Document::parse(json, registry.limits())?);
-    let Opened { header, schema, value } = Opened::read(document.root(), &maker)?;
-    maker.message(header, &schema, value)
+    let (builder, document) = (MessageBuilder::new(registry), Document::parse(json, registry.limits())?);
+    let Opened { header, schema, value } = Opened::read(document.root(), &builder)?;
+    builder.message(header, &schema, value)
 }
 
 /// Makes one message, and notes the schemas in it, which the registry's store must have before anyone gets it.
-struct Maker<'r> {
+struct MessageBuilder<'r> {
     registry: &'r Registry,
     used: RefCell<BTreeMap<Header, Arc<Schema>>>,
 }
 
-impl<'r> Maker<'r> {
+impl<'r> MessageBuilder<'r> {
     fn new(registry: &'r Registry) -> Self {
         Self { registry, used: RefCell::default() }
     }
@@ -113,7 +113,7 @@ impl<'r> Maker<'r> {
     }
 }
 
-impl Schemas for Maker<'_> {
+impl Schemas for MessageBuilder<'_> {
     fn by_header(&self, header: Header) -> Result<Arc<Schema>> {
         self.registry.by_header(header).inspect(|schema| self.note(header, schema))
     }

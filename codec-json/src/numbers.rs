@@ -18,7 +18,7 @@ pub(crate) struct Digits<'t> {
 
 /// Why a number is no `u128`.
 #[derive(PartialEq)]
-pub(crate) enum Misfit {
+pub(crate) enum IntegerError {
     Fraction,
     TooLarge,
 }
@@ -49,18 +49,18 @@ impl<'t> Digits<'t> {
     }
 
     /// Its magnitude times ten to the power of `scale`.
-    pub fn magnitude(&self, scale: i64) -> Result<u128, Misfit> {
+    pub fn magnitude(&self, scale: i64) -> Result<u128, IntegerError> {
         let zeros = scale - self.scale();
         let kept = usize::try_from((self.whole.len() + self.fraction.len()) as i64 + zeros.min(0)).unwrap_or(0);
         if self.all().skip(kept).any(|digit| digit != 0) {
-            return Err(Misfit::Fraction);
+            return Err(IntegerError::Fraction);
         }
         let value = self.all().take(kept).try_fold(0u128, |sum, digit| sum.checked_mul(10)?.checked_add(digit.into()));
         let shifted = |value: u128| match value {
             0 => Some(0),
             _ => value.checked_mul(10u128.checked_pow(zeros.max(0).try_into().ok()?)?),
         };
-        value.and_then(shifted).ok_or(Misfit::TooLarge)
+        value.and_then(shifted).ok_or(IntegerError::TooLarge)
     }
 }
 
@@ -83,7 +83,7 @@ pub(crate) fn read_int(node: Node<'_>, int: Int) -> Result<u128> {
     match digits.magnitude(0) {
         Ok(magnitude) if digits.is_negative && magnitude <= most_negative => Ok(magnitude.wrapping_neg()),
         Ok(magnitude) if !digits.is_negative && magnitude <= most => Ok(magnitude),
-        Err(Misfit::Fraction) => {
+        Err(IntegerError::Fraction) => {
             Err(node.invalid(format_args!("{} has a fraction, which `{int}` cannot hold; round it", node.summary())))
         }
         _ => Err(node.invalid(format_args!(

@@ -35,7 +35,7 @@ impl Compression {
 }
 
 /// What this build lacks to read a block with this compression.
-pub fn lack_for(compression: u8) -> Option<String> {
+pub fn missing_support(compression: u8) -> Option<String> {
     match compression {
         NONE | LZ4 => None,
         ZSTD if cfg!(feature = "zstd") => None,

@@ -7,7 +7,7 @@ use tuplewire_core::{Decode, Error, ErrorKind, Registry, Result};
 
 use crate::Record;
 use crate::block::{self, Head, kind};
-use crate::compression::{decompress, lack_for};
+use crate::compression::{decompress, missing_support};
 use crate::record::in_block;
 use crate::records::{Cursor, Malformed};
 use crate::scanner::{Damage, Found, Scanner};
@@ -82,7 +82,7 @@ impl Decoder {
                 return Err(damage.error());
             }
             self.damage = match self.scanner.next(input, has_ended) {
-                Found::Block { head, offset, .. } if let Some(lack) = lack_to_read(head) => {
+                Found::Block { head, offset, .. } if let Some(lack) = why_unreadable(head) => {
                     return Err(Error::new(ErrorKind::Incompatible, lack).at_offset(offset));
                 }
                 Found::Block { head, payload, offset } => {
@@ -161,14 +161,14 @@ impl Decoder {
 }
 
 /// Why this build cannot read a block that is sound. That is no damage, which a reader might be set to skip.
-fn lack_to_read(head: Head) -> Option<String> {
+fn why_unreadable(head: Head) -> Option<String> {
     if head.kind >= kind::FIRST_SKIPPABLE {
         return None;
     }
     if head.kind > kind::SCHEMA || head.has_unknown_flags() {
         return Some("a block is of a kind that this release does not know; upgrade tuplewire".to_owned());
     }
-    lack_for(head.compression)
+    missing_support(head.compression)
 }
 
 fn tear(offset: u64) -> Error {

@@ -173,7 +173,7 @@ pub fn read_with<T: 'static, C: CodecFor<T>>(input: &mut Source<'_, '_>) -> Resu
     reader.source.budget = input.budget;
     reader.source.budget.enter()?;
     let value = with_room_for::<T, _>(|| C::decode(&mut reader))
-        .map_err(|error| blame(error.at(reader.source.rest), &name_of::<T, C>()))?;
+        .map_err(|error| explain_truncation(error.at(reader.source.rest), &name_of::<T, C>()))?;
     if !reader.is_empty() {
         return Err(left_unread(&name_of::<T, C>(), reader.source.rest));
     }
@@ -195,7 +195,7 @@ fn unknown_version(codec: &str, written: u32, own: u32) -> Error {
 }
 
 #[cold]
-fn blame(error: Error, codec: &str) -> Error {
+fn explain_truncation(error: Error, codec: &str) -> Error {
     match error.kind() {
         ErrorKind::Truncated if error.cause() != Some(Cause::CodecReadTooMuch) => error
             .noting(format_args!("either `{codec}` reads more than it wrote, or the bytes are damaged"))

@@ -97,7 +97,7 @@ impl<'p> Describer<'p> {
     /// The shape of `T`.
     pub fn of<T: Codec + ?Sized>(&mut self) -> Shape {
         let shape = T::describe(self);
-        self.vet(typeid::of::<T>(), shape)
+        self.check_shape(typeid::of::<T>(), shape)
     }
 
     /// Notes that the type at hand had no codec in the first release. Every such built-in type must call this.
@@ -121,7 +121,7 @@ impl<'p> Describer<'p> {
         trial.has_met_newcomer
     }
 
-    fn vet(&mut self, rust: TypeId, shape: Shape) -> Shape {
+    fn check_shape(&mut self, rust: TypeId, shape: Shape) -> Shape {
         if let Some(chosen) = self.choices.codecs.get(&rust)
             && !self.names.contains_key(&rust)
         {

@@ -234,7 +234,7 @@ fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
             if lineage.lock.are_siblings(own, newest_first[theirs]) {
                 return Age::Unknown;
             }
-            let orders = if took_turns(own, newest_first[theirs]) { &mut latest_orders } else { &mut orders };
+            let orders = if have_alternated(own, newest_first[theirs]) { &mut latest_orders } else { &mut orders };
             orders.insert(ours > theirs);
         }
     }
@@ -248,7 +248,7 @@ fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
 }
 
 /// Whether a change was undone, so that each of two versions has been the older one.
-fn took_turns(a: &Version, b: &Version) -> bool {
+fn have_alternated(a: &Version, b: &Version) -> bool {
     let preceded = |first: &Version, second: &Version| {
         first.releases.first().zip(second.releases.last()).is_some_and(|(first, second)| first < second)
     };

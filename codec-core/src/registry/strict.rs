@@ -34,7 +34,7 @@ pub(super) fn refusal(policy: &Policy, definitions: &Definitions) -> Option<Erro
         if definition.standalone {
             search.paths.push(subject.to_owned());
         }
-        search.climb(&definition.name, &format!(": {subject}"));
+        search.list_paths(&definition.name, &format!(": {subject}"));
     }
     search.paths.sort();
     search.paths.dedup();
@@ -62,7 +62,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// Lists the paths that lead to `name` and go on as `tail`.
-    fn climb(&mut self, name: &str, tail: &str) {
+    fn list_paths(&mut self, name: &str, tail: &str) {
         for (holder, step) in self.holders.get(name).into_iter().flatten() {
             self.tried += 1;
             let spent = self.paths.len() >= MAX_LONG_PATHS || self.tried > MAX_STEPS_TRIED;
@@ -72,7 +72,7 @@ impl Search<'_> {
             }
             if self.on_path.insert(holder) {
                 self.paths.push(format!("{holder}{step}{tail}"));
-                self.climb(holder, &format!("{step}{tail}"));
+                self.list_paths(holder, &format!("{step}{tail}"));
                 self.on_path.remove(holder);
             }
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::failure::Failure;
-use crate::untold::Untold;
+use crate::hidden_state::HiddenState;
 use crate::walk::{Head, Kind, Label, Leaf, Node, Observer, Parts};
 
 /// Where the order of a sequence counts. That of a map never does.
@@ -80,8 +80,8 @@ impl Observer for Order {
         Ok(Digest { order: self, is_ordered: self.counts_in(&head), state: hash_label(head.label), key: 0 })
     }
 
-    fn untold(self, untold: Untold) -> Result<u64, Self> {
-        Ok(untold.hash)
+    fn hidden_state(self, hidden_state: HiddenState) -> Result<u64, Self> {
+        Ok(hidden_state.hash)
     }
 }
 

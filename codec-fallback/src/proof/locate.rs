@@ -7,7 +7,7 @@ use super::digest::{Order, hash_label, hash_text, mix};
 use super::path::path_to;
 use super::sieve::{Positions, Side, Sieve, differing_part};
 use crate::failure::Failure;
-use crate::untold::Untold;
+use crate::hidden_state::HiddenState;
 use crate::walk::{Head, Kind, Leaf, Node, Observer, Parts};
 
 /// The difference between two values whose digests under `order` differ.
@@ -25,8 +25,8 @@ pub fn locate<T: Serialize>(sent: &Node<'_, T>, arrived: &Node<'_, T>, order: Or
         });
         let [here, there] = &outlines;
         let path = || path_to(sent, &positions[Side::Sent as usize]);
-        if let Some(untold) = here.untold {
-            return Difference { path: path(), what: format!("serde leaves out {untold}") };
+        if let Some(hidden_state) = here.hidden_state {
+            return Difference { path: path(), what: format!("serde leaves out {hidden_state}") };
         }
         let differing_heads = here.heads.iter().zip(&there.heads).find(|(sent, arrived)| sent.digest != arrived.digest);
         let what = match (differing_heads, part) {
@@ -55,7 +55,7 @@ struct Outline {
     /// A hash of the names of its fields.
     names: u64,
     /// What it keeps from serde.
-    untold: Option<&'static str>,
+    hidden_state: Option<&'static str>,
 }
 
 struct Described {
@@ -87,8 +87,8 @@ impl<'a> Observer for Outliner<'a> {
         Ok(Outlining { is_set: !Order::InLists.counts_in(&head), outliner: self, kind: head.kind, position: 0, key: 0 })
     }
 
-    fn untold(self, untold: Untold) -> Result<(), Self> {
-        self.outline.untold = Some(untold.what);
+    fn hidden_state(self, hidden_state: HiddenState) -> Result<(), Self> {
+        self.outline.hidden_state = Some(hidden_state.what);
         Ok(())
     }
 }

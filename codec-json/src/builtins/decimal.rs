@@ -1,7 +1,7 @@
 //! `rust_decimal`'s number. Its text keeps the scale, so `1.50` stays `1.50`.
 
 use super::form::{Form, OUT_OF_RANGE, Parsed, TextForm, WRONG_FORM, quoted};
-use crate::numbers::{Digits, Misfit};
+use crate::numbers::{Digits, IntegerError};
 
 pub(super) const NAME: &str = "rust_decimal.Decimal";
 
@@ -52,8 +52,8 @@ fn parse(text: &str) -> Parsed<Decimal> {
             Ok(magnitude @ ..=MAX_MANTISSA) => {
                 return Ok((if digits.is_negative { -(magnitude as i128) } else { magnitude as i128 }, scale as u8));
             }
-            Err(Misfit::Fraction) => return Err("it has more than the 28 digits that a decimal keeps"),
-            Ok(_) | Err(Misfit::TooLarge) => {}
+            Err(IntegerError::Fraction) => return Err("it has more than the 28 digits that a decimal keeps"),
+            Ok(_) | Err(IntegerError::TooLarge) => {}
         }
     }
     Err(OUT_OF_RANGE)

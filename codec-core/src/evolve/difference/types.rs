@@ -100,12 +100,12 @@ impl<'a> Comparison<'a> {
         let mut changes = self.reading(stored, is);
         if let Some(losses) = &stored.migrated {
             changes.retain(|it| it.refuses_all() || !losses.contains(&it.path));
-            self.difference.new_reads_old.extend(news(changes, &[]));
+            self.difference.new_reads_old.extend(new_harms(changes, &[]));
         } else if is_read {
-            self.difference.new_reads_old.extend(news(changes, &accepted));
+            self.difference.new_reads_old.extend(new_harms(changes, &accepted));
         }
         let accepted = forward(&stored.schema, &was.schema);
-        self.difference.old_reads_new.extend(news(forward(&stored.schema, &is.schema), &accepted));
+        self.difference.old_reads_new.extend(new_harms(forward(&stored.schema, &is.schema), &accepted));
     }
 
     fn removal(&self, was: &Version) -> Change {
@@ -188,7 +188,7 @@ fn closest<'v>(was: &Version, candidates: impl IntoIterator<Item = &'v Version>)
 }
 
 /// The changes that harm, and are not among those that were accepted before.
-fn news(changes: Vec<Change>, accepted: &[Change]) -> Vec<Change> {
+fn new_harms(changes: Vec<Change>, accepted: &[Change]) -> Vec<Change> {
     let accepted: BTreeSet<_> = accepted.iter().map(|it| (it.origin.clone(), it.class, it.topic)).collect();
     let is_new = |it: &Change| !accepted.contains(&(it.origin.clone(), it.class, it.topic));
     changes.into_iter().filter(|change| change.class != Class::Compatible && is_new(change)).collect()

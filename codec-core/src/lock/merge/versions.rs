@@ -21,9 +21,9 @@ pub(super) fn united(
     families: &Families<'_>,
 ) -> (BTreeMap<String, Versions>, Shared) {
     let (our_records, their_records) = (Records::new(ours), Records::new(theirs));
-    let our_news = ours.tips().filter(|tip| !their_records.has_passed(tip) && !their_records.has_tip(tip));
+    let our_new_tips = ours.tips().filter(|tip| !their_records.has_passed(tip) && !their_records.has_tip(tip));
     let mut union = Union {
-        changed_by_us: our_news.map(|tip| families.of(&tip.definition.name)).collect(),
+        changed_by_us: our_new_tips.map(|tip| families.of(&tip.definition.name)).collect(),
         releases: Releases::new(ours, &our_records, theirs),
         ours: our_records,
         theirs: their_records,

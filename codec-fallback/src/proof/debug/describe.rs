@@ -20,7 +20,7 @@ pub fn describe(values: [&dyn Debug; 2], member: Member, skipped: &SkippedMember
         let mut position = 0;
         // Both texts have been written whole before.
         let _ = scan(values[side as usize], skipped, &mut |groups| {
-            if groups.len() <= most_groups && groups[groups.len() - 1].item.standing.place == member {
+            if groups.len() <= most_groups && groups[groups.len() - 1].item.location.place == member {
                 on_item(position, groups);
                 position += 1;
             }
@@ -29,7 +29,7 @@ pub fn describe(values: [&dyn Debug; 2], member: Member, skipped: &SkippedMember
     let positions = differing_part(|side, sieve| {
         each_item(side, &mut |position, groups| {
             let item = &groups[groups.len() - 1].item;
-            sieve.add(position, item.standing.path_hash, item.own);
+            sieve.add(position, item.location.path_hash, item.own);
         });
     });
     let find = |side, wanted: Option<usize>| {

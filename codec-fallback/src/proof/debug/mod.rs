@@ -165,18 +165,18 @@ impl Summary {
     fn add(&mut self, groups: &[Group]) {
         let group = &groups[groups.len() - 1];
         let item = &group.item;
-        let has_room = self.places.len() < MOST_PLACES || self.places.contains_key(&item.standing.place);
-        let member = if has_room { item.standing.place } else { Member::default() };
+        let has_room = self.places.len() < MOST_PLACES || self.places.contains_key(&item.location.place);
+        let member = if has_room { item.location.place } else { Member::default() };
         let empty = || Place { name: String::new(), depth: usize::MAX, sums: Sums::default() };
         let place = self.places.entry(member).or_insert_with(empty);
         if item.member == Some(member) && place.name.is_empty() {
             place.name = group.member_name();
         }
         place.depth = place.depth.min(groups.len());
-        place.sums.in_order = place.sums.in_order.wrapping_add(mix(item.standing.path_hash, item.own));
+        place.sums.in_order = place.sums.in_order.wrapping_add(mix(item.location.path_hash, item.own));
         place.sums.in_any_order = place.sums.in_any_order.wrapping_add(item.own);
         place.sums.has_content |= item.has_content;
-        if item.member == Some(member) || item.standing.skipped.is_none() {
+        if item.member == Some(member) || item.location.skipped.is_none() {
             place.sums.heads = place.sums.heads.wrapping_add(item.head);
         }
         self.items += 1;

@@ -30,13 +30,13 @@ pub struct Group {
     /// The position of the item.
     pub index: usize,
     /// What the item that holds the group had when it opened.
-    outer: Standing,
+    outer: Location,
     pub item: Item,
 }
 
 #[derive(Default)]
 pub struct Item {
-    pub standing: Standing,
+    pub location: Location,
     /// The name of a field, or the start of a map's key.
     pub label: Option<String>,
     /// Set if the item is itself a member, and is not merely inside one.
@@ -55,7 +55,7 @@ pub struct Item {
 
 /// Where an item is in the value.
 #[derive(Clone, Copy, Default)]
-pub struct Standing {
+pub struct Location {
     /// A hash of the fields, positions and keys that lead to it.
     pub path_hash: u64,
     /// The member that it is counted under.
@@ -87,10 +87,10 @@ impl Group {
     }
 
     fn start_item(&mut self, skipped: &SkippedMembers) {
-        self.item = Item { standing: self.outer, has_content: self.bracket != '(', ..Item::default() };
+        self.item = Item { location: self.outer, has_content: self.bracket != '(', ..Item::default() };
         // Braces hold fields, a map or a set, and none of these goes by position.
         let position = if self.bracket == '{' { 0 } else { self.index as u64 };
-        self.item.standing.path_hash = mix(self.outer.path_hash, position);
+        self.item.location.path_hash = mix(self.outer.path_hash, position);
         if self.bracket == '(' && !self.owner.is_empty() && self.owner != "Some" {
             self.become_member(self.index as u64, skipped);
         }
@@ -100,7 +100,7 @@ impl Group {
     fn end_label(&mut self, skipped: &SkippedMembers) {
         let mut label = std::mem::take(&mut self.item.excerpt);
         label.pop();
-        self.item.standing.path_hash = mix(self.outer.path_hash, self.item.whole);
+        self.item.location.path_hash = mix(self.outer.path_hash, self.item.whole);
         let is_name = label.starts_with(|c: char| c.is_alphabetic() || c == '_') && label.chars().all(is_in_word);
         if is_name && !self.owner.is_empty() {
             self.item.has_content = false;
@@ -116,8 +116,8 @@ impl Group {
         match (self.outer.skipped, skipped.get(&member)) {
             (Some(Skipped::Surely), _) | (Some(Skipped::Perhaps), None) => {}
             (_, own) => {
-                self.item.standing.place = member;
-                self.item.standing.skipped = own.copied();
+                self.item.location.place = member;
+                self.item.location.skipped = own.copied();
             }
         }
     }
@@ -190,7 +190,7 @@ pub fn scan_until(
         recent: [' '; 2],
     };
     if let Err(error) = write!(scanner, "{value:?}") {
-        let field = scanner.groups.iter().find(|group| group.item.standing.skipped == Some(Skipped::Surely));
+        let field = scanner.groups.iter().find(|group| group.item.location.skipped == Some(Skipped::Surely));
         return field.map(|group| Some(group.member_name())).ok_or(error);
     }
     while scanner.groups.len() > 1 {
@@ -222,7 +222,7 @@ impl Write for Scanner<'_> {
                 None => self.unquoted(character),
             }
             self.recent = [character, self.recent[0]];
-            let is_skipped = self.group().item.standing.skipped == Some(Skipped::Surely);
+            let is_skipped = self.group().item.location.skipped == Some(Skipped::Surely);
             self.skipped_length = if is_skipped { self.skipped_length + 1 } else { 0 };
             if self.skipped_length > self.longest_skipped {
                 return Err(fmt::Error);
@@ -290,7 +290,7 @@ impl Scanner<'_> {
             holder.head = hash_text(&owner);
         }
         holder.add_character(bracket);
-        let mut group = Group { bracket, owner, outer: holder.standing, ..Group::default() };
+        let mut group = Group { bracket, owner, outer: holder.location, ..Group::default() };
         group.start_item(self.skipped);
         self.groups.push(group);
     }
@@ -316,7 +316,7 @@ impl Scanner<'_> {
         (self.on_item)(&self.groups);
         if let [.., holder, group] = &mut self.groups[..] {
             let item = &group.item;
-            holder.item.whole = holder.item.whole.wrapping_add(mix(item.standing.path_hash, item.whole));
+            holder.item.whole = holder.item.whole.wrapping_add(mix(item.location.path_hash, item.whole));
             // The fields of a named type stay out of messages, since a skipped one may be a secret.
             if group.owner.is_empty() && holder.item.excerpt.len() < EXCERPT {
                 let separator = if group.index == 0 { "" } else { ", " };

@@ -55,7 +55,7 @@ impl Skips {
 /// Whether `Debug` shows a type of that name, or one of its fields.
 fn is_shown(layout: &Layout, types: &ShownTypes) -> bool {
     types.keys().any(|owner| is_same_name(layout.name, owner))
-        || types.values().flatten().any(|shown| !shown.name.is_empty() && tells(layout, shown))
+        || types.values().flatten().any(|shown| !shown.name.is_empty() && has_member(layout, shown))
 }
 
 /// What serde has been told of a type that `Debug` shows.
@@ -101,7 +101,7 @@ impl<'a> Evidence<'a> {
         // One of several members is skipped. Only serde's buffer makes a difference in another one likely.
         let one_of_several = if serde_fields.is_buffered { Skipped::Perhaps } else { Skipped::Surely };
         match self {
-            Self::Fields { layouts, .. } if layouts.iter().any(|layout| tells(layout, shown)) => None,
+            Self::Fields { layouts, .. } if layouts.iter().any(|layout| has_member(layout, shown)) => None,
             Self::Fields { closest, may_have_tag, .. } => {
                 let run = Run::around(shown, members, closest)?;
                 if run.serialized == 0 {
@@ -131,7 +131,7 @@ struct Run {
 impl Run {
     fn around(shown: &Shown, members: &[Shown], layout: &Layout) -> Option<Self> {
         let is_shown = |field: &&str| members.iter().any(|shown| is_same_name(field, &shown.name));
-        let mut runs = members.split(|shown| tells(layout, shown)).enumerate();
+        let mut runs = members.split(|shown| has_member(layout, shown)).enumerate();
         let (index, run) = runs.find(|(_, run)| run.iter().any(|other| other.member == shown.member))?;
         let serialized = layout.fields.split(is_shown).nth(index).map_or(0, <[_]>::len);
         Some(Self { shown: run.len(), serialized, is_first: index == 0 })
@@ -173,12 +173,12 @@ fn is_same_name(serialized: &str, shown: &str) -> bool {
     letters(serialized).eq(letters(shown))
 }
 
-fn tells(layout: &Layout, shown: &Shown) -> bool {
+fn has_member(layout: &Layout, shown: &Shown) -> bool {
     layout.fields.iter().any(|field| is_same_name(field, &shown.name))
 }
 
 fn shared_fields(layout: &Layout, members: &[Shown]) -> usize {
-    members.iter().filter(|shown| tells(layout, shown)).count()
+    members.iter().filter(|shown| has_member(layout, shown)).count()
 }
 
 fn closest<'a>(layouts: impl Iterator<Item = &'a Layout>, members: &[Shown]) -> Option<&'a Layout> {

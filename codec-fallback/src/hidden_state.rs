@@ -10,14 +10,14 @@ use std::ops::RangeInclusive;
 
 /// A value that holds more than it tells serde.
 #[derive(Clone, Copy)]
-pub struct Untold {
+pub struct HiddenState {
     /// What serde leaves out.
     pub what: &'static str,
     /// Of the whole value.
     pub hash: u64,
 }
 
-impl Untold {
+impl HiddenState {
     #[inline]
     pub fn of<T: ?Sized>(value: &T) -> Option<Self> {
         // An optimised build works all of this out as it compiles. The size spares a debug build the bytes of a `Vec`.
