@@ -163,5 +163,8 @@ fn print_change(Change { path, class, what, fix, .. }: &Change, out: &mut impl W
     }
     .on_default();
     writeln!(out, "{style}{:<10}{style:#}  {path}: {what}", class.to_string())?;
-    fix.iter().try_for_each(|fix| writeln!(out, "{:12}fix: {fix}", ""))
+    if let Some(fix) = fix {
+        writeln!(out, "{:12}fix: {fix}", "")?;
+    }
+    Ok(())
 }

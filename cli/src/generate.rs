@@ -100,7 +100,9 @@ fn changes(wanted: Changes) -> Result<Changes> {
                 .into());
             }
             Some(present) if text.as_ref().is_some_and(|text| text.lines().eq(present.lines())) => {}
-            _ => _ = changes.insert(path, text),
+            _ => {
+                changes.insert(path, text);
+            }
         }
     }
     Ok(changes)

@@ -76,7 +76,11 @@ pub fn run<S: Strategy>(strategy: &S, property: impl FnMut(S::Value) -> Result<(
         }
         Ok(())
     });
-    simplest.take().or((!tried.get()).then_some(Failure::Unfit)).map_or(Ok(()), Err)
+    match simplest.take() {
+        Some(failure) => Err(failure),
+        None if tried.get() => Ok(()),
+        None => Err(Failure::Unfit),
+    }
 }
 
 /// As [`run`], on generated values. `property` also gets the named types that each holds.

@@ -35,7 +35,9 @@ pub fn all(check: &Check, report: &mut Report) -> Held {
             || Bodies(&check.registry).conversions().leaves.iter().any(|leaf| leaf.rust == entry.rust());
         match outcome {
             _ if has_own_test => {}
-            Ok(()) => _ = report.checked.insert(entry.name.to_owned()),
+            Ok(()) => {
+                report.checked.insert(entry.name.to_owned());
+            }
             Err(Failure::Wrong { path, what }) => report.findings.push(Finding::round_trip(entry.name, &path, what)),
             Err(Failure::Unfit) => {}
         }

@@ -149,7 +149,9 @@ fn changed_part(subject: &Subject<'_>, sample: &Sample, stored: &Version, value:
 
 /// The digest that a field's value had under an earlier schema, unless its type has lost or widened something since.
 fn digest_as(earlier: &Schema, datum: &Datum, schema: &Schema) -> Option<u32> {
-    (Class::of(&changes(earlier, schema)) == Class::Compatible).then_some(())?;
+    if Class::of(&changes(earlier, schema)) != Class::Compatible {
+        return None;
+    }
     let body = body_for_older(schema, earlier, &datum.encode(schema).ok()?, Limits::new()).ok()?;
     let datum = Datum::decode(earlier, &body, 0, Limits::new(), None).ok()?;
     Some(digest_of(&normalized(datum, earlier), earlier))

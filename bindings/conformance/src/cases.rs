@@ -178,14 +178,16 @@ impl Session<'_> {
         match random.u8(..8) {
             0 => bytes.truncate(at),
             1 => bytes.insert(at + 1, random.u8(..)),
-            2 => drop(bytes.remove(at)),
+            2 => {
+                bytes.remove(at);
+            }
             3 => bytes[at] ^= 1 << random.u8(..8),
             4 => bytes[at] = one_of(random, &[0, 1, 2, 0x7f, 0x80, 0xff]),
             // A varint with padding, or with too much of it.
-            5 => drop(bytes.splice(
-                at..=at,
-                [vec![message[at] | 0x80], vec![0x80; one_of(random, &[0, 0, 1, 3, 8, 17])], vec![0]].concat(),
-            )),
+            5 => {
+                let padding = vec![0x80; one_of(random, &[0, 0, 1, 3, 8, 17])];
+                bytes.splice(at..=at, [vec![message[at] | 0x80], padding, vec![0]].concat());
+            }
             // This makes two keys equal now and then.
             6 => bytes[at] = bytes[from],
             _ => bytes[at] = bytes[at].wrapping_add(1),

@@ -74,7 +74,11 @@ impl Editor {
         let (is_enum, is_plain) = (self.random.u8(..5) < 2, self.random.u8(..4) == 0);
         let mut records: Vec<_> =
             (0..if is_enum { 3 } else { 1 }).map(|at| self.record(self.variant_names[at], index)).collect();
-        records.iter_mut().filter(|_| is_enum && is_plain).for_each(|record| record.fields.clear());
+        if is_enum && is_plain {
+            for record in &mut records {
+                record.fields.clear();
+            }
+        }
         Type { label: Label { name: self.type_names[3 * index], aliases: Vec::new() }, is_enum, records }
     }
 
@@ -131,7 +135,9 @@ impl Editor {
     fn edit_variants(&mut self, variants: &mut Vec<Record>, owner: usize) {
         let chosen = self.random.usize(..variants.len());
         match self.random.u8(..8) {
-            0 | 1 if variants.len() > 1 => drop(variants.remove(chosen)),
+            0 | 1 if variants.len() > 1 => {
+                variants.remove(chosen);
+            }
             2 => variants[chosen].label.aliases.clear(),
             3 => self.random.shuffle(variants),
             edit => {
@@ -167,7 +173,9 @@ impl Editor {
             }
             4 => fields[chosen].default = self.random.bool().then(|| self.random.u64(..)),
             5..10 => self.change(&mut fields[chosen].kind, owner + 1),
-            10 => drop(fields.remove(chosen)),
+            10 => {
+                fields.remove(chosen);
+            }
             _ if *is_positional => {}
             11 | 12 => self.random.shuffle(fields),
             13 => fields[chosen].label.aliases.clear(),

@@ -110,7 +110,9 @@ fn newest_first(path: &Path, registry: &Registry) -> Result<Vec<Arc<str>>> {
     let (mut last_seen, mut fault) = (HashMap::new(), None);
     for position in 1u64.. {
         match reader.read_record() {
-            Ok(Some(record)) if record.schema_text().is_some() => _ = last_seen.insert(record.header(), position),
+            Ok(Some(record)) if record.schema_text().is_some() => {
+                last_seen.insert(record.header(), position);
+            }
             Ok(Some(_)) => {}
             Ok(None) => break,
             Err(why) if why.kind() == ErrorKind::Io => return Err(why.into()),

@@ -176,7 +176,9 @@ impl<'a> Output<'a> {
 
     pub fn finish(self) -> Result<()> {
         match self {
-            Self::Stream { writer, .. } => drop(writer.finish()?),
+            Self::Stream { writer, .. } => {
+                writer.finish()?;
+            }
             Self::Message { mut out, message } => out.write_all(&message).and_then(|()| out.flush())?,
             Self::Hex(mut out) => out.flush()?,
         }

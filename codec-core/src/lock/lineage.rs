@@ -129,10 +129,15 @@ impl Lineage {
         let mut past = Past::default();
         let versions = self.versions(definition);
         let is_forked = versions.iter().any(|version| version.merged);
-        let (tips, others): (Vec<_>, _) = versions.into_iter().rev().partition(|it| is_forked && self.lock.is_tip(it));
-        others.iter().for_each(|version| past.record(&version.definition));
+        let (tips, others): (Vec<_>, Vec<_>) =
+            versions.into_iter().rev().partition(|it| is_forked && self.lock.is_tip(it));
+        for version in others {
+            past.record(&version.definition);
+        }
         past.record_together(tips.iter().map(|version| &*version.definition));
-        own.iter().for_each(|version| past.record(&version.definition));
+        if let Some(own) = own {
+            past.record(&own.definition);
+        }
         let mut identified = definition.clone();
         let returned = past.identify(&mut identified, returning);
         (identified, returned)

@@ -89,7 +89,9 @@ pub(super) fn write_field(f: &mut fmt::Formatter<'_>, field: &Field, format: For
         Some(DefaultValue::Body(body)) => f.write_str(format!(" | default = {}", hex::encode(body)).trim_end())?,
         Some(DefaultValue::Varies | DefaultValue::Refused(_)) => {
             f.write_str(" | default varies")?;
-            field.default_function.iter().try_for_each(|function| write!(f, " | by {function}"))?;
+            if let Some(function) = &field.default_function {
+                write!(f, " | by {function}")?;
+            }
         }
         None if field.defaulted => f.write_str(" | default")?,
         None => {}

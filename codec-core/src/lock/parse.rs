@@ -248,7 +248,9 @@ impl Parser {
             ("codec", Body::Opaque(opaque)) => opaque.codec = type_name(text)?,
             ("for", Body::Opaque(opaque)) => opaque.subject = text.chars().take(MAX_NAME).collect(),
             ("omits", Body::Opaque(opaque)) => opaque.omits.push(member_name(text)?),
-            ("serde", Body::Opaque(_)) => drop(draft.serde_layout.insert(text.to_owned())),
+            ("serde", Body::Opaque(_)) => {
+                draft.serde_layout.insert(text.to_owned());
+            }
             ("sample", Body::Opaque(_)) => {
                 let (bytes, digests) = first_word(text);
                 let bytes = hex::decode(bytes).map_err(|why| format!("the sample is not hex: {why}"))?;

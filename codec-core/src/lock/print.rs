@@ -40,7 +40,9 @@ impl fmt::Display for Lock {
         for (name, versions) in &self.types {
             let standalone = versions.all().any(|version| version.definition.standalone);
             writeln!(f, "\n{} {name}", if standalone { "type" } else { "part" })?;
-            versions.current.iter().try_for_each(|version| write_version(f, "current", version, format))?;
+            if let Some(version) = &versions.current {
+                write_version(f, "current", version, format)?;
+            }
             versions.earlier.iter().try_for_each(|version| write_version(f, "earlier", version, format))?;
         }
         Ok(())
@@ -91,7 +93,9 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
             writeln!(f, "    marker {rust_name} {}", names.join(" "))?;
         }
         version.releases.iter().try_for_each(|release| writeln!(f, "    release {release}"))?;
-        version.renamed.iter().try_for_each(|name| writeln!(f, "    renamed {name}"))?;
+        if let Some(name) = &version.renamed {
+            writeln!(f, "    renamed {name}")?;
+        }
         if let Some(losses) = &version.migrated {
             writeln!(f, "    migrated")?;
             losses.iter().try_for_each(|path| writeln!(f, "    loses {path}"))?;

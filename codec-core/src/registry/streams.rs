@@ -127,14 +127,11 @@ impl Descriptions {
     /// Whether a body with this header is of some version of `T`, be it one that `T` cannot read.
     pub fn is<T: Codec + ?Sized>(&self, header: Header) -> bool {
         self.registry.entry::<T>().is_ok_and(|entry| {
-            let _reading =
-                (entry.header != header).then(|| Scope::enter(&READING, &self.registry, self.by_header.clone()));
-            entry.header == header
-                || self
-                    .registry
-                    .conversion(header, Some(entry))
-                    .err()
-                    .is_none_or(|it| it.kind() == ErrorKind::Incompatible)
+            if entry.header == header {
+                return true;
+            }
+            let _reading = Scope::enter(&READING, &self.registry, self.by_header.clone());
+            self.registry.conversion(header, Some(entry)).err().is_none_or(|it| it.kind() == ErrorKind::Incompatible)
         })
     }
 }

@@ -283,7 +283,9 @@ mod tests {
             tail.push_bytes(&[4, 5], 0).unwrap();
             tail.truncate(4);
             tail.written_mut().reverse();
-            is_kept.then(|| tail.keep());
+            if is_kept {
+                tail.keep();
+            }
         }
         assert_eq!(buffer, [9, 4, 3, 2, 1]);
     }

@@ -98,10 +98,13 @@ impl<'s> Resolver<'s> {
             chosen.borrow_mut().insert(key.clone(), choice);
             self.fit(migrating, new, choice.map(|position| &*all[position]), place)
         };
-        let direct = self.is_one_type(old, new).then(|| attempt(None)).flatten();
+        let direct = if self.is_one_type(old, new) { attempt(None) } else { None };
+        if direct.as_ref().is_some_and(|direct| direct.harms.is_empty()) {
+            chosen.borrow_mut().insert(key, None);
+            return None;
+        }
         let choice = candidates
             .into_iter()
-            .filter(|_| direct.as_ref().is_none_or(|direct| !direct.harms.is_empty()))
             .filter_map(|position| Some((attempt(Some(position))?, position)))
             .filter(|(fit, _)| direct.as_ref().is_none_or(|direct| fit.improves_on(direct)))
             .min_by_key(|(fit, position)| (fit.harms.len(), fit.changes, *position))

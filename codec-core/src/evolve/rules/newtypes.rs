@@ -24,7 +24,9 @@ impl<'s> Resolver<'s> {
             // To do both would turn `Metres` into `Feet`.
             let goes_on =
                 |open: &Newtype<'_>| std::mem::discriminant(open) == std::mem::discriminant(&change) && *open != change;
-            (self.newtypes.len() < MAX_NEWTYPES && self.newtypes.iter().all(goes_on)).then_some(())?;
+            if self.newtypes.len() >= MAX_NEWTYPES || !self.newtypes.iter().all(goes_on) {
+                return None;
+            }
             let (was_narrowed, pairs, map_keys) = (self.is_narrowed, self.pairs.len(), self.map_keys.len());
             self.newtypes.push(change);
             let step = self.step(old, new, place);
