@@ -64,7 +64,9 @@ pub fn run<S: Strategy>(strategy: &S, property: impl FnMut(S::Value) -> Result<(
         failure_persistence: None,
         ..ProptestConfig::default()
     };
-    let (property, tried, simplest) = (RefCell::new(property), Cell::new(false), Cell::new(None));
+    let property = RefCell::new(property);
+    let tried = Cell::new(false);
+    let simplest = Cell::new(None);
     let _ = TestRunner::new(config).run(strategy, |value| {
         match attempt(|| property.borrow_mut()(value)) {
             Ok(()) => tried.set(true),
@@ -115,8 +117,8 @@ impl Strategy for Choices<'_> {
     type Value = Vec<u64>;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let (mut random, mut choices) =
-            (fastrand::Rng::with_seed(any::<u64>().new_tree(runner)?.current()), Vec::new());
+        let mut random = fastrand::Rng::with_seed(any::<u64>().new_tree(runner)?.current());
+        let mut choices = Vec::new();
         self.0.generate(&mut || choices.push_mut(Choice(random.u64(..))).0);
         Ok(Box::new(choices.new_tree(runner)?))
     }

@@ -68,7 +68,9 @@ pub struct VariantAttributes {
 
 impl TypeAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
-        let (mut parsed, mut into, mut from) = (Self::default(), None, None);
+        let mut parsed = Self::default();
+        let mut into = None;
+        let mut from = None;
         each_key(attributes, errors, |key, meta| match key {
             "name" => set(&mut parsed.name, meta, name(meta)?),
             "namespace" => set(&mut parsed.namespace, meta, naming::namespace(&meta.value()?.parse()?)?),

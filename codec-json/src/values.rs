@@ -27,7 +27,9 @@ pub fn to_string<T: Codec + ?Sized>(registry: &Registry, value: &T) -> Result<St
 /// If `T` is not registered, or the JSON is no `T`, would lose something as one, or passes the registry's limits. The
 /// error's offset, if it has one, is that in `json`.
 pub fn from_str<T: DecodeOwned>(registry: &Registry, json: &str) -> Result<T> {
-    let (bodies, limits, mut body) = (Bodies(registry), registry.limits(), Vec::new());
+    let bodies = Bodies(registry);
+    let limits = registry.limits();
+    let mut body = Vec::new();
     let entry = bodies.entry::<T>()?;
     read_body(&entry.schema, Document::parse(json, limits)?.root(), registry, limits, &mut body)?;
     bodies.read(Some(entry), &body).map_err(unplaced)

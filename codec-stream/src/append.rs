@@ -72,8 +72,12 @@ fn remove_tear(file: &mut File, limits: Limits) -> io::Result<Faults> {
     let end = start_of_last_zeros(file, size)?;
     let start = last_block(file, end)?;
     file.seek(SeekFrom::Start(start))?;
-    let (mut input, mut scanner) = (Input::new((&*file).take(end - start)), Scanner::new(limits).starting_at(start));
-    let (mut has_ended, mut tear, mut damage, mut last_head) = (false, None, None, None);
+    let mut input = Input::new((&*file).take(end - start));
+    let mut scanner = Scanner::new(limits).starting_at(start);
+    let mut has_ended = false;
+    let mut tear = None;
+    let mut damage = None;
+    let mut last_head = None;
     loop {
         let wanting = input.taking(|input| {
             loop {
@@ -120,7 +124,9 @@ fn start_of_last_zeros(mut file: &File, size: u64) -> io::Result<u64> {
 fn last_block(file: &File, end: u64) -> io::Result<u64> {
     let mut file = BufReader::new(file);
     file.rewind()?;
-    let (mut last, mut offset, mut bytes) = (0, 0, Vec::new());
+    let mut last = 0;
+    let mut offset = 0;
+    let mut bytes = Vec::new();
     loop {
         bytes.clear();
         file.by_ref().take(Head::LENGTH as u64).read_to_end(&mut bytes)?;

@@ -149,7 +149,9 @@ impl<'s, 'py> Compiler<'s, 'py> {
     }
 
     fn variants(&mut self, definition: &Definition, variants: &[schema::Variant]) -> PyResult<Enum> {
-        let (base, indexes, mut compiled) = (self.class(definition, 0)?, PyDict::new(self.py), Vec::new());
+        let base = self.class(definition, 0)?;
+        let indexes = PyDict::new(self.py);
+        let mut compiled = Vec::new();
         let is_plain = variants.iter().all(|variant| variant.fields.is_empty());
         for (index, variant) in variants.iter().enumerate() {
             let name = self.text(&variant.name);

@@ -71,7 +71,9 @@ impl Encoder {
     }
 
     fn encode_all(&self, inputs: &Inputs, output: &mut Output<'_>) -> Result<Verdict> {
-        let (limits, mut body, mut values) = (self.catalog.registry.limits(), Vec::new(), 0u64);
+        let limits = self.catalog.registry.limits();
+        let mut body = Vec::new();
+        let mut values = 0u64;
         for input in inputs.iter() {
             let input = input?;
             let name = input.name.clone();

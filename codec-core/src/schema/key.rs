@@ -104,7 +104,9 @@ impl Datum {
 
 fn rewritten(datum: &Datum, schema: &Schema, shape: &Shape, rewrite: Rewrite) -> Result<Datum> {
     let part = schema.part(shape);
-    let (rules, body, mut canonical) = (Rules::bare(Limits::new()), datum.encode(&part)?, Vec::new());
+    let rules = Rules::bare(Limits::new());
+    let body = datum.encode(&part)?;
+    let mut canonical = Vec::new();
     Writer::append(&mut canonical, rules, |out| rewrite(&mut Source::new(&body, rules), out))?;
     Datum::decode(&part, &canonical, 0, rules.limits, None)
 }

@@ -92,8 +92,8 @@ pub(super) fn decode_items(model: &Model) -> Option<TokenStream> {
     let read = match &model.body {
         _ if !may_be_flat(model) => return None,
         Body::Struct(fields) => {
-            let (members, codecs) =
-                (fields.iter().map(|field| own_member(&field.member)), fields.iter().map(field_codec));
+            let members = fields.iter().map(|field| own_member(&field.member));
+            let codecs = fields.iter().map(field_codec);
             quote!(Self { #(#members: <#codecs>::get_flat(__tw_input)),* })
         }
         Body::Enum(variants) => {

@@ -28,7 +28,9 @@ fn index(package: &Package<'_>) -> String {
     let mut methods = Methods::new(Source::new(package, &[]));
     let mut scope = Scope::new(["SCHEMAS"].into_iter().chain(package.all.iter().map(String::as_str)));
     let mut bindings: Vec<_> = package.declared().map(|it| format!("new {}()", package.codec(&it.name))).collect();
-    let (mut constants, mut factories, mut factory_names) = (Vec::new(), Vec::new(), Scope::new([]));
+    let mut constants = Vec::new();
+    let mut factories = Vec::new();
+    let mut factory_names = Scope::new([]);
     for (label, shape) in &package.selection.compositions {
         let (name, class) = (class_name(label, Alphabet::Ascii, false), methods.source.boxed(shape));
         let key = if matches!(shape, Shape::Named(name) if package.native(name).is_none()) {

@@ -116,7 +116,9 @@ pub(super) fn components(fields: &[Field]) -> Vec<String> {
 /// The types that need a class, in the order of their names, and every shape in them. What only a built-in type or a
 /// hand-written codec holds needs none.
 fn reached<'s>(schema: &'s Schema, natives: &HashMap<&str, Native>) -> (Vec<&'s Definition>, Vec<&'s Shape>) {
-    let (mut declared, mut shapes, mut open) = (BTreeMap::new(), Vec::new(), schema.root.children());
+    let mut declared = BTreeMap::new();
+    let mut shapes = Vec::new();
+    let mut open = schema.root.children();
     while let Some(shape) = open.pop() {
         shapes.push(shape);
         open.extend(shape.children());

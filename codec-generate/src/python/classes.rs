@@ -64,7 +64,9 @@ fn members(variants: &[Variant]) -> Vec<String> {
 }
 
 fn field_lines(module: &Module<'_>, fields: &[Field]) -> Vec<String> {
-    let (mut lines, mut has_default, mut is_keyword_only) = (Vec::new(), false, false);
+    let mut lines = Vec::new();
+    let mut has_default = false;
+    let mut is_keyword_only = false;
     for (field, name) in fields.iter().zip(module.fields(fields)) {
         let default = default(module, field);
         // No positional parameter without a default may follow one with a default.

@@ -80,7 +80,9 @@ impl Reader<'_> {
         entries: impl Fn() -> I,
     ) -> Result<()> {
         self.put(&entries().count())?;
-        let (first, mut keys, mut lengths) = (self.body.len(), Keys::default(), Vec::new());
+        let first = self.body.len();
+        let mut keys = Keys::default();
+        let mut lengths = Vec::new();
         for (index, entry) in entries().enumerate() {
             let start = self.body.len();
             self.entry(key, value, entry, &mut keys).map_err(|error| error.within(entry.step(index)))?;

@@ -29,7 +29,9 @@ impl<'py> Encoder<'_, 'py> {
             None => return Err(unexpected(value, "a `set` or a `list`")),
         };
         self.count(set, items.len())?;
-        let (start, mut keys, mut ranges) = (self.out.len(), Some(Keys::default()), Vec::new());
+        let start = self.out.len();
+        let mut keys = Some(Keys::default());
+        let mut ranges = Vec::new();
         for (index, item) in items.iter().enumerate() {
             let from = self.out.len();
             self.key(&set.item, item, &mut keys).map_err(|error| within(error, index))?;

@@ -157,7 +157,8 @@ fn name_and_content<'py>(value: &Object<'py>) -> Result<(Object<'py>, Option<Obj
 
 #[cold]
 fn no_unknown_key(record: &Record, dict: &Bound<'_, PyDict>) -> Result<()> {
-    let (names, unknown_keys) = (|| record.fields.iter().map(|field| &field.name), dict.copy().passed()?);
+    let names = || record.fields.iter().map(|field| &field.name);
+    let unknown_keys = dict.copy().passed()?;
     names().for_each(|name| _ = unknown_keys.del_item(name));
     unknown_keys.keys().iter().next().map_or(Ok(()), |key| Err(unknown("field", &key, names())))
 }
