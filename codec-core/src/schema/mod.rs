@@ -10,6 +10,7 @@ mod key;
 mod parse;
 mod reading;
 mod shape;
+mod text;
 mod transparent;
 
 use std::collections::BTreeMap;
