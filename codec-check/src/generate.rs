@@ -1,4 +1,8 @@
 //! Makes a value of any schema from a run of choices.
+//!
+//! A fixed-point pass first finds each type's height, the fewest levels that a value of it needs. Generation then picks
+//! only variants and items that fit into the levels that are left, so it ends for recursive types. Smaller choices give
+//! simpler values, so proptest shrinks a value by shrinking its choices.
 
 use std::collections::{BTreeSet, HashMap};
 

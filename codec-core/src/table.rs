@@ -1,4 +1,7 @@
 //! A map that only grows, and is read without a lock.
+//!
+//! It has a fixed number of buckets, each a chain of `OnceLock` nodes. An insertion sets the first empty link of its
+//! chain, so no node ever moves and references to values stay valid.
 
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;

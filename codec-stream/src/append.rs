@@ -1,4 +1,8 @@
 //! Opens a file to append to it, and removes a tear at its end.
+//!
+//! It leaves out the zeros at the end, hops from head to head to the last whole block, and scans from there. The file
+//! is cut at the first tear that no block and no damage follows. If the last block promised another, an empty block is
+//! added to end its run.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};

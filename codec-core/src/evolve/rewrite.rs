@@ -1,4 +1,8 @@
 //! Runs a plan. Stretches that do not change are copied in one piece.
+//!
+//! The steps move through the writer's body, and copy nothing until one must change the bytes: then all input since the
+//! last change is copied to a buffer. Each copy is noted with its origin, so that the decoder can borrow from the
+//! original message and report offsets in it.
 
 use std::cell::Cell;
 

@@ -1,4 +1,8 @@
 //! The schemas that a message of some root may have been written with, found by its header.
+//!
+//! A named root's versions are in the lock files, and are indexed by header. Those of a composition, such as
+//! `Vec<Person>`, are not. It is spelled with each name that its parts have had, which gives its IDs, and
+//! `combinations` searches the parts' versions for the fingerprint.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;

@@ -1,4 +1,7 @@
 //! Finds all versions of one type in a lock file, under whatever names it has had.
+//!
+//! An index by name and alias gives the candidates, which are ordered by their last release. Replaying them from the
+//! oldest gives each field and variant of a definition its identity.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};

@@ -1,4 +1,7 @@
 //! Follows the references between versions, and checks each fingerprint against what it covers.
+//!
+//! A version's `uses` lines name the versions of the types that it holds. Following them gives its whole schema, whose
+//! header must be the recorded one. The work is bounded, since a stream can supply the text.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;

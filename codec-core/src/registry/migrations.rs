@@ -1,4 +1,8 @@
 //! Joins a registry's migration functions into chains that end in a registered type.
+//!
+//! Each function is a stage from one Rust type to another. A chain follows the stage that starts where the last one
+//! ended, until there is none; a fork or a circle is an error. Every stage starts a chain of its own, so that a message
+//! of any former type can enter.
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::{HashMap, HashSet};

@@ -1,4 +1,7 @@
 //! Which definitions are versions of one type, and which of their members are the same field or variant.
+//!
+//! Members are matched in two passes: first by their own name or first identity, and then the rest by aliases or
+//! further identities. Each of the writer's members is taken at most once.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,7 @@
 //! Hashes of keys, equal for equal keys in every process and release.
+//!
+//! The hash is XXH3 of the body. If equal values can have different bytes, the body is first decoded and written again
+//! in a canonical form: sets and maps sorted, one zero and one NaN.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

@@ -1,4 +1,8 @@
 //! Sequences of numbers, without a branch for each.
+//!
+//! Varints are read in blocks of 64 bytes. The top bits of a block give a mask of where its varints end, and each is
+//! then unpacked from one unaligned word. A block with an overlong or invalid varint is read again one by one, which
+//! also gives the exact error.
 
 use super::raw::{self, Plain};
 use super::reuse::clear_for;

@@ -1,4 +1,8 @@
 //! Finds the place at which two values tell serde different things, one level at a time.
+//!
+//! Each round walks both values down to the positions found so far, and hashes the parts there. If the two nodes differ
+//! in kind, count or field names, that is the place. Otherwise `sieve` finds a part that differs, and the next round
+//! goes into it.
 
 use serde::Serialize;
 

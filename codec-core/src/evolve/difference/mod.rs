@@ -1,4 +1,8 @@
 //! What changed from one lock file to another.
+//!
+//! The new file first gets the old one's identities for fields and variants. Each recorded type is then matched with
+//! its heir, the type that reads its messages today, and the rules run in both directions. Further passes find what the
+//! rules cannot see, such as a reused ID.
 
 mod defaults;
 mod fallback;

@@ -1,4 +1,8 @@
 //! Which of today's named types each recorded version belongs to.
+//!
+//! That type is its heir: the one with the same name, else a new type that is linked to it by name or alias, else an
+//! existing type with an alias for it. A user's type without an heir has been removed, and one that is nobody's heir
+//! has been added.
 
 use std::collections::BTreeSet;
 

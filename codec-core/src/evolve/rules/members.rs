@@ -1,4 +1,8 @@
 //! The rules for fields and variants.
+//!
+//! Members are paired by `match_members`. Each field then gives one move: keep it, fill in its default, or drop it. The
+//! moves are in the writer's order, since that is how the bytes arrive, with a permutation if the reader's order
+//! differs.
 
 use super::{Age, Place, Resolver, UPGRADE};
 use crate::evolve::plan::{Fields, Move, Step, VariantStep};

@@ -1,4 +1,8 @@
 //! Chooses between the rules and a migration, for one of the writer's shapes and one of the reader's types.
+//!
+//! Each candidate is resolved in a trial, which lists where it would lose data or refuse values. The rules win unless a
+//! migration's harms are a strict subset of theirs. Among migrations, the fewest harms win, and then the fewest
+//! changes.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};

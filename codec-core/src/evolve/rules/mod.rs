@@ -1,4 +1,8 @@
 //! Which changes are compatible, lossy or breaking, and the step that each one takes.
+//!
+//! One walk over the writer's and the reader's shapes yields both the list of changes and the plan. Where it meets a
+//! pair of named types, it queues the pair and refers to it by index, so each pair is resolved once and recursive types
+//! end. A breaking change becomes a step that refuses, so only messages that reach it fail.
 
 mod members;
 mod migrations;

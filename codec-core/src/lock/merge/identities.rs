@@ -1,4 +1,8 @@
 //! Gives the members in their file the identities that they have in ours. An identity means nothing outside its file.
+//!
+//! For each family, the members of a version that both files have are paired first, and then those of each side's
+//! newest versions by name (`pairing`). The pairs form a dictionary, through which all their definitions are
+//! translated.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;

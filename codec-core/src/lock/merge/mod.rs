@@ -1,4 +1,7 @@
 //! Unites two lock files, so that the messages of both can be read.
+//!
+//! The types of both files are grouped into families, each a type under all its names. Their members then get our
+//! identities, family by family. Last, the versions of each type are united, and so are the other roots.
 
 mod families;
 mod identities;

@@ -1,4 +1,7 @@
 //! Unites the versions of each type, and decides which are still in use.
+//!
+//! The result has every version of either side. A tip, a version still in use on one side, stays one unless the other
+//! side has moved past it. Ours is preferred as the current version, and other tips are marked `merged`.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
