@@ -121,7 +121,7 @@ fn is_generated(text: &str) -> bool {
 }
 
 fn apply(changes: &Changes) -> Result<()> {
-    // Where the case of a name means nothing, a file that goes may be one that comes.
+    // On a file system that ignores case, a file to remove may be the same as a file to write.
     for (path, _) in changes.iter().filter(|(_, text)| text.is_none()) {
         fs::remove_file(path).map_err(|why| format!("cannot remove {}: {why}", path.display()))?;
     }

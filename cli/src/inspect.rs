@@ -103,7 +103,7 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
 }
 
 fn read_message(arguments: &Arguments) -> Result<Vec<u8>> {
-    // One byte more, for the decoder to refuse.
+    // Read one byte beyond the limit, so that the decoder refuses a message that is too large.
     let most = (arguments.max_size as u64).saturating_add(Header::LENGTH as u64 + 1);
     let mut message = Vec::new();
     match (arguments.hex.as_deref(), arguments.file.as_ref().filter(|path| *path != "-")) {

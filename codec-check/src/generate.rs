@@ -73,7 +73,7 @@ impl<'a> Generator<'a> {
 
     /// A value, and the named types in it. All choices zero give the simplest.
     pub fn generate(&self, choose: &mut dyn FnMut() -> u64) -> (Datum, BTreeSet<&'a str>) {
-        // One way fills everything with one item, which reaches every field and goes deep.
+        // `None` gives a collection one item, which reaches every field and goes deep.
         let longest = [Some(1), Some(3), None, Some(20)][scale(choose(), 4)];
         let fields: usize = self.schema.definitions().map(|definition| definition.body().fields().count()).sum();
         let mut run = Run { generator: self, choose, longest, items_left: 200 + 6 * fields, reached: BTreeSet::new() };

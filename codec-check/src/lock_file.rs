@@ -49,7 +49,7 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
         return Ok(());
     }
 
-    // The bytes of a codec that loses data are no record to hold later ones to.
+    // Do not record the bytes of a codec that loses data, since later versions would be held to them.
     let may_write = *mode != LockMode::Compare && report.findings.iter().all(|it| it.kind == FindingKind::Unchecked);
     // A file of format 1 is up to date if it has all that format 1 can say.
     new.format = if may_write { Format::Two } else { old.format };

@@ -56,7 +56,8 @@ thread_local! {
 
 #[inline]
 fn append(buffer: &mut BytesMut, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
-    // It is taken out, since a hand-written codec may come back here. A thread that is ending has none.
+    // The buffer is taken out of its slot, since a hand-written codec may call this function again. A thread that is
+    // ending has no slot.
     let mut scratch = SCRATCH.try_with(Cell::take).unwrap_or_default();
     let outcome = write(&mut scratch).map(|()| buffer.extend_from_slice(&scratch));
     if scratch.capacity() <= ALWAYS_KEPT || scratch.len() >= scratch.capacity() / 8 {

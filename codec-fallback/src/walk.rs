@@ -400,7 +400,7 @@ impl<P: Parts> ser::SerializeMap for Open<P> {
     type Error = Failure;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Failure> {
-        // Positions lead through values, so the way ends at the entry.
+        // Positions lead into a map's values and never its keys, so the path of a failure in a key ends at the entry.
         self.parts
             .key(Node::new(key, self.budget))
             .map_err(|failure| Failure::from(failure.into_error()).within(self.position))

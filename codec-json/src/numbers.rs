@@ -29,7 +29,7 @@ impl<'t> Digits<'t> {
         let (mantissa, exponent) = text.trim_start_matches('-').split_once(['e', 'E']).unzip();
         let mantissa = mantissa.unwrap_or(text.trim_start_matches('-'));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        // Further out than any text is long, and near enough for sums not to overflow.
+        // This bound exceeds the length of any text, and is small enough that sums do not overflow.
         let saturated = |text: &str| if text.starts_with('-') { -1 << 40 } else { 1 << 40 };
         let exponent = exponent.map_or(0, |text| text.parse::<i32>().map_or_else(|_| saturated(text), i64::from));
         Some(Self { is_negative: text.starts_with('-'), whole, fraction, exponent })

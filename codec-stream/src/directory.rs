@@ -55,7 +55,7 @@ impl SchemaStore for DirectoryStore {
     fn get(&self, key: &str) -> io::Result<Option<String>> {
         let path = self.path(key)?;
         let mut bytes = Vec::new();
-        // One byte more, for the registry to refuse.
+        // Read one byte beyond the limit, so that the registry refuses a text that is too large.
         match File::open(&path).and_then(|file| file.take(MAX_SCHEMA_TEXT as u64 + 1).read_to_end(&mut bytes)) {
             // One bad file is no outage of the whole store, so the registry gets to judge it.
             Ok(_) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),

@@ -115,7 +115,7 @@ impl<'p> Describer<'p> {
 
     /// Whether a type is or is composed of a [`newcomer`](Self::newcomer). The fields of named types do not count.
     pub(crate) fn is_newcomer(&self, describe: Describe) -> bool {
-        // A describer of its own, since to describe `Mutex<User>` is also to register `User`.
+        // Use a separate describer, since describing `Mutex<User>` with this one would register `User`.
         let mut trial = Self::new(self.choices);
         describe(&mut trial);
         trial.has_met_newcomer
@@ -223,7 +223,7 @@ impl<'p> Describer<'p> {
         let binding = RustBinding { builtin: Some(builtin), ..binding_of::<T>(&Declaration::of_the_library(name)) };
         let name = with_arguments(name, &arguments);
         let pending = Pending { name, subject: None, id: None, aliases: &[], binding, recipe: Recipe::Fields(body) };
-        // Not under `T` itself, which would say that `T` obeys overrides.
+        // The name is not recorded under `T`'s own ID, since that would mean that `T` obeys overrides.
         self.enqueue(typeid::of::<fn(&T)>(), pending)
     }
 

@@ -152,7 +152,7 @@ impl History {
             let definition = schema.definition(name);
             match self.locks().take(self.given).find_map(|lock| lock.version(name, header)) {
                 Some(version) if version.migrated.is_some() => return true,
-                // Its mark would cover its parts.
+                // A user's type would itself be marked if a part of it were migrated, so its parts need no look.
                 Some(_) if definition.standalone => {}
                 _ => open.extend(definition.uses().iter().map(String::as_str).filter(|used| seen.insert(*used))),
             }
@@ -220,7 +220,8 @@ fn known(lineage: &Lineage, schema: &Schema) -> usize {
 fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
     let written: BTreeSet<_> =
         writer.definitions().filter_map(|it| lineage.recorded(it, writer)).map(|version| version.header).collect();
-    // Whether the reader's version is the older one, for each type. Those that took turns count only if no other does.
+    // For each type, whether the reader's version is the older one. Types whose two versions have alternated go into
+    // `latest_orders`, which decides only if `orders` is empty.
     let mut orders = BTreeSet::new();
     let mut latest_orders = BTreeSet::new();
     for definition in reader.definitions().filter(|definition| definition.standalone) {

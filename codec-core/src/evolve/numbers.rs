@@ -26,7 +26,7 @@ impl Number {
 
     #[inline]
     pub fn write(self, out: &mut Writer<'_>, shape: &Shape) -> Result<()> {
-        // The rules let only such integers become floats as these hold exactly.
+        // The rules turn an integer type into a float type only if that holds all its values exactly.
         let float = || match self {
             Self::Unsigned(value) => value as u64 as f64,
             Self::Negative(value) => value as i64 as f64,
@@ -49,7 +49,7 @@ impl Number {
             Self::Unsigned(0) if matches!(shape, Shape::NonZero(_)) => None,
             Self::Unsigned(value) => (value <= u128::MAX >> (128 - bits + u32::from(signed))).then_some(value),
             Self::Negative(value) => (signed && value >= i128::MIN >> (128 - bits)).then_some(value.cast_unsigned()),
-            // By the bits, since no integer is a negative zero.
+            // Compare the bits, so that -0.0 does not pass for the integer 0.
             Self::Float(value) => match value as i64 {
                 whole if (whole as f64).to_bits() != value.to_bits() => None,
                 whole @ 0.. => Self::Unsigned(whole.unsigned_abs().into()).as_integer(shape),

@@ -279,7 +279,7 @@ impl<'r> Run<'_, 'r, '_> {
         self.flush()?;
         let to = self.out.written();
         write(self.out)?;
-        // One byte cannot be both a length and something to borrow.
+        // A default of one byte needs no note: anything to borrow takes a length and at least one more byte.
         if let length @ 2.. = self.out.written() - to {
             self.notes.moved.push(Moved { from: Moved::A_DEFAULT, to, length });
         }

@@ -84,7 +84,8 @@ impl Builder<'_> {
             }
             _ => self.compose(root, &BTreeMap::new()),
         }
-        // A lock file has `Result<Person, Fault>` only if it was registered, so its versions are also made up.
+        // A lock file has `Result<Person, Fault>` only if it was registered, so its versions are also composed from
+        // those of its arguments.
         let generics = self.generics_in(root);
         if !generics.is_empty() {
             self.compose(root, &generics);

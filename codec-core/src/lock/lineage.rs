@@ -91,7 +91,8 @@ impl Lineage {
 
     /// A definition with the identities that it gets as the next version, whose messages start with `header`.
     pub fn continued(&self, definition: &Definition, header: Header) -> (Definition, Vec<Returned>) {
-        // Nothing tells the messages of one fingerprint apart, so there a name that returns does get the old data.
+        // If this fingerprint is already recorded, old and new messages cannot be told apart. A member whose name
+        // returns is then the same member, and gets the old data.
         let recorded = self.lock.version(&definition.name, header);
         // Where merged branches disagree about a name, it means what it does on the one that has this very version.
         let sibling = recorded.filter(|own| self.versions(definition).iter().any(|it| self.lock.are_siblings(own, it)));

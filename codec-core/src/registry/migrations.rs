@@ -146,7 +146,7 @@ impl Stages {
             })
         });
         let mut migrations: Vec<_> = migrations.collect();
-        // The order of the calls must make no difference.
+        // Sort, so that the order of the builder's calls makes no difference.
         migrations.sort_by(|a, b| (a.functions.len(), &a.name).cmp(&(b.functions.len(), &b.name)));
         self.problems.append(&mut problems);
         Migrations(migrations)

@@ -142,9 +142,10 @@ impl Inner<'_> {
     fn other_version(&mut self, entry: &Entry, plan: &Plan, body: &[u8]) -> Result<Box<dyn Any + Send>> {
         let rules = Rules { limits: self.budget.as_limits(self.rules.limits), ..self.rules };
         read_rewritten(plan, body, &[], rules, |input| {
-            // What counts claim is measured over the whole outer message.
+            // The memory that counts reserve is measured against the whole outer message's limit.
             input.rules.limits.allocation = self.rules.limits.allocation;
-            // A message gets these free once. Values could have them at every level and for every item.
+            // A whole message is not charged for its rewritten body and empty items. A `Value` is, since a message can
+            // hold one at every level and in every item.
             input.budget.charge(1, input.rest.len())?;
             input.budget.charge(1, input.rewritten.map_or(0, |rewritten| rewritten.cost_of_empty_items))?;
             self.content(entry, input)

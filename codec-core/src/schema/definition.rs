@@ -295,7 +295,8 @@ impl Field {
 
     /// Whether a message that was written without it can be read.
     pub fn is_optional(&self) -> bool {
-        // An `Option` may have gone in before its like in a tuple struct, so that one must opt in.
+        // Unnamed fields are matched by position. A new `Option` inserted before another would take that one's data
+        // unnoticed, so an unnamed `Option` is optional only with `#[codec(default)]`.
         self.defaulted || (matches!(self.shape, Shape::Option(_)) && !self.is_positional())
     }
 

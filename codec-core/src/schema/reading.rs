@@ -235,7 +235,8 @@ impl Reading<'_> {
 
     fn note(&mut self, at: &[u8], input: &mut Source<'_, '_>, meaning: impl FnOnce() -> String) {
         let range = self.end - at.len()..self.end - input.rest.len();
-        // Paths repeat, so they are paid for: a refusal shows at the value's own charge.
+        // Each note copies its path, so it is charged to the budget. If that fails, the note is left out and the
+        // value's own charge reports the limit.
         if let Some(notes) = self.notes.as_mut().filter(|_| !range.is_empty())
             && input.budget.charge(1, size_of::<Note>() + self.path.len()).is_ok()
         {

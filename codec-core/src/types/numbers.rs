@@ -152,7 +152,8 @@ macro_rules! varint_codecs {
                 fn many<'a>(input: &'a [u8], count: usize, items: &mut Vec<$int>) -> Result<&'a [u8]> {
                     bulk::read_many(input, count, items)
                 }
-                // An array's length has not been compared with the input. With one place more, the error comes first.
+                // An array's length has not been checked against the input. With room for one item more than there are
+                // bytes, the input runs out before the room does.
                 clear_for(items, count.min(input.rest.len() + 1));
                 if count < bulk::FEW {
                     input.rest = bulk::read_few(input.rest, count, items)?;

@@ -119,7 +119,8 @@ pub fn read_many<'a, T: Varint>(mut input: &'a [u8], count: usize, numbers: &mut
     }
     while numbers.len() < count {
         input = by_blocks(input, count, numbers);
-        // What the blocks decline: very large numbers, and damage, which gets its error here.
+        // `by_blocks` stops at very large numbers and at damage. Reading one by one handles the first, and reports the
+        // second.
         let end = count.min(numbers.len() + AFTER_UNUSUAL);
         if T::BITS == 64 {
             let _ = raw::fill(numbers, end, |_| {

@@ -73,7 +73,7 @@ mod avx2 {
     pub fn write<'n, T: Varint>(tail: &mut Tail<'_>, numbers: &'n [T], limit: usize) -> Result<&'n [T]> {
         let (eights, rest) = numbers.as_chunks::<8>();
         let numbers = eights.as_flattened();
-        // The first few say whether it is worth looking at all.
+        // Test the first few before spending time on all of them.
         let are_below = |end| bits_on_wire(&numbers[..numbers.len().min(8)]) < end && bits_on_wire(numbers) < end;
         if are_below(0x80) {
             tail.push_filled(numbers, 1, limit, |number, room| room.put(&[number.to_wire() as u8]))?;

@@ -92,7 +92,7 @@ fn discriminants(model: &Model, variants: &[Variant]) -> Vec<Option<TokenStream>
             stated = quote!(#expression);
             distance = 0;
         }
-        // The sum always fits, though the distance alone may not.
+        // The discriminant always fits its integer type, but the distance alone may not, so the addition wraps.
         let value =
             quote!(::core::primitive::#integer::wrapping_add(#stated, #distance as ::core::primitive::#integer));
         calls.push(states_any.then(|| quote!(.with_discriminant(&#value))));

@@ -18,7 +18,7 @@ pub(super) fn empty(model: &Model) -> Option<TokenStream> {
         return Some(quote!(const EMPTY: ::core::primitive::bool = <#codec>::EMPTY;));
     }
     let (Body::Struct(fields), None) = (&model.body, &model.attributes.via) else { return None };
-    // Asking such a field would be a cycle.
+    // The `EMPTY` of a field that holds this very type would depend on itself, which is a compile error.
     if fields.iter().any(|field| field.has_own_codec() && always_holds_owner(model, field.ty)) {
         return None;
     }

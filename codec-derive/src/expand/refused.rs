@@ -14,7 +14,7 @@ pub fn refused(model: &Model) -> TokenStream {
     let (parameters, arguments, declared) = model.generics.split_for_impl();
     let mut decoding = model.generics.clone();
     decoding.params.insert(0, syn::parse_quote!(#input));
-    // Under `for`, a bound that is false is no error.
+    // A false bound is a compile error, unless it is under a `for<..>` binder.
     decoding.make_where_clause().predicates.push(syn::parse_quote!(for<'__any> Self: ::core::marker::Sized));
     let (parameters_with_input, _, sized) = decoding.split_for_impl();
     quote! {

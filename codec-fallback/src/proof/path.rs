@@ -10,7 +10,7 @@ use crate::walk::{Head, Kind, Label, Leaf, Node, Observer, Parts};
 /// The path, as far as the value has those positions.
 pub fn path_to<T: Serialize>(root: &Node<'_, T>, positions: &[usize]) -> String {
     let mut path = String::new();
-    // The place may be one that fails, and is named before it does.
+    // Serializing may fail at the very place, but its name is in `path` by then.
     let _ = root.walk(Namer { path: &mut path, positions });
     path
 }

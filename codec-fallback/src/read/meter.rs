@@ -75,7 +75,7 @@ impl Meter {
     #[inline]
     pub fn note_room(&mut self, room: usize) -> Result<()> {
         self.has_unread_room |= room > 0;
-        // It takes a pointer to own memory.
+        // Unread room that is smaller than a pointer cannot own heap memory.
         if room >= size_of::<usize>() { self.growth.check() } else { Ok(()) }
     }
 

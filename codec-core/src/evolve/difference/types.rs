@@ -62,7 +62,7 @@ impl<'a> Comparison<'a> {
         let is_claimed = claimants(self.old, was).next().is_some();
         let heir = closest(was, claimants(self.new, was)).filter(|_| !is_claimed)?;
         self.name_taken(namesake, heir);
-        // Nothing tells the messages of one fingerprint apart.
+        // With equal headers, the messages of the two types cannot be told apart, so they stay with the name.
         (namesake.header != was.header).then_some(heir)
     }
 
@@ -191,7 +191,7 @@ fn closest<'v>(was: &Version, candidates: impl IntoIterator<Item = &'v Version>)
     related.into_iter().min_by_key(|is| (breaks(is), distance(&was.schema.root, &is.schema.root)))
 }
 
-/// The changes that harm, and are not among those that were accepted before.
+/// The lossy and breaking changes that were not accepted before.
 fn new_harms(changes: Vec<Change>, accepted: &[Change]) -> Vec<Change> {
     let accepted: BTreeSet<_> = accepted.iter().map(|it| (it.origin.clone(), it.class, it.topic)).collect();
     let is_new = |it: &Change| !accepted.contains(&(it.origin.clone(), it.class, it.topic));

@@ -96,7 +96,7 @@ impl<'s> Resolver<'s> {
 
     fn removed(&mut self, field: &'s Field, new: &[Field], variant: Option<&Variant>, place: &Place) -> Move {
         let (place, label) = (place.field(field, variant), field.step(variant));
-        // A newer version's `default` says that the field went in at the end.
+        // An older reader may drop an unnamed field that has a `default`, since that says that it was appended.
         if field.is_positional() && !(self.age == Age::Older && field.defaulted) {
             let what = match self.age {
                 Age::Newer | Age::Unknown => "removed, and unnamed fields do not say which one went".to_owned(),

@@ -120,7 +120,7 @@ impl<'s> Resolver<'s> {
     fn may_migrate(&self, Migrating { old, target }: Migrating<'s>, new: &Shape) -> bool {
         // A former type such as `Option<Address>` leads back to the type that it migrates to.
         let is_under_way = self.migrating.iter().any(|open| open.old == old && open.target.name == target.name);
-        // The number in `Metres` is not what a migration from `u64` is for.
+        // A migration from `u64` must not apply to the number inside a newtype such as `Metres`.
         let is_bare_content = self.is_taking_off_newtype() && !self.is_one_type(old, new);
         self.age != Age::Older && !is_under_way && !is_bare_content
     }

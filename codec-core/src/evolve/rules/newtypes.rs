@@ -21,7 +21,7 @@ impl<'s> Resolver<'s> {
         let taken_off = content(self.writer, old).filter(|_| !self.reader_has(new, old));
         let taken_off = taken_off.map(|field| (Newtype::TakenOff(old), field, new));
         put_on.into_iter().chain(taken_off).find_map(|(change, old, new)| {
-            // To do both would turn `Metres` into `Feet`.
+            // One change either puts newtypes on or takes them off. Doing both would read `Metres` as `Feet`.
             let goes_on =
                 |open: &Newtype<'_>| std::mem::discriminant(open) == std::mem::discriminant(&change) && *open != change;
             if self.newtypes.len() >= MAX_NEWTYPES || !self.newtypes.iter().all(goes_on) {

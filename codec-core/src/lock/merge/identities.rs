@@ -57,7 +57,8 @@ fn by_family<'a>(
         let entry = Entry { body: version.definition.body(), twin, is_open: twin.is_none() && own.has_tip(version) };
         grouped.entry(families.of(&version.definition.name)).or_default().push(entry);
     }
-    // After a shared version, a member that a side has removed stays removed. Without one, names are all there is.
+    // If the files share a version, a member that one side has removed stays removed. If they share none, members can
+    // only be paired by name.
     for entries in grouped.values_mut().filter(|entries| entries.iter().all(|entry| entry.twin.is_none())) {
         entries.iter_mut().for_each(|entry| entry.is_open = true);
     }
