@@ -50,6 +50,20 @@ pub fn assert_registry(registry: &Registry, lock: impl AsRef<Path>) {
 }
 
 /// The check, with what it needs for types whose values it cannot generate.
+///
+/// ```
+/// # use tuplewire_check::{Check, LockMode};
+/// # use tuplewire_core::Registry;
+/// # let directory = tempfile::tempdir()?;
+/// # let lock = directory.path().join("codec.lock");
+/// let registry = Registry::builder().register::<(String, u32)>().build()?;
+///
+/// // Record the schemas, as `TUPLEWIRE_LOCK=update` does. Later runs compare with that record.
+/// Check::new(&registry).lock_mode(LockMode::Update).assert(&lock);
+/// let report = Check::new(&registry).run(&lock);
+/// assert!(report.is_ok(), "{report}");
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[must_use = "nothing is checked until `assert` or `run`"]
 pub struct Check {
     registry: Registry,

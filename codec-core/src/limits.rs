@@ -3,6 +3,16 @@
 use crate::{Error, ErrorKind, Result};
 
 /// Bounds on one message. They hold on encode as on decode, so the sender learns first.
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// use tuplewire::{ErrorKind, Limits, Registry};
+///
+/// let registry = Registry::builder().limits(Limits::new().max_size(1024)).build()?;
+/// assert!(registry.encode(&vec![0u8; 1000]).is_ok());
+/// assert_eq!(registry.encode(&vec![0u8; 2000]).unwrap_err().kind(), ErrorKind::Limit);
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Limits {
     pub(crate) size: usize,

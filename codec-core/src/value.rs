@@ -11,6 +11,18 @@ use crate::names::{interned, short_type_name};
 ///
 /// It can be a field, where it travels as a whole message. If the reader does not know that message's type or version,
 /// the value arrives [unread](Self::unread).
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// use tuplewire::{Registry, Value};
+///
+/// let registry = Registry::builder().build()?;
+/// let message = registry.encode_any(&Value::new(7u32))?;
+/// let value = registry.decode_any(&message)?;
+/// assert_eq!(value.downcast_ref::<u32>(), Some(&7));
+/// assert!(!value.is::<String>());
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 pub struct Value {
     value: Box<dyn Any + Send>,
     name: Name,

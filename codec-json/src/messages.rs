@@ -16,6 +16,18 @@ use crate::schemas::Schemas;
 use crate::syntax::{Document, Node};
 
 /// A message as JSON. It displays as an envelope on one line: `{"type":..,"fingerprint":..,"value":..}`.
+///
+/// ```
+/// # use tuplewire_core::Registry;
+/// # use tuplewire_json as json;
+/// let registry = Registry::builder().register::<Vec<u32>>().build()?;
+/// let message = registry.encode(&vec![1u32, 2])?;
+///
+/// let printed = json::from_message(&registry, &message)?;
+/// assert_eq!(printed.value(), "[1,2]");
+/// assert_eq!(json::envelope_to_message(&registry, &printed.to_string())?, message);
+/// # Ok::<(), tuplewire_core::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Json {
     type_name: String,

@@ -21,6 +21,20 @@ use crate::input::Input;
 /// | `Damaged`, or `Limit` for a block | A block cannot be read | Fails again, until [`skip_damaged`](Self::skip_damaged) |
 /// | `Io`, `Unavailable` | The source or the schema store has failed | Tries the same record again |
 /// | Any other | The record cannot be read as that type | Reads the next record |
+///
+/// ```
+/// # use tuplewire_core::Registry;
+/// # use tuplewire_stream::{StreamReader, StreamWriter};
+/// let registry = Registry::builder().build()?;
+/// let mut writer = StreamWriter::new(Vec::new(), &registry);
+/// writer.write(&("word", 1u32))?;
+/// let bytes = writer.finish()?;
+///
+/// let mut reader = StreamReader::new(&bytes[..], &registry);
+/// assert_eq!(reader.read::<(&str, u32)>()?, Some(("word", 1)));
+/// assert_eq!(reader.read::<(&str, u32)>()?, None);
+/// # Ok::<(), tuplewire_core::Error>(())
+/// ```
 pub struct StreamReader<R> {
     input: Input<R>,
     decoder: Decoder,

@@ -13,6 +13,19 @@ use crate::{Compression, block};
 ///
 /// It collects records into blocks of 64 KiB, and so needs no `BufWriter`. Call [`finish`](Self::finish) at the end.
 /// Dropping the writer writes what is left too, and can only warn if that fails.
+///
+/// ```
+/// # use tuplewire_core::Registry;
+/// # use tuplewire_stream::StreamWriter;
+/// # let directory = tempfile::tempdir()?;
+/// # let path = directory.path().join("words.tw");
+/// let registry = Registry::builder().build()?;
+/// let mut writer = StreamWriter::new(std::fs::File::create(path)?, &registry);
+/// writer.write(&("word", 1u32))?;
+/// writer.write("records may differ in type")?;
+/// writer.finish()?;
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub struct StreamWriter<W: Write> {
     /// Only `finish` takes it.
     sink: Option<W>,

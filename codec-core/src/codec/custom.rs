@@ -16,6 +16,32 @@ use crate::{Error, ErrorKind, Result};
 /// Put `#[tuplewire::codec(carries(..), omits(..))]` on the `impl`, so that a field added to `T`
 /// is a compile error. Then select the codec with `#[codec(with = ..)]`,
 /// [`register_with`](crate::RegistryBuilder::register_with) or a config file.
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// use tuplewire::{CodecFor, Reader, Registry, Result, Value, Writer};
+///
+/// #[derive(Debug, PartialEq)]
+/// struct Point { x: i32, y: i32 }
+///
+/// struct PointCodec;
+///
+/// impl CodecFor<Point> for PointCodec {
+///     fn encode(point: &Point, out: &mut Writer) -> Result<()> {
+///         out.put(&point.x)?;
+///         out.put(&point.y)
+///     }
+///
+///     fn decode(input: &mut Reader) -> Result<Point> {
+///         Ok(Point { x: input.get()?, y: input.get()? })
+///     }
+/// }
+///
+/// let registry = Registry::builder().register_with::<Point, PointCodec>().build()?;
+/// let message = registry.encode_any(&Value::new(Point { x: 1, y: -2 }))?;
+/// assert_eq!(registry.decode_any(&message)?.downcast_ref(), Some(&Point { x: 1, y: -2 }));
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a codec for `{T}`",
     note = "a hand-written codec needs `impl CodecFor<{T}> for {Self}`",

@@ -22,6 +22,20 @@ use crate::wire::Policy;
 use crate::{CodecFor, Decode, DecodeOwned, Error, ErrorKind, Limits, Result, warn_at_start};
 
 /// Says what a [`Registry`] holds. The order of the calls makes no difference.
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// use tuplewire::{Limits, Registry};
+///
+/// let registry = Registry::builder()
+///     .register::<Vec<String>>()
+///     .limits(Limits::new().max_size(1 << 20))
+///     .strict()
+///     .build()?;
+/// let message = registry.encode(&vec!["word".to_owned()])?;
+/// assert!(registry.decode_any(&message)?.is::<Vec<String>>());
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 #[derive(Default)]
 #[must_use]
 pub struct RegistryBuilder {

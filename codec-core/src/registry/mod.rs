@@ -61,6 +61,17 @@ use crate::{Codec, Decode, Limits, Result, Value};
 /// Maps types to IDs and codecs, and turns values into messages that say what they hold.
 ///
 /// A clone is cheap and shares the same registry.
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// let registry = tuplewire::Registry::builder().build()?;
+/// let message = registry.encode(&("word", 1u32))?;
+/// assert_eq!(registry.decode::<(&str, u32)>(&message)?, ("word", 1));
+///
+/// // The message says what it holds, so it is never read as something else.
+/// assert!(registry.decode::<u64>(&message).is_err());
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Registry(Arc<Shared>);
 
