@@ -42,7 +42,8 @@ impl Override {
         self.rust
     }
 
-    /// If so, a generic derive cannot use this codec, and a registry refuses the pair.
+    /// Whether the overridden type may have a lifetime. A generic derive cannot use the codec of such a type, and a
+    /// registry refuses the pair.
     pub fn may_have_lifetime(&self) -> bool {
         self.may_have_lifetime
     }
