@@ -17,6 +17,8 @@ use crate::{Error, ErrorKind, Result};
 /// is a compile error. Then select the codec with `#[codec(with = ..)]`,
 /// [`register_with`](crate::RegistryBuilder::register_with) or a config file.
 ///
+/// This example shows the two methods alone, without the attribute:
+///
 /// ```
 /// # use tuplewire_core as tuplewire;
 /// use tuplewire::{CodecFor, Reader, Registry, Result, Value, Writer};
