@@ -100,7 +100,9 @@ fn changes(wanted: Changes) -> Result<Changes> {
                 .into());
             }
             Some(present) if text.as_ref().is_some_and(|text| text.lines().eq(present.lines())) => {}
-            _ => _ = changes.insert(path, text),
+            _ => {
+                changes.insert(path, text);
+            }
         }
     }
     Ok(changes)
@@ -119,7 +121,7 @@ fn is_generated(text: &str) -> bool {
 }
 
 fn apply(changes: &Changes) -> Result<()> {
-    // Where the case of a name means nothing, a file that goes may be one that comes.
+    // On a file system that ignores case, a file to remove may be the same as a file to write.
     for (path, _) in changes.iter().filter(|(_, text)| text.is_none()) {
         fs::remove_file(path).map_err(|why| format!("cannot remove {}: {why}", path.display()))?;
     }

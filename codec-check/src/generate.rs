@@ -1,4 +1,8 @@
 //! Makes a value of any schema from a run of choices.
+//!
+//! A fixed-point pass first finds each type's height, the fewest levels that a value of it needs. Generation then picks
+//! only variants and items that fit into the levels that are left, so it ends for recursive types. Smaller choices give
+//! simpler values, so proptest shrinks a value by shrinking its choices.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -69,7 +73,7 @@ impl<'a> Generator<'a> {
 
     /// A value, and the named types in it. All choices zero give the simplest.
     pub fn generate(&self, choose: &mut dyn FnMut() -> u64) -> (Datum, BTreeSet<&'a str>) {
-        // One way fills everything with one item, which reaches every field and goes deep.
+        // `None` gives a collection one item, which reaches every field and goes deep.
         let longest = [Some(1), Some(3), None, Some(20)][scale(choose(), 4)];
         let fields: usize = self.schema.definitions().map(|definition| definition.body().fields().count()).sum();
         let mut run = Run { generator: self, choose, longest, items_left: 200 + 6 * fields, reached: BTreeSet::new() };
@@ -136,7 +140,7 @@ impl Run<'_, '_> {
         let Generator { registry, schema, pools, .. } = *self.generator;
         let definition = schema.definition(name);
         self.reached.insert(&definition.name);
-        if let Some(sample) = definition.local.as_ref().and_then(|local| local.builtin?.sample) {
+        if let Some(sample) = definition.binding.as_ref().and_then(|binding| binding.builtin?.sample) {
             let body = Bodies(registry).writing(|out| sample(leaves::magnitude(choice, 128), out));
             if let Ok(datum) =
                 body.and_then(|body| Datum::decode(&schema.part(shape), &body, 0, registry.limits(), None))

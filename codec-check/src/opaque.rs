@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::collections::BTreeSet;
 
-use tuplewire_core::internal::{Bodies, Datum, Definition, Field, Opaque, OpaqueHooks, Sample, Schema, Shape, Way};
+use tuplewire_core::internal::{
+    Bodies, Datum, Definition, Field, Opaque, OpaqueHooks, OpaqueKind, Sample, Schema, Shape,
+};
 use tuplewire_core::{Error, ErrorKind, Registry};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -32,7 +34,7 @@ pub struct Evidence {
 
 impl<'a> Subject<'a> {
     pub fn new(check: &'a crate::Check, definition: &'a Definition, schema: &Schema) -> Option<Self> {
-        let (opaque, local) = (definition.opaque()?, definition.local.as_ref()?);
+        let (opaque, binding) = (definition.opaque()?, definition.binding.as_ref()?);
         let known = opaque.carries.as_deref().filter(|fields| fields.iter().all(|field| field.shape != Shape::Unknown));
         let carried = known.map(|fields| {
             (fields, schema.part(&Shape::Tuple(fields.iter().map(|field| field.shape.clone()).collect())))
@@ -40,8 +42,8 @@ impl<'a> Subject<'a> {
         Some(Self {
             registry: &check.registry,
             opaque,
-            hooks: local.opaque?,
-            given: check.given.get(&local.rust),
+            hooks: binding.opaque?,
+            given: check.given.get(&binding.rust),
             carried,
         })
     }
@@ -92,7 +94,7 @@ impl<'a> Subject<'a> {
     }
 
     fn record(&self, value: &dyn Any, bytes: Vec<u8>, evidence: &mut Evidence) {
-        evidence.serde_layout.extend((self.hooks.tell)(value).into_iter().flat_map(|telling| telling.layout));
+        evidence.serde_layout.extend((self.hooks.serde_trace)(value).into_iter().flat_map(|trace| trace.layout));
         evidence.samples.push(Sample { bytes, digests: self.digests(value) });
     }
 
@@ -107,7 +109,7 @@ impl<'a> Subject<'a> {
         match self.given.filter(|given| given.comparer.is_some()) {
             Some(given) => given.compare(sent, arrived),
             // The sender has compared what both tell serde.
-            None if self.opaque.way == Way::Fallback => Ok(()),
+            None if self.opaque.kind == OpaqueKind::Fallback => Ok(()),
             None => Err(Failure::Unfit),
         }
     }
@@ -141,9 +143,9 @@ impl<'a> Subject<'a> {
     /// Lock files hold these, so they must never change. For a codec without lists they only tell a
     /// user's values apart, by text that is sorted because of hash containers.
     pub fn digests(&self, value: &dyn Any) -> Vec<u32> {
-        match (self.carried_fields(value), (self.hooks.tell)(value)) {
+        match (self.carried_fields(value), (self.hooks.serde_trace)(value)) {
             (Some(fields), _) => fields.iter().map(|(_, datum, schema)| digest_of(datum, schema)).collect(),
-            (None, Some(telling)) => vec![xxh3_64(&telling.content) as u32],
+            (None, Some(trace)) => vec![xxh3_64(&trace.content) as u32],
             (None, None) => vec![xxh3_64(&sorted(self.show(value).into_bytes())) as u32],
         }
     }

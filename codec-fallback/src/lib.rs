@@ -2,16 +2,16 @@
 
 mod failure;
 mod format;
+mod hidden_state;
 mod proof;
 mod read;
-mod told;
-mod untold;
+mod trace;
 mod walk;
 mod write;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tuplewire_core::internal::{Comparers, Telling, Way, ensure_stack, read_rest, write_budget, write_raw};
+use tuplewire_core::internal::{Comparers, OpaqueKind, SerdeTrace, ensure_stack, read_rest, write_budget, write_raw};
 use tuplewire_core::{CodecFor, Error, ErrorKind, Reader, Result, Writer};
 
 use crate::failure::Failure;
@@ -32,7 +32,7 @@ pub enum SelfDescribing {}
 macro_rules! fallback_codec {
     ($codec:ident, $format:expr) => {
         impl<T: Serialize + DeserializeOwned> CodecFor<T> for $codec {
-            const WAY: Way = Way::Fallback;
+            const OPAQUE_KIND: OpaqueKind = OpaqueKind::Fallback;
             const NAME: Option<&'static str> = Some(stringify!($codec));
 
             fn encode(value: &T, out: &mut Writer<'_>) -> Result<()> {
@@ -48,8 +48,8 @@ macro_rules! fallback_codec {
                 decode($format, input)
             }
 
-            fn tell(value: &T) -> Option<Telling> {
-                told::tell(value)
+            fn serde_trace(value: &T) -> Option<SerdeTrace> {
+                trace::serde_trace(value)
             }
         }
     };

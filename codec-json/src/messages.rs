@@ -16,6 +16,18 @@ use crate::schemas::Schemas;
 use crate::syntax::{Document, Node};
 
 /// A message as JSON. It displays as an envelope on one line: `{"type":..,"fingerprint":..,"value":..}`.
+///
+/// ```
+/// # use tuplewire_core::Registry;
+/// # use tuplewire_json as json;
+/// let registry = Registry::builder().register::<Vec<u32>>().build()?;
+/// let message = registry.encode(&vec![1u32, 2])?;
+///
+/// let printed = json::from_message(&registry, &message)?;
+/// assert_eq!(printed.value(), "[1,2]");
+/// assert_eq!(json::envelope_to_message(&registry, &printed.to_string())?, message);
+/// # Ok::<(), tuplewire_core::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Json {
     type_name: String,
@@ -69,9 +81,9 @@ pub fn from_message(registry: &Registry, message: &[u8]) -> Result<Json> {
 /// # Errors
 /// If the type is not known, or as [`from_str`](crate::from_str).
 pub fn to_message(registry: &Registry, type_name: &str, json: &str) -> Result<Vec<u8>> {
-    let maker = Maker::new(registry);
-    let (header, schema) = maker.by_name(type_name)?;
-    maker.message(header, &schema, Document::parse(json, registry.limits())?.root())
+    let builder = MessageBuilder::new(registry);
+    let (header, schema) = builder.by_name(type_name)?;
+    builder.message(header, &schema, Document::parse(json, registry.limits())?.root())
 }
 
 /// Makes a message from an envelope, such as a [`Json`] displays, in the type and the version that it names.
@@ -79,18 +91,18 @@ pub fn to_message(registry: &Registry, type_name: &str, json: &str) -> Result<Ve
 /// # Errors
 /// As [`to_message`].
 pub fn envelope_to_message(registry: &Registry, json: &str) -> Result<Vec<u8>> {
-    let (maker, document) = (Maker::new(registry), Document::parse(json, registry.limits())?);
-    let Opened { header, schema, value } = Opened::read(document.root(), &maker)?;
-    maker.message(header, &schema, value)
+    let (builder, document) = (MessageBuilder::new(registry), Document::parse(json, registry.limits())?);
+    let Opened { header, schema, value } = Opened::read(document.root(), &builder)?;
+    builder.message(header, &schema, value)
 }
 
 /// Makes one message, and notes the schemas in it, which the registry's store must have before anyone gets it.
-struct Maker<'r> {
+struct MessageBuilder<'r> {
     registry: &'r Registry,
     used: RefCell<BTreeMap<Header, Arc<Schema>>>,
 }
 
-impl<'r> Maker<'r> {
+impl<'r> MessageBuilder<'r> {
     fn new(registry: &'r Registry) -> Self {
         Self { registry, used: RefCell::default() }
     }
@@ -113,7 +125,7 @@ impl<'r> Maker<'r> {
     }
 }
 
-impl Schemas for Maker<'_> {
+impl Schemas for MessageBuilder<'_> {
     fn by_header(&self, header: Header) -> Result<Arc<Schema>> {
         self.registry.by_header(header).inspect(|schema| self.note(header, schema))
     }

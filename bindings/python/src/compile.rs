@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyType};
-use tuplewire_core::internal::{self as schema, Body, DefaultValue, Definition, Opaque, Schema, Shape, Way};
+use tuplewire_core::internal::{self as schema, Body, DefaultValue, Definition, Opaque, OpaqueKind, Schema, Shape};
 use tuplewire_core::{Error, ErrorKind};
 use tuplewire_generate::Property;
 use tuplewire_generate::python::{Forms, Style, is_native};
@@ -149,7 +149,9 @@ impl<'s, 'py> Compiler<'s, 'py> {
     }
 
     fn variants(&mut self, definition: &Definition, variants: &[schema::Variant]) -> PyResult<Enum> {
-        let (base, indexes, mut compiled) = (self.class(definition, 0)?, PyDict::new(self.py), Vec::new());
+        let base = self.class(definition, 0)?;
+        let indexes = PyDict::new(self.py);
+        let mut compiled = Vec::new();
         let is_plain = variants.iter().all(|variant| variant.fields.is_empty());
         for (index, variant) in variants.iter().enumerate() {
             let name = self.text(&variant.name);
@@ -173,7 +175,7 @@ impl<'s, 'py> Compiler<'s, 'py> {
     }
 
     fn opaque(&mut self, definition: &Definition, opaque: &Opaque) -> PyResult<Form> {
-        let version = if let Way::HandWritten { version } = opaque.way { Some(version) } else { None };
+        let version = if let OpaqueKind::HandWritten { version } = opaque.kind { Some(version) } else { None };
         let number = Shape::Int(schema::Int { bits: 32, signed: false });
         let mut fields = Vec::from_iter(version.map(|_| schema::Field::new("version", number)));
         fields.push(schema::Field::new("payload", Shape::Seq(Box::new(Shape::BYTE))));

@@ -6,7 +6,7 @@ use std::fmt;
 use super::{Decode, Describer, fallback_use};
 use crate::error::Cause;
 use crate::names::short_type_name;
-use crate::schema::{Field, OpaqueHooks, Shape, Telling, Way, downcast};
+use crate::schema::{Field, OpaqueHooks, OpaqueKind, SerdeTrace, Shape, downcast};
 use crate::stack::{ensure_stack, with_room_for};
 use crate::wire::{Source, Writer};
 use crate::{Error, ErrorKind, Result};
@@ -16,6 +16,34 @@ use crate::{Error, ErrorKind, Result};
 /// Put `#[tuplewire::codec(carries(..), omits(..))]` on the `impl`, so that a field added to `T`
 /// is a compile error. Then select the codec with `#[codec(with = ..)]`,
 /// [`register_with`](crate::RegistryBuilder::register_with) or a config file.
+///
+/// This example shows the two methods alone, without the attribute:
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// use tuplewire::{CodecFor, Reader, Registry, Result, Value, Writer};
+///
+/// #[derive(Debug, PartialEq)]
+/// struct Point { x: i32, y: i32 }
+///
+/// struct PointCodec;
+///
+/// impl CodecFor<Point> for PointCodec {
+///     fn encode(point: &Point, out: &mut Writer) -> Result<()> {
+///         out.put(&point.x)?;
+///         out.put(&point.y)
+///     }
+///
+///     fn decode(input: &mut Reader) -> Result<Point> {
+///         Ok(Point { x: input.get()?, y: input.get()? })
+///     }
+/// }
+///
+/// let registry = Registry::builder().register_with::<Point, PointCodec>().build()?;
+/// let message = registry.encode_any(&Value::new(Point { x: 1, y: -2 }))?;
+/// assert_eq!(registry.decode_any(&message)?.downcast_ref(), Some(&Point { x: 1, y: -2 }));
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a codec for `{T}`",
     note = "a hand-written codec needs `impl CodecFor<{T}> for {Self}`",
@@ -42,7 +70,7 @@ pub trait CodecFor<T> {
     }
 
     #[doc(hidden)]
-    const WAY: Way = Way::HandWritten { version: 1 };
+    const OPAQUE_KIND: OpaqueKind = OpaqueKind::HandWritten { version: 1 };
 
     #[doc(hidden)]
     const NAME: Option<&'static str> = None;
@@ -72,7 +100,7 @@ pub trait CodecFor<T> {
     }
 
     #[doc(hidden)]
-    fn tell(_: &T) -> Option<Telling> {
+    fn serde_trace(_: &T) -> Option<SerdeTrace> {
         None
     }
 }
@@ -145,9 +173,9 @@ pub fn write_compared<T: 'static, C: CodecFor<T>>(
     out: &mut Writer<'_>,
     comparers: Comparers<T>,
 ) -> Result<()> {
-    match C::WAY {
-        Way::HandWritten { version } => out.varint(version.into())?,
-        Way::Fallback => fallback_use::writing::<T>(out.rules.policy)?,
+    match C::OPAQUE_KIND {
+        OpaqueKind::HandWritten { version } => out.varint(version.into())?,
+        OpaqueKind::Fallback => fallback_use::writing::<T>(out.rules.policy)?,
     }
     out.budget.enter()?;
     ensure_stack(0)?;
@@ -159,21 +187,21 @@ pub fn write_compared<T: 'static, C: CodecFor<T>>(
 /// Reads a value by the codec `C`, which must use up its frame.
 #[inline]
 pub fn read_with<T: 'static, C: CodecFor<T>>(input: &mut Source<'_, '_>) -> Result<T> {
-    let version = match C::WAY {
-        Way::HandWritten { version: own } => {
+    let version = match C::OPAQUE_KIND {
+        OpaqueKind::HandWritten { version: own } => {
             let at = input.rest;
             match input.varint::<32>()? as u32 {
                 written if (1..=own).contains(&written) => written,
                 written => return Err(unknown_version(&name_of::<T, C>(), written, own).at(at)),
             }
         }
-        Way::Fallback => fallback_use::reading::<T>(input.rules.policy).map(|()| 1)?,
+        OpaqueKind::Fallback => fallback_use::reading::<T>(input.rules.policy).map(|()| 1)?,
     };
     let mut reader = Reader { source: Source::new(input.blob()?, input.rules), version };
     reader.source.budget = input.budget;
     reader.source.budget.enter()?;
     let value = with_room_for::<T, _>(|| C::decode(&mut reader))
-        .map_err(|error| blame(error.at(reader.source.rest), &name_of::<T, C>()))?;
+        .map_err(|error| explain_truncation(error.at(reader.source.rest), &name_of::<T, C>()))?;
     if !reader.is_empty() {
         return Err(left_unread(&name_of::<T, C>(), reader.source.rest));
     }
@@ -195,7 +223,7 @@ fn unknown_version(codec: &str, written: u32, own: u32) -> Error {
 }
 
 #[cold]
-fn blame(error: Error, codec: &str) -> Error {
+fn explain_truncation(error: Error, codec: &str) -> Error {
     match error.kind() {
         ErrorKind::Truncated if error.cause() != Some(Cause::CodecReadTooMuch) => error
             .noting(format_args!("either `{codec}` reads more than it wrote, or the bytes are damaged"))
@@ -216,7 +244,7 @@ fn left_unread(codec: &str, rest: &[u8]) -> Error {
 pub(crate) struct Erased {
     pub name: fn() -> String,
     pub rust_name: &'static str,
-    pub way: Way,
+    pub kind: OpaqueKind,
     pub subject: fn(&mut Describer<'_>) -> Option<Shape>,
     pub carries: fn(&mut Describer<'_>) -> Option<Vec<Field>>,
     pub omits: &'static [&'static str],
@@ -230,12 +258,12 @@ impl Erased {
             read: |input| Ok(Box::new(read_with::<T, C>(input)?)),
             assemble: |input| Some(C::assemble(input)?.map(|value| Box::new(value) as Box<dyn Any>)),
             disassemble: |value, out| C::disassemble(value.downcast_ref()?, out),
-            tell: |value| C::tell(value.downcast_ref()?),
+            serde_trace: |value| C::serde_trace(value.downcast_ref()?),
         };
         Self {
             name: name_of::<T, C>,
             rust_name: type_name::<C>(),
-            way: C::WAY,
+            kind: C::OPAQUE_KIND,
             subject: C::subject,
             carries: C::carries,
             omits: C::OMITS,

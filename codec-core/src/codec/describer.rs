@@ -7,7 +7,7 @@ use super::custom::Erased;
 use super::{Choices, Codec, CodecFor, Conversions};
 use crate::names::{MAX_NAME, head, interned, short_type_name};
 use crate::schema::{
-    Body, Builtin, Definition, Field, Handling, Local, MAX_NESTING, Opaque, Shape, Transparent, escaped,
+    Body, Builtin, Definition, ErasedOps, Field, MAX_NESTING, Opaque, RustBinding, Shape, Transparent, escaped,
 };
 
 /// Gives the shape of one Rust type.
@@ -27,12 +27,12 @@ pub struct Declaration {
     /// Whether it has a lifetime parameter.
     pub borrows: bool,
     /// Missing if it has type parameters.
-    pub handling: Option<Handling>,
+    pub ops: Option<ErasedOps>,
 }
 
 impl Declaration {
     pub(crate) fn of_the_library(name: &'static str) -> Self {
-        Self { name, id: None, aliases: &[], site: "tuplewire", borrows: false, handling: None }
+        Self { name, id: None, aliases: &[], site: "tuplewire", borrows: false, ops: None }
     }
 }
 
@@ -49,7 +49,7 @@ struct Pending {
     subject: Option<String>,
     id: Option<u32>,
     aliases: &'static [&'static str],
-    local: Local,
+    binding: RustBinding,
     recipe: Recipe,
 }
 
@@ -97,7 +97,7 @@ impl<'p> Describer<'p> {
     /// The shape of `T`.
     pub fn of<T: Codec + ?Sized>(&mut self) -> Shape {
         let shape = T::describe(self);
-        self.vet(typeid::of::<T>(), shape)
+        self.check_shape(typeid::of::<T>(), shape)
     }
 
     /// Notes that the type at hand had no codec in the first release. Every such built-in type must call this.
@@ -115,13 +115,13 @@ impl<'p> Describer<'p> {
 
     /// Whether a type is or is composed of a [`newcomer`](Self::newcomer). The fields of named types do not count.
     pub(crate) fn is_newcomer(&self, describe: Describe) -> bool {
-        // A describer of its own, since to describe `Mutex<User>` is also to register `User`.
+        // Use a separate describer, since describing `Mutex<User>` with this one would register `User`.
         let mut trial = Self::new(self.choices);
         describe(&mut trial);
         trial.has_met_newcomer
     }
 
-    fn vet(&mut self, rust: TypeId, shape: Shape) -> Shape {
+    fn check_shape(&mut self, rust: TypeId, shape: Shape) -> Shape {
         if let Some(chosen) = self.choices.codecs.get(&rust)
             && !self.names.contains_key(&rust)
         {
@@ -151,7 +151,7 @@ impl<'p> Describer<'p> {
         arguments: &[String],
         body: fn(&mut Describer<'_>) -> Body,
     ) -> Shape {
-        self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Fields(body))
+        self.declare(binding_of::<T>(declaration), declaration, arguments, Recipe::Fields(body))
     }
 
     /// A type with `#[codec(with = C)]`.
@@ -160,7 +160,7 @@ impl<'p> Describer<'p> {
         declaration: &Declaration,
         arguments: &[String],
     ) -> Shape {
-        self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Opaque(Erased::of::<T, C>()))
+        self.declare(binding_of::<T>(declaration), declaration, arguments, Recipe::Opaque(Erased::of::<T, C>()))
     }
 
     /// A type with `#[codec(transparent)]`, which has a name only if its codec is overridden.
@@ -174,7 +174,7 @@ impl<'p> Describer<'p> {
     ) -> Shape {
         let rust = typeid::of::<T>();
         if let Some(chosen) = self.choices.codecs.get(&rust) {
-            return self.declare(local_of::<T>(declaration), declaration, arguments, Recipe::Opaque(chosen.codec));
+            return self.declare(binding_of::<T>(declaration), declaration, arguments, Recipe::Opaque(chosen.codec));
         }
         if !self.open_transparent.insert(rust) {
             let Declaration { name, site, .. } = declaration;
@@ -205,9 +205,9 @@ impl<'p> Describer<'p> {
     pub(crate) fn field_named<T: 'static, C: CodecFor<T>>(&mut self, key: TypeId, subject: String) -> Shape {
         let codec = Erased::of::<T, C>();
         let name = format!("{}<{subject}>", head(&(codec.name)()));
-        let local = Local { site: "a field".to_owned(), ..local_of::<T>(&Declaration::of_the_library("")) };
+        let binding = RustBinding { site: "a field".to_owned(), ..binding_of::<T>(&Declaration::of_the_library("")) };
         let pending =
-            Pending { name, subject: Some(subject), id: None, aliases: &[], local, recipe: Recipe::Opaque(codec) };
+            Pending { name, subject: Some(subject), id: None, aliases: &[], binding, recipe: Recipe::Opaque(codec) };
         self.enqueue(key, pending)
     }
 
@@ -220,10 +220,10 @@ impl<'p> Describer<'p> {
         body: fn(&mut Describer<'_>) -> Body,
     ) -> Shape {
         let arguments: Vec<_> = arguments.iter().map(Shape::to_string).collect();
-        let local = Local { builtin: Some(builtin), ..local_of::<T>(&Declaration::of_the_library(name)) };
+        let binding = RustBinding { builtin: Some(builtin), ..binding_of::<T>(&Declaration::of_the_library(name)) };
         let name = with_arguments(name, &arguments);
-        let pending = Pending { name, subject: None, id: None, aliases: &[], local, recipe: Recipe::Fields(body) };
-        // Not under `T` itself, which would say that `T` obeys overrides.
+        let pending = Pending { name, subject: None, id: None, aliases: &[], binding, recipe: Recipe::Fields(body) };
+        // The name is not recorded under `T`'s own ID, since that would mean that `T` obeys overrides.
         self.enqueue(typeid::of::<fn(&T)>(), pending)
     }
 
@@ -231,19 +231,23 @@ impl<'p> Describer<'p> {
     pub(crate) fn foreign(&mut self, rust: TypeId) -> Option<Shape> {
         let chosen = self.choices.codecs.get(&rust)?;
         let declaration = Declaration::of_the_library(interned(&short_type_name(chosen.rust_name)));
-        let local =
-            Local { rust, rust_name: chosen.rust_name, site: chosen.site.clone(), ..local_of::<()>(&declaration) };
-        Some(self.declare(local, &declaration, &[], Recipe::Opaque(chosen.codec)))
+        let binding = RustBinding {
+            rust,
+            rust_name: chosen.rust_name,
+            site: chosen.site.clone(),
+            ..binding_of::<()>(&declaration)
+        };
+        Some(self.declare(binding, &declaration, &[], Recipe::Opaque(chosen.codec)))
     }
 
     fn declare(
         &mut self,
-        mut local: Local,
+        mut binding: RustBinding,
         declaration: &Declaration,
         arguments: &[String],
         mut recipe: Recipe,
     ) -> Shape {
-        if let Some(chosen) = self.choices.codecs.get(&local.rust) {
+        if let Some(chosen) = self.choices.codecs.get(&binding.rust) {
             let is_generic = declaration.borrows || !arguments.is_empty();
             if is_generic && chosen.on_wire.may_have_lifetime() {
                 self.problems.push(format!(
@@ -254,13 +258,13 @@ impl<'p> Describer<'p> {
                 ));
             }
             recipe = Recipe::Opaque(chosen.codec);
-            local.handling = Some(chosen.handling);
+            binding.ops = Some(chosen.ops);
         }
-        let (name, id) = match self.choices.names.get(&local.rust) {
+        let (name, id) = match self.choices.names.get(&binding.rust) {
             Some(name) => (name.to_owned(), None),
             None => (with_arguments(declaration.name, arguments), declaration.id),
         };
-        self.enqueue(local.rust, Pending { name, subject: None, id, aliases: declaration.aliases, local, recipe })
+        self.enqueue(binding.rust, Pending { name, subject: None, id, aliases: declaration.aliases, binding, recipe })
     }
 
     fn enqueue(&mut self, key: TypeId, mut pending: Pending) -> Shape {
@@ -279,17 +283,17 @@ impl<'p> Describer<'p> {
 
     /// Describes the bodies of all the types named so far, and of those that they name.
     pub(crate) fn settle(&mut self) {
-        while let Some(Pending { name, subject, id, aliases, mut local, recipe }) = self.pending.pop() {
-            let standalone = local.builtin.is_none() && subject.is_none();
+        while let Some(Pending { name, subject, id, aliases, mut binding, recipe }) = self.pending.pop() {
+            let standalone = binding.builtin.is_none() && subject.is_none();
             let before = self.conversions.counts();
             let body = match recipe {
                 Recipe::Fields(describe) => describe(self),
                 Recipe::Opaque(codec) => {
-                    local.opaque = Some(codec.hooks);
+                    binding.opaque = Some(codec.hooks);
                     Body::Opaque(Opaque {
                         subject: subject.unwrap_or_else(|| name.clone()),
                         codec: (codec.name)(),
-                        way: codec.way,
+                        kind: codec.kind,
                         carries: (codec.carries)(self),
                         omits: codec.omits.iter().map(|field| (*field).to_owned()).collect(),
                     })
@@ -300,7 +304,7 @@ impl<'p> Describer<'p> {
             definition.id = id.unwrap_or(definition.id);
             definition.aliases = aliases.iter().map(|alias| (*alias).to_owned()).collect();
             definition.standalone = standalone;
-            definition.local = Some(local);
+            definition.binding = Some(binding);
             self.definitions.push(definition);
         }
     }
@@ -313,17 +317,17 @@ impl<'p> Describer<'p> {
 }
 
 #[inline]
-fn local_of<T: ?Sized>(declaration: &Declaration) -> Local {
-    local(typeid::of::<T>(), type_name::<T>(), declaration)
+fn binding_of<T: ?Sized>(declaration: &Declaration) -> RustBinding {
+    binding(typeid::of::<T>(), type_name::<T>(), declaration)
 }
 
-fn local(rust: TypeId, rust_name: &'static str, declaration: &Declaration) -> Local {
-    Local {
+fn binding(rust: TypeId, rust_name: &'static str, declaration: &Declaration) -> RustBinding {
+    RustBinding {
         rust,
         rust_name,
         site: declaration.site.to_owned(),
         borrows: declaration.borrows,
-        handling: declaration.handling,
+        ops: declaration.ops,
         builtin: None,
         opaque: None,
     }

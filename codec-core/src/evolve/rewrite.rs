@@ -1,4 +1,8 @@
 //! Runs a plan. Stretches that do not change are copied in one piece.
+//!
+//! The steps move through the writer's body, and copy nothing until one must change the bytes: then all input since the
+//! last change is copied to a buffer. Each copy is noted with its origin, so that the decoder can borrow from the
+//! original message and report offsets in it.
 
 use std::cell::Cell;
 
@@ -275,7 +279,7 @@ impl<'r> Run<'_, 'r, '_> {
         self.flush()?;
         let to = self.out.written();
         write(self.out)?;
-        // One byte cannot be both a length and something to borrow.
+        // A default of one byte needs no note: anything to borrow takes a length and at least one more byte.
         if let length @ 2.. = self.out.written() - to {
             self.notes.moved.push(Moved { from: Moved::A_DEFAULT, to, length });
         }

@@ -1,4 +1,7 @@
 //! Finds all versions of one type in a lock file, under whatever names it has had.
+//!
+//! An index by name and alias gives the candidates, which are ordered by their last release. Replaying them from the
+//! oldest gives each field and variant of a definition its identity.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -88,7 +91,8 @@ impl Lineage {
 
     /// A definition with the identities that it gets as the next version, whose messages start with `header`.
     pub fn continued(&self, definition: &Definition, header: Header) -> (Definition, Vec<Returned>) {
-        // Nothing tells the messages of one fingerprint apart, so there a name that returns does get the old data.
+        // If this fingerprint is already recorded, old and new messages cannot be told apart. A member whose name
+        // returns is then the same member, and gets the old data.
         let recorded = self.lock.version(&definition.name, header);
         // Where merged branches disagree about a name, it means what it does on the one that has this very version.
         let sibling = recorded.filter(|own| self.versions(definition).iter().any(|it| self.lock.are_siblings(own, it)));
@@ -129,10 +133,15 @@ impl Lineage {
         let mut past = Past::default();
         let versions = self.versions(definition);
         let is_forked = versions.iter().any(|version| version.merged);
-        let (tips, others): (Vec<_>, _) = versions.into_iter().rev().partition(|it| is_forked && self.lock.is_tip(it));
-        others.iter().for_each(|version| past.record(&version.definition));
+        let (tips, others): (Vec<_>, Vec<_>) =
+            versions.into_iter().rev().partition(|it| is_forked && self.lock.is_tip(it));
+        for version in others {
+            past.record(&version.definition);
+        }
         past.record_together(tips.iter().map(|version| &*version.definition));
-        own.iter().for_each(|version| past.record(&version.definition));
+        if let Some(own) = own {
+            past.record(&own.definition);
+        }
         let mut identified = definition.clone();
         let returned = past.identify(&mut identified, returning);
         (identified, returned)

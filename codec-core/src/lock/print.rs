@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::members::{write_field, write_variant};
 use super::{FIRST_FIELD, FIRST_WORD, Format, Lock, Version};
-use crate::schema::{Body, Field, Shape, Way};
+use crate::schema::{Body, Field, OpaqueKind, Shape};
 
 impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -40,7 +40,9 @@ impl fmt::Display for Lock {
         for (name, versions) in &self.types {
             let standalone = versions.all().any(|version| version.definition.standalone);
             writeln!(f, "\n{} {name}", if standalone { "type" } else { "part" })?;
-            versions.current.iter().try_for_each(|version| write_version(f, "current", version, format))?;
+            if let Some(version) = &versions.current {
+                write_version(f, "current", version, format)?;
+            }
             versions.earlier.iter().try_for_each(|version| write_version(f, "earlier", version, format))?;
         }
         Ok(())
@@ -70,10 +72,12 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
             }
         }
         Body::Opaque(opaque) => {
-            match opaque.way {
-                Way::Fallback => writeln!(f, "fallback")?,
-                Way::HandWritten { version } if opaque.carries.is_some() => writeln!(f, "hand-written {version}")?,
-                Way::HandWritten { version } => writeln!(f, "unguarded {version}")?,
+            match opaque.kind {
+                OpaqueKind::Fallback => writeln!(f, "fallback")?,
+                OpaqueKind::HandWritten { version } if opaque.carries.is_some() => {
+                    writeln!(f, "hand-written {version}")?
+                }
+                OpaqueKind::HandWritten { version } => writeln!(f, "unguarded {version}")?,
             }
             writeln!(f, "    codec {}", opaque.codec)?;
             if opaque.subject != definition.name {
@@ -89,7 +93,9 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
             writeln!(f, "    marker {rust_name} {}", names.join(" "))?;
         }
         version.releases.iter().try_for_each(|release| writeln!(f, "    release {release}"))?;
-        version.renamed.iter().try_for_each(|name| writeln!(f, "    renamed {name}"))?;
+        if let Some(name) = &version.renamed {
+            writeln!(f, "    renamed {name}")?;
+        }
         if let Some(losses) = &version.migrated {
             writeln!(f, "    migrated")?;
             losses.iter().try_for_each(|path| writeln!(f, "    loses {path}"))?;

@@ -17,11 +17,25 @@ use crate::evolve::History;
 use crate::lock::Lock;
 use crate::names::{check_name, nearest};
 use crate::runtime::is_runtime_crate;
-use crate::schema::Handling;
+use crate::schema::ErasedOps;
 use crate::wire::Policy;
 use crate::{CodecFor, Decode, DecodeOwned, Error, ErrorKind, Limits, Result, warn_at_start};
 
 /// Says what a [`Registry`] holds. The order of the calls makes no difference.
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// use tuplewire::{Limits, Registry};
+///
+/// let registry = Registry::builder()
+///     .register::<Vec<String>>()
+///     .limits(Limits::new().max_size(1 << 20))
+///     .strict()
+///     .build()?;
+/// let message = registry.encode(&vec!["word".to_owned()])?;
+/// assert!(registry.decode_any(&message)?.is::<Vec<String>>());
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 #[derive(Default)]
 #[must_use]
 pub struct RegistryBuilder {
@@ -90,7 +104,7 @@ impl RegistryBuilder {
     /// As [`register`](Self::register), for a type that is not `Send` and so cannot be a
     /// [`Value`](crate::Value).
     pub fn register_unsendable<T: Decode<'static> + 'static>(mut self) -> Self {
-        self.roots.push(Root::with::<T>(Handling::recode::<T>()));
+        self.roots.push(Root::with::<T>(ErasedOps::recode::<T>()));
         self
     }
 

@@ -1,4 +1,8 @@
 //! Joins a registry's migration functions into chains that end in a registered type.
+//!
+//! Each function is a stage from one Rust type to another. A chain follows the stage that starts where the last one
+//! ended, until there is none; a fork or a circle is an error. Every stage starts a chain of its own, so that a message
+//! of any former type can enter.
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::{HashMap, HashSet};
@@ -8,7 +12,7 @@ use super::assemble::Definitions;
 use crate::codec::{Choices, Conversions, Describer, Root};
 use crate::evolve::{Convert, Migration, Migrations};
 use crate::names::{head, short_type_name};
-use crate::schema::{Definition, Handling, Schema, downcast};
+use crate::schema::{Definition, ErasedOps, Schema, downcast};
 use crate::stack::with_room_for;
 use crate::wire::{Source, Writer};
 use crate::{DecodeOwned, Result};
@@ -33,7 +37,7 @@ impl Stage {
             with_room_for::<(Old, New), _>(|| Ok(Box::new(function(*old)?) as Box<dyn Any>))
         };
         Self {
-            old: Root::with::<Old>(Handling::recode::<Old>()),
+            old: Root::with::<Old>(ErasedOps::recode::<Old>()),
             new: Root::of::<New>(),
             function: Arc::new(function),
             read_old: |input| Ok(Old::read_box(input)?),
@@ -81,7 +85,7 @@ impl Stages {
     /// The Rust types that the former types reach.
     pub fn reached(&self) -> HashSet<TypeId> {
         let definitions = self.stages.iter().flat_map(|(_, schema)| schema.definitions());
-        definitions.filter_map(|definition| Some(definition.local.as_ref()?.rust)).collect()
+        definitions.filter_map(|definition| Some(definition.binding.as_ref()?.rust)).collect()
     }
 
     /// The types in which the chains end.
@@ -142,7 +146,7 @@ impl Stages {
             })
         });
         let mut migrations: Vec<_> = migrations.collect();
-        // The order of the calls must make no difference.
+        // Sort, so that the order of the builder's calls makes no difference.
         migrations.sort_by(|a, b| (a.functions.len(), &a.name).cmp(&(b.functions.len(), &b.name)));
         self.problems.append(&mut problems);
         Migrations(migrations)
@@ -151,7 +155,7 @@ impl Stages {
 
 fn target<'d>(last: &Stage, registered: &'d Definitions) -> Result<&'d Definition, String> {
     let is_target =
-        |it: &&Arc<Definition>| it.standalone && it.local.as_ref().is_some_and(|it| it.rust == (last.new.rust)());
+        |it: &&Arc<Definition>| it.standalone && it.binding.as_ref().is_some_and(|it| it.rust == (last.new.rust)());
     registered.values().find(is_target).map(|it| &**it).ok_or_else(|| {
         let name = short_type_name((last.new.rust_name)());
         format!(
@@ -177,7 +181,7 @@ fn with_aliases<'d>(
     stands_for: impl Fn(TypeId) -> Option<&'d Definition>,
 ) -> Definition {
     let unnumbered = without_version(head(definition.subject()));
-    let target = definition.local.as_ref().and_then(|local| stands_for(local.rust));
+    let target = definition.binding.as_ref().and_then(|binding| stands_for(binding.rust));
     let namesakes = registered.values().map(|it| &**it).filter(|it| Some(head(&it.name)) == unnumbered);
     let names = target.into_iter().chain(namesakes).flat_map(Definition::known_as);
     let mut aliased = definition.clone();

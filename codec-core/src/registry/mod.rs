@@ -14,9 +14,11 @@ mod lookup;
 mod markers;
 mod migrations;
 mod other_versions;
+mod outgoing;
 mod pacing;
 mod publishing;
 mod recent;
+mod scope;
 mod search;
 mod store;
 mod streams;
@@ -37,9 +39,10 @@ pub use described::MAX_SCHEMA_TEXT;
 pub use entry::{Encoding, Entry, TypeInfo};
 pub use generics::LinkedGeneric;
 pub use linked::{LinkedCodec, LinkedType, Selectable};
+pub use outgoing::Outgoing;
 pub use recent::RecentType;
 pub use store::SchemaStore;
-pub use streams::{Descriptions, Outgoing, Texts};
+pub use streams::{Descriptions, Texts};
 pub use untyped::{Converted, Untyped, UntypedReading};
 
 use self::assemble::{Catalog, Definitions};
@@ -58,6 +61,17 @@ use crate::{Codec, Decode, Limits, Result, Value};
 /// Maps types to IDs and codecs, and turns values into messages that say what they hold.
 ///
 /// A clone is cheap and shares the same registry.
+///
+/// ```
+/// # use tuplewire_core as tuplewire;
+/// let registry = tuplewire::Registry::builder().build()?;
+/// let message = registry.encode(&("word", 1u32))?;
+/// assert_eq!(registry.decode::<(&str, u32)>(&message)?, ("word", 1));
+///
+/// // The message says what it holds, so it is never read as something else.
+/// assert!(registry.decode::<u64>(&message).is_err());
+/// # Ok::<(), tuplewire::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Registry(Arc<Shared>);
 

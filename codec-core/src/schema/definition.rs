@@ -5,7 +5,7 @@ use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Local, Shape};
+use super::{RustBinding, Shape};
 use crate::Result;
 use crate::names::head;
 use crate::wire::Writer;
@@ -27,7 +27,7 @@ pub struct Definition {
     /// Whether it is a user's type. If not, it is built in or stands for one field's codec.
     pub standalone: bool,
     /// What this binary can do with it. A definition from a lock file has none.
-    pub local: Option<Local>,
+    pub binding: Option<RustBinding>,
     body: Body,
     uses: BTreeSet<String>,
     digest: u64,
@@ -103,7 +103,7 @@ pub struct Opaque {
     /// The name of the codec.
     pub codec: String,
     /// Which kind of codec it is.
-    pub way: Way,
+    pub kind: OpaqueKind,
     /// The fields that a guarded codec says it carries.
     pub carries: Option<Vec<Field>>,
     /// The fields that a guarded codec leaves out.
@@ -112,7 +112,7 @@ pub struct Opaque {
 
 /// The two kinds of opaque body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub enum OpaqueKind {
     /// A version, then a frame.
     HandWritten {
         /// The version that the codec writes.
@@ -133,7 +133,7 @@ impl Definition {
             aliases: Vec::new(),
             markers: BTreeMap::new(),
             standalone: true,
-            local: None,
+            binding: None,
             body,
             uses,
             digest: 0,
@@ -295,7 +295,8 @@ impl Field {
 
     /// Whether a message that was written without it can be read.
     pub fn is_optional(&self) -> bool {
-        // An `Option` may have gone in before its like in a tuple struct, so that one must opt in.
+        // Unnamed fields are matched by position. A new `Option` inserted before another would take that one's data
+        // unnoticed, so an unnamed `Option` is optional only with `#[codec(default)]`.
         self.defaulted || (matches!(self.shape, Shape::Option(_)) && !self.is_positional())
     }
 
@@ -325,42 +326,5 @@ impl Variant {
     #[must_use]
     pub fn with_discriminant(self, value: &dyn fmt::Display) -> Self {
         Self { discriminant: Some(value.to_string()), ..self }
-    }
-}
-
-fn write_braced<T: fmt::Display>(f: &mut fmt::Formatter<'_>, items: &[T]) -> fmt::Result {
-    f.write_str(" {")?;
-    for (index, item) in items.iter().enumerate() {
-        write!(f, "{} {item}", if index == 0 { "" } else { "," })?;
-    }
-    f.write_str(" }")
-}
-
-impl fmt::Display for Field {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.name, self.shape)
-    }
-}
-
-impl fmt::Display for Variant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)?;
-        if self.fields.is_empty() { Ok(()) } else { write_braced(f, &self.fields) }
-    }
-}
-
-/// This text is part of the wire format: fingerprints are hashed from it.
-impl fmt::Display for Definition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = &self.name;
-        match &self.body {
-            Body::Struct(fields) => write!(f, "struct {name}").and_then(|()| write_braced(f, fields)),
-            Body::Enum(variants) => write!(f, "enum {name}").and_then(|()| write_braced(f, variants)),
-            Body::Opaque(Opaque { codec, way: Way::Fallback, .. }) => write!(f, "fallback {name} by {codec}"),
-            Body::Opaque(Opaque { codec, way: Way::HandWritten { version }, carries, .. }) => {
-                write!(f, "hand-written {name} by {codec} version {version}")?;
-                carries.as_ref().map_or(Ok(()), |fields| write_braced(f, fields))
-            }
-        }
     }
 }

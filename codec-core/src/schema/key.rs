@@ -1,4 +1,7 @@
 //! Hashes of keys, equal for equal keys in every process and release.
+//!
+//! The hash is XXH3 of the body. If equal values can have different bytes, the body is first decoded and written again
+//! in a canonical form: sets and maps sorted, one zero and one NaN.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -65,7 +68,7 @@ fn has_equal_spellings(shape: &Shape) -> bool {
 type Rewrite = fn(&mut Source<'_, '_>, &mut Writer<'_>) -> Result<()>;
 
 fn canonical_of(schema: &Schema, name: &str) -> Option<Rewrite> {
-    schema.definition(name).local.as_ref()?.builtin?.canonical
+    schema.definition(name).binding.as_ref()?.builtin?.canonical
 }
 
 fn canonical_body(schema: &Schema, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
@@ -104,7 +107,9 @@ impl Datum {
 
 fn rewritten(datum: &Datum, schema: &Schema, shape: &Shape, rewrite: Rewrite) -> Result<Datum> {
     let part = schema.part(shape);
-    let (rules, body, mut canonical) = (Rules::bare(Limits::new()), datum.encode(&part)?, Vec::new());
+    let rules = Rules::bare(Limits::new());
+    let body = datum.encode(&part)?;
+    let mut canonical = Vec::new();
     Writer::append(&mut canonical, rules, |out| rewrite(&mut Source::new(&body, rules), out))?;
     Datum::decode(&part, &canonical, 0, rules.limits, None)
 }

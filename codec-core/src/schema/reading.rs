@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Body, Datum, Field, Header, Int, Schema, Shape, Variant, Way};
+use super::{Body, Datum, Field, Header, Int, OpaqueKind, Schema, Shape, Variant};
 use crate::limits::{EMPTY_ITEM_COST, too_deep};
 use crate::stack::ensure_stack;
 use crate::wire::{Rules, Source, invalid};
@@ -172,8 +172,9 @@ impl Reading<'_> {
                 Datum::Variant(index, self.fields(Some(variant), &variant.fields, input)?)
             }
             Body::Opaque(opaque) => {
-                let version =
-                    (opaque.way != Way::Fallback).then(|| input.varint::<32>().map(|it| it as u32)).transpose()?;
+                let version = (opaque.kind != OpaqueKind::Fallback)
+                    .then(|| input.varint::<32>().map(|it| it as u32))
+                    .transpose()?;
                 let datum = Datum::Opaque(version, input.blob()?.to_vec());
                 self.note(at, input, || format!("{} by {}, {}", opaque.subject, opaque.codec, datum.summary()));
                 datum
@@ -234,7 +235,8 @@ impl Reading<'_> {
 
     fn note(&mut self, at: &[u8], input: &mut Source<'_, '_>, meaning: impl FnOnce() -> String) {
         let range = self.end - at.len()..self.end - input.rest.len();
-        // Paths repeat, so they are paid for: a refusal shows at the value's own charge.
+        // Each note copies its path, so it is charged to the budget. If that fails, the note is left out and the
+        // value's own charge reports the limit.
         if let Some(notes) = self.notes.as_mut().filter(|_| !range.is_empty())
             && input.budget.charge(1, size_of::<Note>() + self.path.len()).is_ok()
         {

@@ -129,7 +129,7 @@ macro_rules! varint_codecs {
                 fn many(items: &[$int], out: &mut Writer<'_>) -> Result<()> {
                     out.varints(items)
                 }
-                if items.len() < bulk::FEW { out.few_varints(items) } else { out.aside(|out| many(items, out)) }
+                if items.len() < bulk::FEW { out.few_varints(items) } else { out.outlined(|out| many(items, out)) }
             }
 
             #[inline(always)]
@@ -152,7 +152,8 @@ macro_rules! varint_codecs {
                 fn many<'a>(input: &'a [u8], count: usize, items: &mut Vec<$int>) -> Result<&'a [u8]> {
                     bulk::read_many(input, count, items)
                 }
-                // An array's length has not been compared with the input. With one place more, the error comes first.
+                // An array's length has not been checked against the input. With room for one item more than there are
+                // bytes, the input runs out before the room does.
                 clear_for(items, count.min(input.rest.len() + 1));
                 if count < bulk::FEW {
                     input.rest = bulk::read_few(input.rest, count, items)?;
@@ -299,7 +300,7 @@ impl<'de> Decode<'de> for bool {
     fn read_vec_into(items: &mut Vec<Self>, input: &mut Source<'de, '_>, count: usize) -> Result<()> {
         match input.flags(count) {
             Some(flags) => raw::replace_small(items, flags),
-            None => *items = input.aside(|input| read_items(input, count))?,
+            None => *items = input.outlined(|input| read_items(input, count))?,
         }
         Ok(())
     }

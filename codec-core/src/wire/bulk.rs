@@ -1,4 +1,8 @@
 //! Sequences of numbers, without a branch for each.
+//!
+//! Varints are read in blocks of 64 bytes. The top bits of a block give a mask of where its varints end, and each is
+//! then unpacked from one unaligned word. A block with an overlong or invalid varint is read again one by one, which
+//! also gives the exact error.
 
 use super::raw::{self, Plain};
 use super::reuse::clear_for;
@@ -115,7 +119,8 @@ pub fn read_many<'a, T: Varint>(mut input: &'a [u8], count: usize, numbers: &mut
     }
     while numbers.len() < count {
         input = by_blocks(input, count, numbers);
-        // What the blocks decline: very large numbers, and damage, which gets its error here.
+        // `by_blocks` stops at very large numbers and at damage. Reading one by one handles the first, and reports the
+        // second.
         let end = count.min(numbers.len() + AFTER_UNUSUAL);
         if T::BITS == 64 {
             let _ = raw::fill(numbers, end, |_| {

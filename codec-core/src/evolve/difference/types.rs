@@ -1,4 +1,8 @@
 //! Which of today's named types each recorded version belongs to.
+//!
+//! That type is its heir: the one with the same name, else a new type that is linked to it by name or alias, else an
+//! existing type with an alias for it. A user's type without an heir has been removed, and one that is nobody's heir
+//! has been added.
 
 use std::collections::BTreeSet;
 
@@ -58,7 +62,7 @@ impl<'a> Comparison<'a> {
         let is_claimed = claimants(self.old, was).next().is_some();
         let heir = closest(was, claimants(self.new, was)).filter(|_| !is_claimed)?;
         self.name_taken(namesake, heir);
-        // Nothing tells the messages of one fingerprint apart.
+        // With equal headers, the messages of the two types cannot be told apart, so they stay with the name.
         (namesake.header != was.header).then_some(heir)
     }
 
@@ -100,12 +104,12 @@ impl<'a> Comparison<'a> {
         let mut changes = self.reading(stored, is);
         if let Some(losses) = &stored.migrated {
             changes.retain(|it| it.refuses_all() || !losses.contains(&it.path));
-            self.difference.new_reads_old.extend(news(changes, &[]));
+            self.difference.new_reads_old.extend(new_harms(changes, &[]));
         } else if is_read {
-            self.difference.new_reads_old.extend(news(changes, &accepted));
+            self.difference.new_reads_old.extend(new_harms(changes, &accepted));
         }
         let accepted = forward(&stored.schema, &was.schema);
-        self.difference.old_reads_new.extend(news(forward(&stored.schema, &is.schema), &accepted));
+        self.difference.old_reads_new.extend(new_harms(forward(&stored.schema, &is.schema), &accepted));
     }
 
     fn removal(&self, was: &Version) -> Change {
@@ -187,8 +191,8 @@ fn closest<'v>(was: &Version, candidates: impl IntoIterator<Item = &'v Version>)
     related.into_iter().min_by_key(|is| (breaks(is), distance(&was.schema.root, &is.schema.root)))
 }
 
-/// The changes that harm, and are not among those that were accepted before.
-fn news(changes: Vec<Change>, accepted: &[Change]) -> Vec<Change> {
+/// The lossy and breaking changes that were not accepted before.
+fn new_harms(changes: Vec<Change>, accepted: &[Change]) -> Vec<Change> {
     let accepted: BTreeSet<_> = accepted.iter().map(|it| (it.origin.clone(), it.class, it.topic)).collect();
     let is_new = |it: &Change| !accepted.contains(&(it.origin.clone(), it.class, it.topic));
     changes.into_iter().filter(|change| change.class != Class::Compatible && is_new(change)).collect()

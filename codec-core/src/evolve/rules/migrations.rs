@@ -1,4 +1,8 @@
 //! Chooses between the rules and a migration, for one of the writer's shapes and one of the reader's types.
+//!
+//! Each candidate is resolved in a trial, which lists where it would lose data or refuse values. The rules win unless a
+//! migration's harms are a strict subset of theirs. Among migrations, the fewest harms win, and then the fewest
+//! changes.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -31,7 +35,7 @@ impl<'s> Selection<'s> {
     /// The positions of the migrations to a shape in `schema`. A former type may have the name of today's.
     fn leading_to(&self, shape: &Shape, schema: &Schema) -> Vec<usize> {
         let Shape::Named(name) = shape else { return Vec::new() };
-        let rust = || schema.definition(name).local.as_ref().map(|local| local.rust);
+        let rust = || schema.definition(name).binding.as_ref().map(|binding| binding.rust);
         let leads_there =
             |it: &Migration| it.target == *name && (!self.is_former(schema) || rust() == Some(it.target_rust));
         self.migrations.0.iter().enumerate().filter(|(_, it)| leads_there(it)).map(|(position, _)| position).collect()
@@ -98,10 +102,13 @@ impl<'s> Resolver<'s> {
             chosen.borrow_mut().insert(key.clone(), choice);
             self.fit(migrating, new, choice.map(|position| &*all[position]), place)
         };
-        let direct = self.is_one_type(old, new).then(|| attempt(None)).flatten();
+        let direct = if self.is_one_type(old, new) { attempt(None) } else { None };
+        if direct.as_ref().is_some_and(|direct| direct.harms.is_empty()) {
+            chosen.borrow_mut().insert(key, None);
+            return None;
+        }
         let choice = candidates
             .into_iter()
-            .filter(|_| direct.as_ref().is_none_or(|direct| !direct.harms.is_empty()))
             .filter_map(|position| Some((attempt(Some(position))?, position)))
             .filter(|(fit, _)| direct.as_ref().is_none_or(|direct| fit.improves_on(direct)))
             .min_by_key(|(fit, position)| (fit.harms.len(), fit.changes, *position))
@@ -113,7 +120,7 @@ impl<'s> Resolver<'s> {
     fn may_migrate(&self, Migrating { old, target }: Migrating<'s>, new: &Shape) -> bool {
         // A former type such as `Option<Address>` leads back to the type that it migrates to.
         let is_under_way = self.migrating.iter().any(|open| open.old == old && open.target.name == target.name);
-        // The number in `Metres` is not what a migration from `u64` is for.
+        // A migration from `u64` must not apply to the number inside a newtype such as `Metres`.
         let is_bare_content = self.is_taking_off_newtype() && !self.is_one_type(old, new);
         self.age != Age::Older && !is_under_way && !is_bare_content
     }

@@ -21,10 +21,12 @@ impl<'s> Resolver<'s> {
         let taken_off = content(self.writer, old).filter(|_| !self.reader_has(new, old));
         let taken_off = taken_off.map(|field| (Newtype::TakenOff(old), field, new));
         put_on.into_iter().chain(taken_off).find_map(|(change, old, new)| {
-            // To do both would turn `Metres` into `Feet`.
+            // One change either puts newtypes on or takes them off. Doing both would read `Metres` as `Feet`.
             let goes_on =
                 |open: &Newtype<'_>| std::mem::discriminant(open) == std::mem::discriminant(&change) && *open != change;
-            (self.newtypes.len() < MAX_NEWTYPES && self.newtypes.iter().all(goes_on)).then_some(())?;
+            if self.newtypes.len() >= MAX_NEWTYPES || !self.newtypes.iter().all(goes_on) {
+                return None;
+            }
             let (was_narrowed, pairs, map_keys) = (self.is_narrowed, self.pairs.len(), self.map_keys.len());
             self.newtypes.push(change);
             let step = self.step(old, new, place);

@@ -1,4 +1,8 @@
 //! Gives the members in their file the identities that they have in ours. An identity means nothing outside its file.
+//!
+//! For each family, the members of a version that both files have are paired first, and then those of each side's
+//! newest versions by name (`pairing`). The pairs form a dictionary, through which all their definitions are
+//! translated.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -53,7 +57,8 @@ fn by_family<'a>(
         let entry = Entry { body: version.definition.body(), twin, is_open: twin.is_none() && own.has_tip(version) };
         grouped.entry(families.of(&version.definition.name)).or_default().push(entry);
     }
-    // After a shared version, a member that a side has removed stays removed. Without one, names are all there is.
+    // If the files share a version, a member that one side has removed stays removed. If they share none, members can
+    // only be paired by name.
     for entries in grouped.values_mut().filter(|entries| entries.iter().all(|entry| entry.twin.is_none())) {
         entries.iter_mut().for_each(|entry| entry.is_open = true);
     }

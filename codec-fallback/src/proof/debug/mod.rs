@@ -5,8 +5,8 @@
 
 mod describe;
 mod scan;
+mod serde_fields;
 mod skipped;
-mod told_fields;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Debug, Write};
@@ -15,8 +15,8 @@ use tuplewire_core::internal::ensure_stack;
 
 use self::describe::describe;
 use self::scan::{Group, Member, SkippedMembers, scan, scan_until};
+pub use self::serde_fields::SerdeFields;
 use self::skipped::{Skipped, Skips};
-pub use self::told_fields::ToldFields;
 use super::difference::{Difference, REREADS};
 use super::digest::{hash_text, mix};
 
@@ -81,10 +81,10 @@ pub fn compare<'a>(
     sent: &dyn Debug,
     arrived: &dyn Debug,
     arrived_length: usize,
-    told: &ToldFields,
+    serde_fields: &SerdeFields,
     reread: &dyn Fn() -> Option<Box<dyn Debug + 'a>>,
 ) -> Result<Verdict, fmt::Error> {
-    let Skips { members: skipped, may_be_anywhere } = Skips::of(arrived, told)?;
+    let Skips { members: skipped, may_be_anywhere } = Skips::of(arrived, serde_fields)?;
     let mut before = Summary::default();
     let longest_skipped = arrived_length.saturating_add(LONGEST_SKIPPED);
     if let Some(field) = scan_until(sent, &skipped, longest_skipped, &mut |groups| before.add(groups))? {
@@ -165,18 +165,18 @@ impl Summary {
     fn add(&mut self, groups: &[Group]) {
         let group = &groups[groups.len() - 1];
         let item = &group.item;
-        let has_room = self.places.len() < MOST_PLACES || self.places.contains_key(&item.standing.place);
-        let member = if has_room { item.standing.place } else { Member::default() };
+        let has_room = self.places.len() < MOST_PLACES || self.places.contains_key(&item.location.place);
+        let member = if has_room { item.location.place } else { Member::default() };
         let empty = || Place { name: String::new(), depth: usize::MAX, sums: Sums::default() };
         let place = self.places.entry(member).or_insert_with(empty);
         if item.member == Some(member) && place.name.is_empty() {
             place.name = group.member_name();
         }
         place.depth = place.depth.min(groups.len());
-        place.sums.in_order = place.sums.in_order.wrapping_add(mix(item.standing.way, item.own));
+        place.sums.in_order = place.sums.in_order.wrapping_add(mix(item.location.path_hash, item.own));
         place.sums.in_any_order = place.sums.in_any_order.wrapping_add(item.own);
         place.sums.has_content |= item.has_content;
-        if item.member == Some(member) || item.standing.skipped.is_none() {
+        if item.member == Some(member) || item.location.skipped.is_none() {
             place.sums.heads = place.sums.heads.wrapping_add(item.head);
         }
         self.items += 1;

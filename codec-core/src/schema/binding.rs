@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// The Rust side of a definition.
 #[derive(Clone, Debug)]
-pub struct Local {
+pub struct RustBinding {
     /// The Rust type of the values.
     pub rust: TypeId,
     /// Its full Rust name.
@@ -17,7 +17,7 @@ pub struct Local {
     /// Whether it has a lifetime, and so may be a view of an owned type with the same name.
     pub borrows: bool,
     /// Missing for a generic type that is only ever nested.
-    pub handling: Option<Handling>,
+    pub ops: Option<ErasedOps>,
     /// Set for built-in types.
     pub builtin: Option<Builtin>,
     /// Set for opaque bodies.
@@ -26,7 +26,7 @@ pub struct Local {
 
 /// How to read and write a type without naming it.
 #[derive(Clone, Copy, Debug)]
-pub enum Handling {
+pub enum ErasedOps {
     /// It can be a [`Value`](crate::Value).
     Dynamic(Dynamic),
     /// It cannot, but it can be read and written again.
@@ -75,12 +75,12 @@ pub struct OpaqueHooks {
     /// Writes the carried fields, each by its own codec.
     pub disassemble: fn(&dyn Any, &mut Writer<'_>) -> Option<Result<()>>,
     /// What a fallback value tells serde.
-    pub tell: fn(&dyn Any) -> Option<Telling>,
+    pub serde_trace: fn(&dyn Any) -> Option<SerdeTrace>,
 }
 
 /// What a fallback value tells serde.
 #[derive(Debug)]
-pub struct Telling {
+pub struct SerdeTrace {
     /// A line for each struct and variant in it.
     pub layout: Vec<String>,
     /// All its numbers, texts and members' names. Lock files hold a hash of this.
