@@ -72,7 +72,7 @@ pub(super) fn lines_of(schema: &Schema) -> String {
                 lines.push(format!("enum {name}, ID {id:08x}"));
                 lines.extend(variants.iter().map(|variant| format!("{name}::{}", variant.name)));
             }
-            Body::Opaque(opaque) => lines.push(format!("{name} by {}, {:?}, ID {id:08x}", opaque.codec, opaque.way)),
+            Body::Opaque(opaque) => lines.push(format!("{name} by {}, {:?}, ID {id:08x}", opaque.codec, opaque.kind)),
         }
         let fields = definition.body().fields();
         lines.extend(fields.map(|(variant, field)| format!("{name}{}: {}", field.step(variant), field.shape)));
