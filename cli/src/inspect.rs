@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
-use tuplewire_core::internal::{Bodies, Datum, Entry, Header, History, Lock, Note, Schema, Shape};
+use tuplewire_core::internal::{Datum, Entry, Header, History, Lock, Note, RawRegistry, Schema, Shape};
 use tuplewire_core::{Limits, Registry};
 
 use crate::json::{self, Json};
@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         arguments.composition.as_deref().map(str::parse).transpose().map_err(|why| format!("`--type`: {why}"))?;
     let header = Header::split(&message).map(|(header, _)| header).map_err(|error| error.to_string());
     let built_in = Registry::builder().build()?;
-    let (built_in, history) = (Bodies(&built_in).entries(), History::new(locks));
+    let (built_in, history) = (RawRegistry(&built_in).entries(), History::new(locks));
     let find = |header| find_schema(header, &history, &built_in, composition.as_ref());
     let schema = header.clone().and_then(|header| find(header).ok_or_else(|| not_found(header, &history)));
     let limits = Limits::new().max_size(arguments.max_size);

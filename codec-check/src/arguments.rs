@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tuplewire_core::internal::{Bodies, Entry, ErasedOps, Migrations, Shape, head, nearest, short_type_name};
+use tuplewire_core::internal::{Entry, ErasedOps, Migrations, RawRegistry, Shape, head, nearest, short_type_name};
 
 use crate::mode::is_name_of;
 use crate::round_trip::Survey;
@@ -14,8 +14,8 @@ pub fn unused(check: &Check, survey: &Survey) -> Vec<Finding> {
     let definitions = || survey.types.values().map(|(definition, _)| definition);
 
     let compositions = survey.compositions.keys().map(Shape::to_string);
-    let bodies = Bodies(&check.registry);
-    let (conversions, Migrations(migrations)) = (&bodies.conversions().leaves, bodies.migrations());
+    let raw = RawRegistry(&check.registry);
+    let (conversions, Migrations(migrations)) = (&raw.conversions().leaves, raw.migrations());
     let names: Vec<_> = (definitions().map(|it| it.subject().to_owned()).chain(compositions))
         .chain(generics::names(check))
         .chain(conversions.iter().map(|it| short_type_name(it.rust_name)))
@@ -29,8 +29,7 @@ pub fn unused(check: &Check, survey: &Survey) -> Vec<Finding> {
 
     let all = definitions().chain(migrations.iter().flat_map(|it| it.source.definitions()));
     let opaque = all.filter_map(|it| it.binding.as_ref()).filter(|it| it.opaque.is_some()).map(|it| it.rust);
-    let derived =
-        bodies.entries().into_iter().filter(|it| it.registered && matches!(it.ops, Some(ErasedOps::Dynamic(_))));
+    let derived = raw.entries().into_iter().filter(|it| it.registered && matches!(it.ops, Some(ErasedOps::Dynamic(_))));
     let tried: HashSet<_> = (opaque.chain(derived.map(Entry::rust)))
         .chain(conversions.iter().map(|it| it.rust))
         .chain(migrations.iter().map(|it| it.rust))

@@ -4,7 +4,9 @@ use std::any::{Any, TypeId};
 use std::collections::{BTreeSet, HashSet};
 
 use tuplewire_core::internal::trial::{self, StandIns};
-use tuplewire_core::internal::{Bodies, Conversion, Conversions, Datum, OwnValues, Schema, Shape, short_type_name};
+use tuplewire_core::internal::{
+    Conversion, Conversions, Datum, OwnValues, RawRegistry, Schema, Shape, short_type_name,
+};
 
 use crate::cases::{self, Failure, MUST_KEEP};
 use crate::compare::{normalized, same};
@@ -14,7 +16,7 @@ use crate::{Check, Finding, FindingKind, Report, leaves};
 
 /// Returns stand-ins that each conversion accepts. `sampled` has those of the user's samples.
 pub fn all(check: &Check, mut sampled: StandIns, report: &mut Report) -> StandIns {
-    let Conversions { leaves, own_values } = Bodies(&check.registry).conversions();
+    let Conversions { leaves, own_values } = RawRegistry(&check.registry).conversions();
     let mut seen = HashSet::new();
     let mut open: Vec<_> =
         leaves.iter().filter(|it| !is_excused(check, it.rust_name, &it.place) && seen.insert(it.key)).collect();
@@ -84,12 +86,12 @@ fn finding(rust_name: &str, place: &Place, failure: Failure) -> Finding {
 
 /// The stand-ins of the samples that were given for the converted type itself.
 fn own_samples(check: &Check, leaf: &Conversion) -> Result<Vec<Vec<u8>>, Failure> {
-    let bodies = Bodies(&check.registry);
+    let raw = RawRegistry(&check.registry);
     let Some(given) = check.given.get(&leaf.rust) else { return Ok(Vec::new()) };
     let round_trip = |sent: &dyn Any| {
         let fails = |error| Failure::wrong("", format!("{} does not make the trip ({error})", given.show(sent)));
-        let body = bodies.writing(|out| (leaf.write)(sent, out)).map_err(fails)?;
-        given.compare(sent, &*bodies.reading(&body, |input| (leaf.read)(input)).map_err(fails)?)?;
+        let body = raw.writing(|out| (leaf.write)(sent, out)).map_err(fails)?;
+        given.compare(sent, &*raw.reading(&body, |input| (leaf.read)(input)).map_err(fails)?)?;
         Ok(body)
     };
     given.values().iter().map(|value| cases::attempt(|| round_trip(&**value))).collect()
@@ -98,11 +100,11 @@ fn own_samples(check: &Check, leaf: &Conversion) -> Result<Vec<Vec<u8>>, Failure
 /// Tries generated stand-ins. One that is accepted must come back as it was, but text may get another spelling.
 fn generated(check: &Check, leaf: &Conversion, accepted: &mut BTreeSet<Vec<u8>>) -> Result<(), Failure> {
     let registry = &check.registry;
-    let schema = &Bodies(registry).describe(|describer| Some((leaf.describe)(describer))).ok_or(Failure::Unfit)?;
+    let schema = &RawRegistry(registry).describe(|describer| Some((leaf.describe)(describer))).ok_or(Failure::Unfit)?;
     let mut property = |sent: Datum| {
         let (body, events) = (sent.encode(schema).map_err(|_| Failure::Unfit)?, trial::events());
-        let value = Bodies(registry).reading(&body, |input| (leaf.read)(input));
-        let again = value.and_then(|value| Bodies(registry).writing(|out| (leaf.write)(&*value, out)));
+        let value = RawRegistry(registry).reading(&body, |input| (leaf.read)(input));
+        let again = value.and_then(|value| RawRegistry(registry).writing(|out| (leaf.write)(&*value, out)));
         let arrived = again.and_then(|again| Datum::decode(schema, &again, 0, registry.limits(), None));
         let arrived = arrived.map_err(|error| Failure::of_generated(&error))?;
         accepted.insert(body);
@@ -128,8 +130,8 @@ fn generated(check: &Check, leaf: &Conversion, accepted: &mut BTreeSet<Vec<u8>>)
 
 /// Tries values that the adapter had no part in making. `types` has those whose fields have been tried.
 fn from_own_values(check: &Check, own: &OwnValues, types: &mut HashSet<TypeId>) -> Option<Finding> {
-    let (registry, bodies) = (&check.registry, Bodies(&check.registry));
-    let schema = &bodies.describe(own.describe)?;
+    let (registry, raw) = (&check.registry, RawRegistry(&check.registry));
+    let schema = &raw.describe(own.describe)?;
     let is_type = own.is_whole_type(schema);
     if is_type && !types.insert(own.rust) {
         return None;
@@ -138,8 +140,8 @@ fn from_own_values(check: &Check, own: &OwnValues, types: &mut HashSet<TypeId>) 
     let both = schema.part(&Shape::Tuple(vec![schema.root.clone(); 2]));
     let outcome = cases::run_generated(&Generator::new(registry, schema, &pools)?, |datum, _| {
         let (body, mut has_same_stand_in) = (datum.encode(schema).map_err(|_| Failure::Unfit)?, None);
-        let written = bodies.writing(|out| {
-            bodies.reading(&body, |input| (own.round_trip)(input, out).transpose()).map(|it| has_same_stand_in = it)
+        let written = raw.writing(|out| {
+            raw.reading(&body, |input| (own.round_trip)(input, out).transpose()).map(|it| has_same_stand_in = it)
         });
         let pair = written.map_err(|error| Failure::of_generated(&error));
         let (pair, has_same_stand_in) = (pair?, has_same_stand_in.ok_or(Failure::Unfit)?);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tuplewire_core::Registry;
-use tuplewire_core::internal::{Bodies, Datum, DefaultValue, Definition, Field, Lock, Schema};
+use tuplewire_core::internal::{Datum, DefaultValue, Definition, Field, Lock, RawRegistry, Schema};
 
 use crate::Check;
 
@@ -41,10 +41,9 @@ pub fn recorded(check: &Check, definition: &Definition, schema: &Schema, old: &L
 
 /// What the codec of a hand-written or fallback type writes today for the value that `body` holds.
 pub fn recoded(registry: &Registry, name: &str, body: &[u8]) -> Option<Vec<u8>> {
-    let bodies = Bodies(registry);
-    let hooks = bodies.definition(name)?.binding.as_ref()?.opaque?;
-    let recode =
-        || bodies.reading(body, hooks.read).and_then(|value| bodies.writing(|out| (hooks.write)(&*value, out)));
+    let raw = RawRegistry(registry);
+    let hooks = raw.definition(name)?.binding.as_ref()?.opaque?;
+    let recode = || raw.reading(body, hooks.read).and_then(|value| raw.writing(|out| (hooks.write)(&*value, out)));
     catch_unwind(AssertUnwindSafe(recode)).ok()?.ok()
 }
 
@@ -52,7 +51,7 @@ fn value_of(registry: &Registry, field: &Field, schema: &Schema) -> Option<Defau
     let fill = field.fill?;
     let schema = schema.part(&field.shape);
     let call = || {
-        let written = catch_unwind(AssertUnwindSafe(|| Bodies(registry).writing(fill)));
+        let written = catch_unwind(AssertUnwindSafe(|| RawRegistry(registry).writing(fill)));
         let body = written.map_err(|_| "it panics".to_owned())?.map_err(|error| error.to_string())?;
         let mut datum = Datum::decode(&schema, &body, 0, registry.limits(), None).map_err(|error| error.to_string())?;
         datum.normalize(&schema, &schema.root, &mut |_, _| {});

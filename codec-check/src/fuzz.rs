@@ -1,6 +1,6 @@
 //! The entry point for fuzzing a registry.
 
-use tuplewire_core::internal::Bodies;
+use tuplewire_core::internal::RawRegistry;
 use tuplewire_core::{ErrorKind, Registry};
 
 /// Feeds `bytes` to a registry's decoders. Call it from a cargo-fuzz target.
@@ -13,7 +13,7 @@ use tuplewire_core::{ErrorKind, Registry};
 pub fn fuzz(registry: &Registry, bytes: &[u8]) {
     decode(registry, bytes);
     if let Some((pick, body)) = bytes.split_first_chunk() {
-        let headers = Bodies(registry).headers();
+        let headers = RawRegistry(registry).headers();
         let header = headers[usize::from(u16::from_le_bytes(*pick)) % headers.len()];
         decode(registry, &[&header.to_bytes(), body].concat());
     }

@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use tuplewire_core::Registry;
-use tuplewire_core::internal::{Bodies, Body, Datum, Definition, Field, Schema, Shape};
+use tuplewire_core::internal::{Body, Datum, Definition, Field, RawRegistry, Schema, Shape};
 
 use crate::leaves::{self, scale};
 
@@ -141,7 +141,7 @@ impl Run<'_, '_> {
         let definition = schema.definition(name);
         self.reached.insert(&definition.name);
         if let Some(sample) = definition.binding.as_ref().and_then(|binding| binding.builtin?.sample) {
-            let body = Bodies(registry).writing(|out| sample(leaves::magnitude(choice, 128), out));
+            let body = RawRegistry(registry).writing(|out| sample(leaves::magnitude(choice, 128), out));
             if let Ok(datum) =
                 body.and_then(|body| Datum::decode(&schema.part(shape), &body, 0, registry.limits(), None))
             {

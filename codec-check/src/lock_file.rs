@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use similar::TextDiff;
-use tuplewire_core::internal::{Bodies, Change, Class, Difference, Format, Lock, Registered, Topic};
+use tuplewire_core::internal::{Change, Class, Difference, Format, Lock, RawRegistry, Registered, Topic};
 
 use crate::compatibility::Demands;
 use crate::mode::{LockMode, VARIABLE, allowing};
@@ -26,7 +26,7 @@ pub fn guard(check: &Check, survey: &Survey, path: &Path, mode: &LockMode, repor
     let broken_samples = stored::carry_over(check, survey, &old, &mut new);
     let recode = |name: &str, body: &[u8]| defaults::recoded(&check.registry, name, body);
     let Difference { mut new_reads_old, old_reads_new, succession, needed_migrations, .. } =
-        Difference::with_codecs(&old, &new, &recode, Bodies(&check.registry).migrations());
+        Difference::with_codecs(&old, &new, &recode, RawRegistry(&check.registry).migrations());
     migrations::all(check, survey, &old, &needed_migrations, report);
     new.record(succession);
     new_reads_old.retain(|change| change.topic != Topic::Default || !check.is_varying(&change.path));
@@ -78,11 +78,11 @@ fn registered(check: &Check, survey: &Survey, old: &Lock, mode: &LockMode) -> Re
     let mut today = Registered {
         definitions: definitions.collect(),
         compositions: survey.compositions.keys().cloned().collect(),
-        transparent: Bodies(&check.registry).transparent_types().clone(),
+        transparent: RawRegistry(&check.registry).transparent_types().clone(),
     };
     // Format 1 does not list these, and a file of that format must pass as it is.
     if old.format == Format::Two || *mode != LockMode::Compare {
-        for schema in Bodies(&check.registry).chosen_builtins() {
+        for schema in RawRegistry(&check.registry).chosen_builtins() {
             today.compositions.insert(schema.root.clone());
             for definition in schema.definitions() {
                 today.definitions.entry(definition.name.clone()).or_insert_with(|| definition.clone());

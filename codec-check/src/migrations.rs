@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::BTreeSet;
 
 use tuplewire_core::internal::{
-    Bodies, Class, Lock, Migration, Shape, Version, changes, is_refused, is_same_type, trial,
+    Class, Lock, Migration, RawRegistry, Shape, Version, changes, is_refused, is_same_type, trial,
 };
 
 use crate::cases::{self, Failure};
@@ -15,7 +15,7 @@ use crate::round_trip::Survey;
 use crate::{Check, Finding, FindingKind, Report, stored};
 
 pub fn all(check: &Check, survey: &Survey, old: &Lock, needed: &BTreeSet<TypeId>, report: &mut Report) {
-    for migration in &Bodies(&check.registry).migrations().0 {
+    for migration in &RawRegistry(&check.registry).migrations().0 {
         let Migration { name, target, .. } = &**migration;
         if !needed.contains(&migration.rust) {
             unneeded(migration, old, report);
@@ -62,13 +62,13 @@ fn unneeded(migration: &Migration, old: &Lock, report: &mut Report) {
 }
 
 fn try_values(check: &Check, survey: &Survey, old: &Lock, migration: &Migration) -> Result<(), Failure> {
-    let (bodies, source) = (Bodies(&check.registry), &migration.source);
+    let (raw, source) = (RawRegistry(&check.registry), &migration.source);
     let pools = pools(check, survey, old, migration)?;
     if let Some(given) =
         check.given.get(&migration.rust).filter(|_| source.root_definition().is_none_or(|it| it.opaque().is_none()))
     {
         return given.values().iter().try_for_each(|value| {
-            let body = bodies.writing(|out| (migration.write_source)(&**value, out));
+            let body = raw.writing(|out| (migration.write_source)(&**value, out));
             let body = body.map_err(|error| Failure::wrong("", format!("a sample cannot be written ({error})")))?;
             run(check, migration, &body, &given.show(&**value), true)
         });
@@ -80,9 +80,9 @@ fn try_values(check: &Check, survey: &Survey, old: &Lock, migration: &Migration)
 }
 
 fn run(check: &Check, migration: &Migration, body: &[u8], shown: &str, is_sample: bool) -> Result<(), Failure> {
-    let bodies = Bodies(&check.registry);
+    let raw = RawRegistry(&check.registry);
     let outcome = cases::attempt(|| {
-        let migrated = bodies.writing(|out| bodies.reading(body, |input| migration.run(input, out)));
+        let migrated = raw.writing(|out| raw.reading(body, |input| migration.run(input, out)));
         migrated.map(drop).map_err(|error| match Failure::of_generated(&error) {
             Failure::Unfit if !(is_sample && is_refused(&error)) => Failure::Unfit,
             _ => Failure::wrong("", error.to_string()),

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeSet;
 
 use tuplewire_core::internal::{
-    Bodies, Datum, Definition, Field, Opaque, OpaqueHooks, OpaqueKind, Sample, Schema, Shape,
+    Datum, Definition, Field, Opaque, OpaqueHooks, OpaqueKind, RawRegistry, Sample, Schema, Shape,
 };
 use tuplewire_core::{Error, ErrorKind, Registry};
 use xxhash_rust::xxh3::xxh3_64;
@@ -64,8 +64,8 @@ impl<'a> Subject<'a> {
                 let body = datum.encode(generator.schema).map_err(|_| Failure::Unfit)?;
                 // The fields are built by their own codecs: the one under test would lose them here too.
                 let unfit = || Err(Error::new(ErrorKind::Limit, "an omitted field has no default"));
-                let value =
-                    Bodies(self.registry).reading(&body, |input| (self.hooks.assemble)(input).unwrap_or_else(unfit));
+                let value = RawRegistry(self.registry)
+                    .reading(&body, |input| (self.hooks.assemble)(input).unwrap_or_else(unfit));
                 evidence.reached.extend(reached.iter().map(|name| (*name).to_owned()));
                 self.round_trip(&*value.map_err(|error| Failure::of_generated(&error))?, &mut evidence)
             })?;
@@ -115,16 +115,17 @@ impl<'a> Subject<'a> {
     }
 
     pub fn write(&self, value: &dyn Any) -> Result<Vec<u8>, Error> {
-        Bodies(self.registry).writing(|out| (self.hooks.write)(value, out))
+        RawRegistry(self.registry).writing(|out| (self.hooks.write)(value, out))
     }
 
     pub fn read(&self, bytes: &[u8]) -> Result<Box<dyn Any>, Error> {
-        Bodies(self.registry).reading(bytes, self.hooks.read)
+        RawRegistry(self.registry).reading(bytes, self.hooks.read)
     }
 
     fn fields_of(&self, value: &dyn Any) -> Option<Datum> {
         let (_, schema) = self.carried.as_ref()?;
-        let body = Bodies(self.registry).writing(|out| (self.hooks.disassemble)(value, out).unwrap_or(Ok(()))).ok()?;
+        let body =
+            RawRegistry(self.registry).writing(|out| (self.hooks.disassemble)(value, out).unwrap_or(Ok(()))).ok()?;
         Some(normalized(Datum::decode(schema, &body, 0, self.registry.limits(), None).ok()?, schema))
     }
 

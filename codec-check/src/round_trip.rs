@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tuplewire_core::Registry;
 use tuplewire_core::internal::trial::{self, StandIns};
-use tuplewire_core::internal::{Bodies, Datum, Definition, Entry, Opaque, OpaqueKind, Schema, Shape};
+use tuplewire_core::internal::{Datum, Definition, Entry, Opaque, OpaqueKind, RawRegistry, Schema, Shape};
 
 use crate::cases::{self, Failure};
 use crate::compare::{normalized, same};
@@ -30,7 +30,7 @@ pub struct Survey {
 impl Survey {
     /// The name and the schema of each type that can be a whole message.
     pub fn messages(&self) -> impl Iterator<Item = (String, &Schema)> {
-        let named = self.types.iter().filter(|(_, (definition, _))| definition.standalone);
+        let named = self.types.iter().filter(|(_, (definition, _))| definition.is_user_type);
         let named = named.map(|(name, (_, schema))| (name.clone(), &**schema));
         let composed = self.compositions.iter().map(|(shape, schema)| (shape.to_string(), schema));
         named.chain(composed).chain(self.transparent.iter().map(|(name, schema)| (name.clone(), schema)))
@@ -39,7 +39,7 @@ impl Survey {
 
 pub fn all(check: &Check, report: &mut Report) -> Survey {
     let mut survey = Survey::default();
-    for schema in Bodies(&check.registry).schemas() {
+    for schema in RawRegistry(&check.registry).schemas() {
         for definition in schema.definitions() {
             let own = || (definition.clone(), Arc::new(schema.part(&Shape::Named(definition.name.clone()))));
             survey.types.entry(definition.name.clone()).or_insert_with(own);
@@ -48,7 +48,7 @@ pub fn all(check: &Check, report: &mut Report) -> Survey {
             survey.compositions.insert(schema.root.clone(), schema);
         }
     }
-    for (name, types) in Bodies(&check.registry).transparent_types() {
+    for (name, types) in RawRegistry(&check.registry).transparent_types() {
         for shape in &types.current {
             let schema = Schema::gather(shape.clone(), |name| Some(survey.types.get(name)?.0.clone()));
             survey.transparent.extend(schema.map(|schema| (name.clone(), schema)));
@@ -58,7 +58,7 @@ pub fn all(check: &Check, report: &mut Report) -> Survey {
     survey.stand_ins = conversions::all(check, held.stand_ins.clone(), report);
     trial::run(survey.stand_ins.clone(), || {
         survey.pools = opaque_types(check, &held, &mut survey, report);
-        for entry in Bodies(&check.registry).entries().into_iter().filter(|entry| entry.registered) {
+        for entry in RawRegistry(&check.registry).entries().into_iter().filter(|entry| entry.registered) {
             if entry.schema.root_definition().is_none_or(|root| root.opaque().is_none())
                 && !check.is_excused(entry.name)
             {

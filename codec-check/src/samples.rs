@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::HashMap;
 
 use tuplewire_core::internal::trial::{self, StandIns};
-use tuplewire_core::internal::{Bodies, Datum, Entry, Shape};
+use tuplewire_core::internal::{Datum, Entry, RawRegistry, Shape};
 
 use crate::cases::{self, Failure};
 use crate::given::Given;
@@ -20,7 +20,7 @@ pub struct Held {
 
 pub fn all(check: &Check, report: &mut Report) -> Held {
     let mut held = Held::default();
-    for entry in Bodies(&check.registry).entries() {
+    for entry in RawRegistry(&check.registry).entries() {
         let Some(given) = check.given.get(&entry.rust()) else { continue };
         let try_all = || {
             let try_one = |value: &dyn Any| cases::attempt(|| round_trip(check, entry, given, value, &mut held));
@@ -32,7 +32,7 @@ pub fn all(check: &Check, report: &mut Report) -> Held {
         }
         // The samples of these are judged with their codec, or their conversion.
         let has_own_test = entry.schema.root_definition().is_some_and(|root| root.opaque().is_some())
-            || Bodies(&check.registry).conversions().leaves.iter().any(|leaf| leaf.rust == entry.rust());
+            || RawRegistry(&check.registry).conversions().leaves.iter().any(|leaf| leaf.rust == entry.rust());
         match outcome {
             _ if has_own_test => {}
             Ok(()) => {

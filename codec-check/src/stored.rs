@@ -32,8 +32,8 @@ pub fn carry_over(check: &Check, survey: &Survey, old: &Lock, new: &mut Lock) ->
         }
         let has_former_name = |stored: &Version| {
             let was = &stored.definition;
-            was.standalone
-                && definition.standalone
+            was.is_user_type
+                && definition.is_user_type
                 && !survey.types.contains_key(&was.name)
                 && is_same_type(was, definition)
         };

@@ -11,7 +11,7 @@ pub use crate::limits::{Budget, EMPTY_ITEM_COST};
 pub use crate::lock::{Format, Lock, Missing, Registered, Sample, Succession, Version, Versions};
 pub use crate::names::{head, list_items, nearest, short_type_name};
 pub use crate::registry::{
-    Bodies, Comparison, Converted, Descriptions, Entry, MAX_SCHEMA_TEXT, Outgoing, RecentType, Texts, TupleItem,
+    Comparison, Converted, Descriptions, Entry, MAX_SCHEMA_TEXT, Outgoing, RawRegistry, RecentType, Texts, TupleItem,
     Untyped, UntypedReading,
 };
 pub use crate::runtime::{Runtime, is_worker_process, launchers_copy};

@@ -85,13 +85,13 @@ pub(crate) fn class_names<'s>(
     scope: &mut Scope,
 ) -> HashMap<&'s str, String> {
     let mut definitions: Vec<_> = definitions.map(|it| (it, class_name(&it.name, alphabet, false))).collect();
-    definitions.sort_by_key(|(definition, _)| !definition.standalone);
+    definitions.sort_by_key(|(definition, _)| !definition.is_user_type);
     let mut counts = HashMap::<_, usize>::new();
-    for (_, short) in definitions.iter().filter(|(definition, _)| definition.standalone) {
+    for (_, short) in definitions.iter().filter(|(definition, _)| definition.is_user_type) {
         *counts.entry(short.clone()).or_default() += 1;
     }
     let name = |(definition, short): (&'s Definition, String)| {
-        let is_clear = match definition.standalone {
+        let is_clear = match definition.is_user_type {
             true => counts[&short] == 1,
             false => {
                 !counts.contains_key(&short) && (definition.name.contains('<') || !head(&definition.name).contains('.'))

@@ -25,7 +25,7 @@ impl Selection {
             lock.transparent.iter().flat_map(|(name, it)| it.current.iter().map(move |shape| (name, shape)));
         let mut roots = BTreeMap::new();
         if wanted.is_empty() {
-            let users = lock.currents().filter(|it| it.definition.standalone).map(|it| &it.schema.root);
+            let users = lock.currents().filter(|it| it.definition.is_user_type).map(|it| &it.schema.root);
             roots.extend(users.chain(&lock.compositions).map(|shape| (shape.to_string(), shape.clone())));
             for (name, shape) in transparent {
                 let label = if roots.contains_key(name) { format!("{name}<{shape}>") } else { name.clone() };
@@ -42,7 +42,7 @@ impl Selection {
         let schema = Schema::gather(Shape::Tuple(roots.values().cloned().collect()), find)
             .map_err(|_| "there are more than 4096 types; choose some with `--type`".to_owned())?;
         roots.retain(
-            |label, shape| !matches!(shape, Shape::Named(name) if name == label && schema.definition(name).standalone),
+            |label, shape| !matches!(shape, Shape::Named(name) if name == label && schema.definition(name).is_user_type),
         );
         Ok(Self { schema, compositions: roots, lock_text: text_for_readers(lock) })
     }
@@ -64,7 +64,7 @@ impl Selection {
             }
             let mut versions =
                 lock.versions().filter(|it| definition.known_as().any(|name| name == it.definition.name));
-            if definition.standalone && versions.any(|version| version.migrated.is_some()) {
+            if definition.is_user_type && versions.any(|version| version.migrated.is_some()) {
                 warnings.push(format!(
                     "some earlier versions of `{}` need a migration, which only Rust can run, so their messages are refused",
                     definition.name

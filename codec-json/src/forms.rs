@@ -31,7 +31,7 @@ pub fn layout(fields: &[Field]) -> Layout<'_> {
 
 /// Whether the depth limit counts it, as the codecs do. They leave out the built-in types that cannot hold themselves.
 pub fn is_a_level(definition: &Definition, builtin: Option<Builtin>) -> bool {
-    definition.standalone
+    definition.is_user_type
         || definition.opaque().is_some()
         || matches!(builtin, Some(Builtin::JsonValue | Builtin::Message))
 }

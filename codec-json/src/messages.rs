@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use tuplewire_core::internal::by_schema::unplaced;
-use tuplewire_core::internal::{Bodies, Field, Header, Schema};
+use tuplewire_core::internal::{Field, Header, RawRegistry, Schema};
 use tuplewire_core::{ErrorKind, Limits, Registry, Result};
 
 use crate::envelope::{Opened, open_envelope};
@@ -108,15 +108,15 @@ impl<'r> MessageBuilder<'r> {
     }
 
     fn message(&self, header: Header, schema: &Schema, value: Node<'_>) -> Result<Vec<u8>> {
-        let (bodies, mut message) = (Bodies(self.registry), header.to_bytes().to_vec());
+        let (raw, mut message) = (RawRegistry(self.registry), header.to_bytes().to_vec());
         read_body(schema, value, self, self.registry.limits(), &mut message)?;
         // A schema does not show all that a type refuses, such as text that is no `Url`. So ask the type, if it is here.
-        if let Err(error) = bodies.read_any(header, "", &message[Header::LENGTH..])
+        if let Err(error) = raw.read_any(header, "", &message[Header::LENGTH..])
             && !matches!(error.kind(), ErrorKind::UnknownType | ErrorKind::Incompatible)
         {
             return Err(unplaced(error));
         }
-        self.used.take().values().try_for_each(|schema| bodies.publish(schema))?;
+        self.used.take().values().try_for_each(|schema| raw.publish(schema))?;
         Ok(message)
     }
 

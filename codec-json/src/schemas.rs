@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tuplewire_core::internal::{Bodies, DefaultValue, Field, Header, Schema};
+use tuplewire_core::internal::{DefaultValue, Field, Header, RawRegistry, Schema};
 use tuplewire_core::{Error, ErrorKind, Registry, Result, TypeInfo};
 
 use crate::strings::{excerpt, nearest_to};
@@ -58,7 +58,7 @@ pub(crate) fn if_known(schemas: &dyn Schemas, header: Header) -> Result<Option<A
 
 impl Schemas for Registry {
     fn by_header(&self, header: Header) -> Result<Arc<Schema>> {
-        Bodies(self).schema(header)
+        RawRegistry(self).schema(header)
     }
 
     fn by_name(&self, name: &str) -> Result<(Header, Arc<Schema>)> {
@@ -71,18 +71,18 @@ impl Schemas for Registry {
             );
             Error::new(ErrorKind::UnknownType, message)
         };
-        Bodies(self).schema_named(name).map(|schema| (schema.header(), schema)).ok_or_else(unknown)
+        RawRegistry(self).schema_named(name).map(|schema| (schema.header(), schema)).ok_or_else(unknown)
     }
 
     /// A lock file lists a composition only if it is registered, so its name may be needed to find it.
     fn version_of(&self, name: &str, header: Header) -> Result<Arc<Schema>> {
-        let as_composition = || Bodies(self).schema_as(&name.parse().ok()?, header);
+        let as_composition = || RawRegistry(self).schema_as(&name.parse().ok()?, header);
         self.by_header(header).or_else(|error| as_composition().ok_or(error))
     }
 
     fn default_of(&self, field: &Field) -> Result<Option<Vec<u8>>> {
         match field.fill {
-            Some(fill) => Bodies(self).writing(fill).map(Some),
+            Some(fill) => RawRegistry(self).writing(fill).map(Some),
             None => Ok(recorded_default(field)),
         }
     }

@@ -192,7 +192,7 @@ fn a_built_in_name_with_another_layout_is_its_fields() {
         };
         let fields = fields.iter().map(|(name, shape)| Field::new(name, shape.parse().unwrap())).collect();
         let mut definition = Definition::new(name.to_owned(), Body::Struct(fields));
-        definition.standalone = false;
+        definition.is_user_type = false;
         Some(definition.into())
     };
     // The outer definition is the true one word for word. Only the one inside it differs.

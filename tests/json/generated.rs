@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use ordered_float::OrderedFloat;
 use tuplewire::{Codec, DecodeOwned, Value, json};
-use tuplewire_core::internal::Bodies;
+use tuplewire_core::internal::RawRegistry;
 
 use crate::{by_schema, registry_of};
 
@@ -16,10 +16,10 @@ const CASES: usize = 300;
 /// Returns the names of the types that `T` reaches.
 fn round_trips<T: DecodeOwned + Send + 'static>() -> Vec<String> {
     let (registry, mut random) = (registry_of::<T>(), fastrand::Rng::with_seed(16));
-    let entry = Bodies(&registry).entry::<T>().unwrap();
+    let entry = RawRegistry(&registry).entry::<T>().unwrap();
     let print = |body: &[u8]| json::from_message(&registry, &[&entry.header.to_bytes(), body].concat());
     let recoded =
-        |body: &[u8]| Bodies(&registry).read::<T>(Some(entry), body).and_then(|value| registry.encode(&value));
+        |body: &[u8]| RawRegistry(&registry).read::<T>(Some(entry), body).and_then(|value| registry.encode(&value));
     for _ in 0..CASES {
         let datum = tuplewire_check::generate_datum(&registry, &entry.schema, &mut || random.u64(..)).unwrap();
         let body = datum.encode(&entry.schema).unwrap();

@@ -75,10 +75,10 @@ fn text_that_no_value_within_the_limits_needs_is_not_parsed() {
     assert_mentions(by_schema::<u8>(&registry, &(" ".repeat(100_000) + "1")).unwrap_err(), ["more than 65596 bytes"]);
 }
 
-fn schema(root: &str, fields_of: impl Fn(&str) -> Vec<Field>, standalone: bool) -> Schema {
+fn schema(root: &str, fields_of: impl Fn(&str) -> Vec<Field>, is_user_type: bool) -> Schema {
     let define = |name: &str| {
         let mut definition = Definition::new(name.to_owned(), Body::Struct(fields_of(name)));
-        definition.standalone = standalone;
+        definition.is_user_type = is_user_type;
         Some(Arc::new(definition))
     };
     Schema::gather(root.parse().unwrap(), define).unwrap()
@@ -125,8 +125,8 @@ fn a_few_bytes_never_print_as_a_flood() {
 
 #[test]
 fn a_type_that_holds_only_itself_is_refused() {
-    for standalone in [true, false] {
-        let ring = schema("Map<Ring, u8>", |_| vec![field("0", "Ring")], standalone);
+    for is_user_type in [true, false] {
+        let ring = schema("Map<Ring, u8>", |_| vec![field("0", "Ring")], is_user_type);
         assert_eq!(print(&ring, &[1, 0]).unwrap_err().kind(), ErrorKind::Limit);
         assert_eq!(read(&ring, r#"{"a": 1}"#).unwrap_err().kind(), ErrorKind::Limit);
     }

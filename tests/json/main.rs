@@ -35,7 +35,7 @@ fn reads<T: DecodeOwned + Send + Debug + PartialEq + 'static>(text: &str, value:
 /// What the schema alone makes of the text, with no help from the Rust type.
 fn by_schema<T: DecodeOwned + Send + 'static>(registry: &Registry, text: &str) -> Result<Vec<u8>, Error> {
     use tuplewire_json::internal::{Document, read_body};
-    let (schema, mut body) = (&tuplewire_core::internal::Bodies(registry).entry::<T>()?.schema, Vec::new());
+    let (schema, mut body) = (&tuplewire_core::internal::RawRegistry(registry).entry::<T>()?.schema, Vec::new());
     read_body(schema, Document::parse(text, registry.limits())?.root(), registry, registry.limits(), &mut body)?;
     Ok(body)
 }

@@ -90,7 +90,7 @@ pub fn skewed_topology(slow_name: &str) -> Topology {
     let source = |mut numbers: std::ops::RangeFrom<u64>| {
         spout(move |out| {
             let number = numbers.next().unwrap();
-            out.at(1_790_000_000_000 + number as i64).emit((if number % 10 == 0 { number } else { 1 },))?;
+            out.at(1_790_000_000_000 + number as i64).emit((if number.is_multiple_of(10) { number } else { 1 },))?;
             Ok(Next::More)
         })
     };

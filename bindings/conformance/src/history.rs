@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use tuplewire::{Registry, RegistryBuilder};
-use tuplewire_core::internal::{Bodies, DefaultValue, Definition, Difference, Lock, Migrations, Registered, Schema};
+use tuplewire_core::internal::{
+    DefaultValue, Definition, Difference, Lock, Migrations, RawRegistry, Registered, Schema,
+};
 
 use crate::codec::{run_as, with_root};
 use crate::edits::Editor;
@@ -64,7 +66,7 @@ pub fn builder() -> RegistryBuilder {
 }
 
 pub fn schema(registry: &Registry, root: usize) -> &Schema {
-    &with_root!(root, T => Bodies(registry).entry::<T>()).unwrap().schema
+    &with_root!(root, T => RawRegistry(registry).entry::<T>()).unwrap().schema
 }
 
 /// What the check would write if every finding were accepted. The check itself would take most of the time.
@@ -73,10 +75,11 @@ fn updated(old: &Lock, registry: &Registry) -> Lock {
     for schema in (0..ROOTS).map(|root| schema(registry, root)) {
         today
             .compositions
-            .extend(schema.root_definition().is_none_or(|it| !it.standalone).then(|| schema.root.clone()));
+            .extend(schema.root_definition().is_none_or(|it| !it.is_user_type).then(|| schema.root.clone()));
         for definition in schema.definitions() {
             let mut recorded = Definition::clone(definition);
-            recorded.set_defaults(|field, _| Some(DefaultValue::Body(Bodies(registry).writing(field.fill?).unwrap())));
+            recorded
+                .set_defaults(|field, _| Some(DefaultValue::Body(RawRegistry(registry).writing(field.fill?).unwrap())));
             today.definitions.insert(definition.name.clone(), Arc::new(recorded));
         }
     }

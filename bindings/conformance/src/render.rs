@@ -87,7 +87,7 @@ impl<'a> Renderer<'a> {
         let is_java = matches!(self.style, Style::Java { .. });
         let is_exact =
             self.style == Style::Java { exact_times: true } && NEARLY_EXACT.split_whitespace().any(|it| it == name);
-        if is_exact || self.schema.definition(name).standalone {
+        if is_exact || self.schema.definition(name).is_user_type {
             return None;
         }
         let body = || datum.encode(&self.schema.part(shape)).unwrap();

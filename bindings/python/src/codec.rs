@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use tuplewire_core::internal::{Bodies, Entry, Header};
+use tuplewire_core::internal::{Entry, Header, RawRegistry};
 
 use crate::encode::{Encoded, encode};
 use crate::error::raise;
@@ -86,7 +86,7 @@ impl Codec {
     }
 
     pub fn text(&self) -> &Arc<str> {
-        self.text.get_or_init(|| Bodies(&self.registry.get().core).text_of(&self.reader.schema))
+        self.text.get_or_init(|| RawRegistry(&self.registry.get().core).text_of(&self.reader.schema))
     }
 
     fn publish(&self, py: Python<'_>, values: &[Bound<'_, PyAny>]) -> PyResult<()> {
@@ -97,7 +97,7 @@ impl Codec {
             texts.insert(self.reader.header, self.text().clone());
         }
         for (header, text) in texts {
-            py.detach(|| Bodies(core).publish_text(header, &text)).map_err(raise)?;
+            py.detach(|| RawRegistry(core).publish_text(header, &text)).map_err(raise)?;
             let mut published = published();
             if published.len() == MAX_PUBLISHED {
                 published.clear();

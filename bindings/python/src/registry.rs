@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use tuplewire_core::internal::by_schema::{check_size, finished};
-use tuplewire_core::internal::{Bodies, Converted, Descriptions, Entry, Header, Lock, Schema, Untyped, UntypedReading};
+use tuplewire_core::internal::{
+    Converted, Descriptions, Entry, Header, Lock, RawRegistry, Schema, Untyped, UntypedReading,
+};
 use tuplewire_core::{Error, ErrorKind, Limits, Result};
 
 use crate::cache::Cache;
@@ -94,7 +96,7 @@ impl Registry {
                 .map(Arc::new)
                 .ok_or_else(|| unknown("it reaches too many types".to_owned()))?,
             Err(why) if self.classes.is_some() || self.lock.types.contains_key(name) => return Err(unknown(why)),
-            Err(why) => Bodies(&self.core).schema_named(name).ok_or_else(|| unknown(why))?,
+            Err(why) => RawRegistry(&self.core).schema_named(name).ok_or_else(|| unknown(why))?,
         };
         Ok(Untyped(&self.core).reader(&schema).clone())
     }
@@ -139,7 +141,7 @@ impl Registry {
             match conversion {
                 Ok(conversion) => Ok((Arc::new(conversion.reader.schema.clone()), Some(conversion))),
                 Err(error) if reader.is_none() && self.classes.is_none() && error.kind() == ErrorKind::UnknownType => {
-                    match stream.map_or_else(|| Bodies(&self.core).schema(header), |it| it.schema(header)) {
+                    match stream.map_or_else(|| RawRegistry(&self.core).schema(header), |it| it.schema(header)) {
                         Err(unknown) if unknown.kind() == ErrorKind::UnknownSchema => Err(error),
                         schema => Ok((schema?, None)),
                     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use tuplewire_core::internal::{Bodies, Descriptions, Header, Texts};
+use tuplewire_core::internal::{Descriptions, Header, RawRegistry, Texts};
 use tuplewire_core::{ErrorKind, Registry};
 
 use crate::encode::bytes;
@@ -51,9 +51,9 @@ pub fn texts_of(registry: &Registry, values: &[Bound<'_, PyAny>], has: impl Fn(H
 }
 
 fn known_text(registry: &Registry, header: Header) -> tuplewire_core::Result<Option<Arc<str>>> {
-    match Bodies(registry).schema(header) {
+    match RawRegistry(registry).schema(header) {
         Err(error) if error.kind() == ErrorKind::UnknownSchema => Ok(None),
-        schema => Ok(Some(Bodies(registry).text_of(&*schema?))),
+        schema => Ok(Some(RawRegistry(registry).text_of(&*schema?))),
     }
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tuplewire_core::Registry;
-use tuplewire_core::internal::{Bodies, Header};
+use tuplewire_core::internal::{Header, RawRegistry};
 use tuplewire_stream::StreamWriter;
 
 use super::catalog::Catalog;
@@ -164,7 +164,7 @@ impl<'a> Output<'a> {
         match self {
             Self::Stream { writer, described } => {
                 for (header, schema) in used.into_iter().filter(|(header, _)| described.insert(*header)) {
-                    writer.describe(header, &Bodies(&catalog.registry).text_of(&schema))?;
+                    writer.describe(header, &RawRegistry(&catalog.registry).text_of(&schema))?;
                 }
                 writer.write_body(header, body)?;
             }

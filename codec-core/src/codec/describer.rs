@@ -284,7 +284,7 @@ impl<'p> Describer<'p> {
     /// Describes the bodies of all the types named so far, and of those that they name.
     pub(crate) fn settle(&mut self) {
         while let Some(Pending { name, subject, id, aliases, mut binding, recipe }) = self.pending.pop() {
-            let standalone = binding.builtin.is_none() && subject.is_none();
+            let is_user_type = binding.builtin.is_none() && subject.is_none();
             let before = self.conversions.counts();
             let body = match recipe {
                 Recipe::Fields(describe) => describe(self),
@@ -303,7 +303,7 @@ impl<'p> Describer<'p> {
             let mut definition = Definition::new(name, body);
             definition.id = id.unwrap_or(definition.id);
             definition.aliases = aliases.iter().map(|alias| (*alias).to_owned()).collect();
-            definition.standalone = standalone;
+            definition.is_user_type = is_user_type;
             definition.binding = Some(binding);
             self.definitions.push(definition);
         }

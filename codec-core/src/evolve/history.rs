@@ -153,7 +153,7 @@ impl History {
             match self.locks().take(self.given).find_map(|lock| lock.version(name, header)) {
                 Some(version) if version.migrated.is_some() => return true,
                 // A user's type would itself be marked if a part of it were migrated, so its parts need no look.
-                Some(_) if definition.standalone => {}
+                Some(_) if definition.is_user_type => {}
                 _ => open.extend(definition.uses().iter().map(String::as_str).filter(|used| seen.insert(*used))),
             }
         }
@@ -224,7 +224,7 @@ fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
     // `latest_orders`, which decides only if `orders` is empty.
     let mut orders = BTreeSet::new();
     let mut latest_orders = BTreeSet::new();
-    for definition in reader.definitions().filter(|definition| definition.standalone) {
+    for definition in reader.definitions().filter(|definition| definition.is_user_type) {
         let Some(own) = lineage.recorded(definition, reader) else { return Age::Unknown };
         let newest_first = lineage.versions(definition);
         let ours = newest_first.iter().position(|version| version.header == own.header);

@@ -180,7 +180,7 @@ impl Spelling<'_> {
             field.shape = self.shape(&field.shape);
         }
         let mut definition = Definition::new(self.name(&generic.name), body);
-        definition.standalone = false;
+        definition.is_user_type = false;
         definition
     }
 }

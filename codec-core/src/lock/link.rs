@@ -88,7 +88,7 @@ fn define(draft: &Draft) -> Result<Definition, String> {
     let mut definition = Definition::new(draft.name.clone(), draft.body.clone());
     definition.id = draft.header.id;
     definition.aliases.clone_from(&draft.aliases);
-    definition.standalone = draft.standalone;
+    definition.is_user_type = draft.is_user_type;
     definition.markers.clone_from(&draft.markers);
     Ok(definition)
 }

@@ -174,7 +174,8 @@ impl Lock {
 
     /// The roots of the messages that are written today: the users' types, compositions, and transparent types.
     pub fn current_roots(&self) -> impl Iterator<Item = Shape> {
-        let named = self.currents().filter(|version| version.definition.standalone).map(|version| &version.schema.root);
+        let named =
+            self.currents().filter(|version| version.definition.is_user_type).map(|version| &version.schema.root);
         named.chain(&self.compositions).chain(self.transparent.values().flat_map(|it| &it.current)).cloned()
     }
 

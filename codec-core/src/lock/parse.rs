@@ -12,7 +12,7 @@ use crate::schema::{Body, Header, Opaque, OpaqueKind, Shape};
 pub(super) struct Draft {
     pub line: usize,
     pub name: String,
-    pub standalone: bool,
+    pub is_user_type: bool,
     pub current: bool,
     pub header: Header,
     pub body: Body,
@@ -170,7 +170,7 @@ impl Parser {
             shapes.insert(known_layout(text.parse()?)?);
             return Ok(());
         }
-        let (name, standalone) = self.open_type.clone().ok_or("a version must follow a `type` line")?;
+        let (name, is_user_type) = self.open_type.clone().ok_or("a version must follow a `type` line")?;
         let opaque = |kind, carries| {
             Body::Opaque(Opaque { subject: name.clone(), codec: String::new(), kind, carries, omits: Vec::new() })
         };
@@ -197,7 +197,7 @@ impl Parser {
         self.drafts.push(Draft {
             line,
             name,
-            standalone,
+            is_user_type,
             current,
             header,
             body,

@@ -38,8 +38,8 @@ impl fmt::Display for Lock {
             }
         }
         for (name, versions) in &self.types {
-            let standalone = versions.all().any(|version| version.definition.standalone);
-            writeln!(f, "\n{} {name}", if standalone { "type" } else { "part" })?;
+            let is_user_type = versions.all().any(|version| version.definition.is_user_type);
+            writeln!(f, "\n{} {name}", if is_user_type { "type" } else { "part" })?;
             if let Some(version) = &versions.current {
                 write_version(f, "current", version, format)?;
             }

@@ -103,7 +103,7 @@ pub(super) fn catalog(
     let all: Vec<_> = all.into_iter().map(Arc::new).collect();
     let definitions = by_name(&all, &mut problems);
     problems.extend(clashing_ids(&definitions));
-    described.extend(all.iter().filter(|definition| definition.standalone).filter_map(|definition| {
+    described.extend(all.iter().filter(|definition| definition.is_user_type).filter_map(|definition| {
         let RustBinding { rust, rust_name, ops, .. } = *definition.binding.as_ref()?;
         Some(Described {
             rust,
@@ -117,7 +117,7 @@ pub(super) fn catalog(
     }));
     described.sort_by_key(Described::preference);
 
-    let own: HashMap<_, _> = all.iter().filter(|it| it.standalone).map(|it| (binding(it).rust, it)).collect();
+    let own: HashMap<_, _> = all.iter().filter(|it| it.is_user_type).map(|it| (binding(it).rust, it)).collect();
     let mut seen = HashSet::new();
     let mut entries = Vec::new();
     for Described { rust, describe, shape, ops, rank, .. } in
@@ -174,7 +174,7 @@ pub(super) fn names_against_clashes(choices: &Choices, roots: &[Root]) -> HashMa
 }
 
 fn is_of_a_field(definition: &Definition) -> bool {
-    !definition.standalone && definition.opaque().is_some()
+    !definition.is_user_type && definition.opaque().is_some()
 }
 
 fn warn_of_fields_on_the_fallback(all: &[Definition], choices: &Choices) {
@@ -260,7 +260,7 @@ fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
 
 fn clashing_ids(definitions: &Definitions) -> Vec<String> {
     let mut first_with = HashMap::new();
-    let clashes = definitions.values().filter(|definition| definition.standalone).filter_map(|definition| {
+    let clashes = definitions.values().filter(|definition| definition.is_user_type).filter_map(|definition| {
         let first = first_with.insert(definition.id, definition)?;
         Some(format!(
             "two types have the ID {}: {} and {}; give one another `#[codec(id = N)]` or `#[codec(name = \"..\")]`, \

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::search::Versions;
-use super::{Bodies, Entry};
+use super::{Entry, RawRegistry};
 use crate::evolve::Change;
 use crate::lock::{Lineage, Lock};
 use crate::schema::{Header, Schema};
@@ -19,7 +19,7 @@ pub struct Comparison {
     pub changes: Result<Vec<Change>, String>,
 }
 
-impl Bodies<'_> {
+impl RawRegistry<'_> {
     /// The [schema text](crate::Registry::schema_text) of an entry.
     pub fn text_of_entry(self, entry: &Entry) -> Arc<str> {
         self.0.text_of(entry).clone()

@@ -139,7 +139,7 @@ impl TypeInfo {
 
     /// How it gets onto the wire.
     pub fn encoding(&self) -> Encoding {
-        let definition = self.schema.root_definition().filter(|definition| definition.standalone);
+        let definition = self.schema.root_definition().filter(|definition| definition.is_user_type);
         match definition.map(|definition| definition.opaque().map(|opaque| opaque.kind)) {
             None => Encoding::BuiltIn,
             Some(None) => Encoding::Derived,

@@ -1,7 +1,7 @@
 //! Generic types, which `linked()` cannot register, and whether a registry has an instance of each.
 
 use super::linked::crate_of;
-use super::{Bodies, markers};
+use super::{RawRegistry, markers};
 use crate::names::head;
 use crate::namespace::TypeName;
 use crate::schema::Definition;
@@ -39,7 +39,7 @@ impl LinkedGeneric {
     }
 }
 
-impl Bodies<'_> {
+impl RawRegistry<'_> {
     /// The generic types of the linked crates that the registry and its former types have no instance of, by name.
     pub fn generics_without_instance(self) -> Vec<&'static LinkedGeneric> {
         let shared = &self.0.0;

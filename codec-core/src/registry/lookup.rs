@@ -50,7 +50,7 @@ impl Registry {
                      register it under another name with `register_as::<{rust_name}>(name)`"
                 ),
             )),
-            None if definition.standalone || strict::is_forbidden(&self.0.policy, definition) => {
+            None if definition.is_user_type || strict::is_forbidden(&self.0.policy, definition) => {
                 Err(unregistered(&rust_name))
             }
             None => Ok(()),

@@ -14,10 +14,10 @@ pub(super) fn record(definitions: &mut [Definition], choices: &Choices) {
     let path = |definition: &Definition| definition.binding.as_ref().map_or("", |binding| binding.rust_name);
     let known_as = |definition: &Definition| definition.known_as().map(str::to_owned).collect::<Vec<_>>();
     let mut names: HashMap<_, _> =
-        definitions.iter().filter(|it| it.standalone).map(|it| (head(path(it)), Some(known_as(it)))).collect();
+        definitions.iter().filter(|it| it.is_user_type).map(|it| (head(path(it)), Some(known_as(it)))).collect();
     for definition in definitions {
         // A field's codec is named after the field's type as a whole.
-        let own_paths = usize::from(definition.standalone);
+        let own_paths = usize::from(definition.is_user_type);
         for argument in paths(path(definition)).skip(own_paths) {
             let rust_name = argument.rsplit("::").next().unwrap_or(argument);
             if !words(&definition.name).skip(1).any(|word| word == rust_name) {

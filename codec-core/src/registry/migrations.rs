@@ -155,7 +155,7 @@ impl Stages {
 
 fn target<'d>(last: &Stage, registered: &'d Definitions) -> Result<&'d Definition, String> {
     let is_target =
-        |it: &&Arc<Definition>| it.standalone && it.binding.as_ref().is_some_and(|it| it.rust == (last.new.rust)());
+        |it: &&Arc<Definition>| it.is_user_type && it.binding.as_ref().is_some_and(|it| it.rust == (last.new.rust)());
     registered.values().find(is_target).map(|it| &**it).ok_or_else(|| {
         let name = short_type_name((last.new.rust_name)());
         format!(

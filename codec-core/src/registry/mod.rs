@@ -1,7 +1,6 @@
 //! The registry: which types exist, under which IDs, with which codecs.
 
 mod assemble;
-mod bodies;
 mod builder;
 mod by_name;
 mod comparing;
@@ -17,6 +16,7 @@ mod other_versions;
 mod outgoing;
 mod pacing;
 mod publishing;
+mod raw;
 mod recent;
 mod scope;
 mod search;
@@ -32,7 +32,6 @@ use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Weak};
 
-pub use bodies::{Bodies, TupleItem};
 pub use builder::RegistryBuilder;
 pub use comparing::Comparison;
 pub use described::MAX_SCHEMA_TEXT;
@@ -40,6 +39,7 @@ pub use entry::{Encoding, Entry, TypeInfo};
 pub use generics::LinkedGeneric;
 pub use linked::{LinkedCodec, LinkedType, Selectable};
 pub use outgoing::Outgoing;
+pub use raw::{RawRegistry, TupleItem};
 pub use recent::RecentType;
 pub use store::SchemaStore;
 pub use streams::{Descriptions, Texts};
@@ -277,7 +277,7 @@ impl Registry {
 
     /// The registered types, in the order of their names.
     pub fn types(&self) -> Vec<TypeInfo> {
-        let named = self.0.definitions.values().filter(|definition| definition.standalone);
+        let named = self.0.definitions.values().filter(|definition| definition.is_user_type);
         let roots = self.0.by_rust.values().filter(|entry| entry.registered).map(|entry| entry.schema.root.clone());
         let shapes: BTreeMap<_, _> = (named.map(|definition| Shape::Named(definition.name.clone())).chain(roots))
             .map(|shape| (shape.to_string(), shape))

@@ -41,7 +41,7 @@ impl Registry {
             let mut transparent = BTreeMap::new();
             // Inside a user's named type, a field has the shape of a transparent type and not its name.
             if let Some(describe) =
-                entry.describe.filter(|_| !entry.schema.root_definition().is_some_and(|it| it.standalone))
+                entry.describe.filter(|_| !entry.schema.root_definition().is_some_and(|it| it.is_user_type))
             {
                 let mut describer = Describer::new(&self.0.choices);
                 describe(&mut describer);

@@ -132,7 +132,7 @@ impl<'a> Search<'a> {
             .shared
             .by_header
             .values()
-            .filter(|entry| is_known || entry.schema.root_definition().is_none_or(|it| !it.standalone));
+            .filter(|entry| is_known || entry.schema.root_definition().is_none_or(|it| !it.is_user_type));
         let ranked = candidates.filter_map(|entry| {
             let is_refused = self.find_plan(entry, header)?.is_err();
             // A built-in type, such as `u64`, has not replaced anything.
@@ -193,6 +193,6 @@ impl<'a> Search<'a> {
 
 /// Only a user's named type has an alias, and one that holds the other is not that type.
 fn could_be_renamed(held: &str, entry: &Entry) -> bool {
-    let is_users = entry.schema.root_definition().is_some_and(|definition| definition.standalone);
+    let is_users = entry.schema.root_definition().is_some_and(|definition| definition.is_user_type);
     is_users && matches!(held.parse(), Ok(Shape::Named(_))) && !entry.schema.defines(held)
 }

@@ -31,7 +31,7 @@ pub(super) fn refusal(policy: &Policy, definitions: &Definitions) -> Option<Erro
         Search { holders: &holders, on_path: HashSet::new(), paths: Vec::new(), tried: 0, cut_short: false };
     for definition in forbidden {
         let subject = definition.opaque().map_or("", |opaque| &opaque.subject);
-        if definition.standalone {
+        if definition.is_user_type {
             search.paths.push(subject.to_owned());
         }
         search.list_paths(&definition.name, &format!(": {subject}"));

@@ -25,7 +25,7 @@ pub struct Definition {
     /// The codec name and the aliases of each type that its name mentions by a Rust name, if they say more than that.
     pub markers: BTreeMap<String, Vec<String>>,
     /// Whether it is a user's type. If not, it is built in or stands for one field's codec.
-    pub standalone: bool,
+    pub is_user_type: bool,
     /// What this binary can do with it. A definition from a lock file has none.
     pub binding: Option<RustBinding>,
     body: Body,
@@ -132,7 +132,7 @@ impl Definition {
             id,
             aliases: Vec::new(),
             markers: BTreeMap::new(),
-            standalone: true,
+            is_user_type: true,
             binding: None,
             body,
             uses,
@@ -196,12 +196,12 @@ impl Definition {
 
     /// Whether it is a built-in type with type arguments, such as `std.Result<T, E>`, all of which its fields hold.
     pub fn is_built_in_generic(&self) -> bool {
-        !self.standalone && self.opaque().is_none() && self.name.contains('<')
+        !self.is_user_type && self.opaque().is_none() && self.name.contains('<')
     }
 
     /// Whether it is the type of a `Value` field, which holds a whole message.
     pub(crate) fn is_value(&self) -> bool {
-        !self.standalone && self.name == VALUE_NAME
+        !self.is_user_type && self.name == VALUE_NAME
     }
 
     /// Its body, if that is opaque.

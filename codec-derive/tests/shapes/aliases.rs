@@ -1,5 +1,5 @@
 use tuplewire::{Codec, Registry};
-use tuplewire_core::internal::{Bodies, Body};
+use tuplewire_core::internal::{Body, RawRegistry};
 
 use crate::assert_travels;
 
@@ -18,7 +18,7 @@ fn an_alias_may_be_the_name_of_its_own_type_variant_or_field() {
         Gross(#[codec(alias = "0")] u32),
     }
     let registry = Registry::builder().register::<Price>().build().unwrap();
-    let definition = Bodies(&registry).definition("Price").unwrap();
+    let definition = RawRegistry(&registry).definition("Price").unwrap();
     assert_eq!(definition.aliases, ["Price"]);
     let body = definition.body();
     let Body::Enum(variants) = body else { panic!("{body:?}") };

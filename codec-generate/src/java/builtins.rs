@@ -85,7 +85,7 @@ fn is_calendar_enum(definition: &Definition) -> bool {
         Body::Enum(variants) if variants.iter().all(|variant| variant.fields.is_empty()) => variants.len(),
         _ => 0,
     };
-    !definition.standalone && [("chrono.Weekday", 7), ("chrono.Month", 12)].contains(&(&definition.name, count))
+    !definition.is_user_type && [("chrono.Weekday", 7), ("chrono.Month", 12)].contains(&(&definition.name, count))
 }
 
 /// `member` is empty, or a variant as in `::Float`.

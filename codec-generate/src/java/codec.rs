@@ -9,7 +9,7 @@ use super::source::{Source, block, class, code, literal};
 use super::values::{Fields, Methods};
 
 /// The statements of `read` and of `write`.
-type Bodies = (Vec<String>, Vec<String>);
+type RawRegistry = (Vec<String>, Vec<String>);
 
 pub(super) fn file(package: &Package<'_>, definition: &Definition) -> (String, String) {
     let (name, codec) = (package.class(&definition.name), package.codec(&definition.name));
@@ -62,7 +62,7 @@ impl Writer<'_> {
         Fields { fields, prefix, check: check(self.methods.source.package.schema(), self.definition, prefix) }
     }
 
-    fn record(&mut self, fields: &[Field]) -> Bodies {
+    fn record(&mut self, fields: &[Field]) -> RawRegistry {
         let fields = self.fields(fields, "");
         let read = self.methods.read_fields(&fields, self.name, &self.level("in.leave();"));
         let write = self.methods.write_fields(&fields);
@@ -72,7 +72,7 @@ impl Writer<'_> {
         )
     }
 
-    fn variants(&mut self, variants: &[Variant]) -> Bodies {
+    fn variants(&mut self, variants: &[Variant]) -> RawRegistry {
         let names = self.methods.source.package.variants(self.definition, variants);
         let (values, write) = if is_plain_enum(variants) {
             (names.iter().map(|it| format!("{}.{it}", self.name)).collect(), "out.variant(value.ordinal());".to_owned())
@@ -134,7 +134,7 @@ impl Writer<'_> {
         format!("read{method}(in)")
     }
 
-    fn opaque(&self, opaque: &Opaque) -> Bodies {
+    fn opaque(&self, opaque: &Opaque) -> RawRegistry {
         let (mut arguments, mut write) = ("in.payload()".to_owned(), vec!["out.payload(value.payload());".to_owned()]);
         if let OpaqueKind::HandWritten { version } = opaque.kind {
             let codec = literal(&opaque.codec);

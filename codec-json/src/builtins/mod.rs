@@ -58,7 +58,7 @@ pub fn recognize(schema: &Schema, definition: &Definition) -> Option<Builtin> {
 }
 
 fn recognize_within(levels: usize, schema: &Schema, definition: &Definition) -> Option<Builtin> {
-    if definition.standalone || levels == 0 {
+    if definition.is_user_type || levels == 0 {
         return None;
     }
     let builtin = *BY_DIGEST.get(&definition.digest())?;

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use tuplewire_core::internal::by_schema::unplaced;
-use tuplewire_core::internal::{Bodies, Entry};
+use tuplewire_core::internal::{Entry, RawRegistry};
 use tuplewire_core::{DecodeOwned, Error, Registry, Result};
 use tuplewire_json::internal::{Document, Kind, Node, read_body};
 use tuplewire_topology::internal::{Record, UntypedValue, print_value};
@@ -38,10 +38,10 @@ impl Values for JsonValues<'_> {
 
 /// It is decoded on the way, since a schema does not show all that a type refuses.
 pub(crate) fn push_typed<T: DecodeOwned>(value: Node<'_>, registry: &Registry, record: &mut Record) -> Result<()> {
-    let (bodies, mut body) = (Bodies(registry), Vec::new());
-    let entry = bodies.entry::<T>()?;
+    let (raw, mut body) = (RawRegistry(registry), Vec::new());
+    let entry = raw.entry::<T>()?;
     read_body(&entry.schema, value, registry, registry.limits(), &mut body).map_err(unplaced)?;
-    record.push(registry, &bodies.read::<T>(Some(entry), &body).map_err(unplaced)?)
+    record.push(registry, &raw.read::<T>(Some(entry), &body).map_err(unplaced)?)
 }
 
 fn push_untyped(value: Node<'_>, registry: &Registry, record: &mut Record) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The Rust types that a child's output fields have been given.
 
 use tuplewire_core::DecodeOwned;
-use tuplewire_core::internal::Bodies;
+use tuplewire_core::internal::RawRegistry;
 use tuplewire_topology::internal::{StreamOutline, outline};
 use tuplewire_topology::{Result, Task, TaskId};
 
@@ -16,7 +16,7 @@ impl Outputs {
     }
 
     pub fn set_type<T: DecodeOwned>(&mut self, task: &Task, stream: &str, field: &str) -> Result<()> {
-        Bodies(task.registry()).entry::<T>()?;
+        RawRegistry(task.registry()).entry::<T>()?;
         let found = self.0.iter_mut().find(|(declared, _)| declared.name == stream);
         let (declared, types) = found.ok_or_else(|| format!("`{}` declares no stream `{stream}`", task.component()))?;
         let position = declared.fields.iter().position(|declared| declared == field);

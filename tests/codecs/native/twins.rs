@@ -12,7 +12,7 @@ use compact_str::CompactString;
 use ordered_float::{NotNan, OrderedFloat};
 use smol_str::SmolStr;
 use tuplewire::{Codec, DecodeOwned, ErrorKind, Limits, Registry, Value, from_slice, to_vec};
-use tuplewire_core::internal::{Bodies, KeyHasher};
+use tuplewire_core::internal::{KeyHasher, RawRegistry};
 use tuplewire_tests::assert_mentions;
 use url::Url;
 
@@ -137,7 +137,7 @@ fn the_sender_and_the_reader_pass_the_allocation_limit_together() {
 fn equal_keys_hash_alike_and_as_their_twins_do() {
     fn hash<T: Codec>(key: T) -> u64 {
         let registry = Registry::builder().build().unwrap();
-        let hasher = KeyHasher::new(&Bodies(&registry).entry::<T>().unwrap().schema, Limits::new()).unwrap();
+        let hasher = KeyHasher::new(&RawRegistry(&registry).entry::<T>().unwrap().schema, Limits::new()).unwrap();
         hasher.hash(&to_vec(&key).unwrap(), 0).unwrap()
     }
     assert_eq!(hash(SmolStr::new("word")), hash("word"));

@@ -18,10 +18,10 @@ fn declare(name: &str, settings: &Settings, topology: &mut TopologyBuilder) -> R
             topology.spout("source", 1, |_| tracked(0..1)).emits(["number"]);
             let open = |task: &Task| {
                 let mut timers = task.event_timers::<i32>("timers")?;
-                Ok(bolt(move |_, out| {
+                bolt(move |_, out| {
                     out.hold().ack();
                     Ok(timers.set(0, 1000)?)
-                }))
+                })
             };
             topology.bolt("waiting", 1, open).global("source");
         }

@@ -43,7 +43,6 @@ fn obey(order: &str, input: &Value, setup: &Value) {
                 std::io::stdout().write_all(&[b'['; 4096]).unwrap();
             },
             // It stays for a minute, unless it is ended with its parent.
-            #[expect(clippy::zombie_processes)]
             ("fork", _) => tell(&std::process::Command::new("sleep").arg("60").spawn().unwrap().id().into()),
             _ => send(line.replace("$ID", &input["id"].to_string())),
         }

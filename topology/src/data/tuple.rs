@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tuplewire_core::internal::{Bodies, Datum, Entry, RecentType, Schema, short_type_name};
+use tuplewire_core::internal::{Datum, Entry, RawRegistry, RecentType, Schema, short_type_name};
 use tuplewire_core::{Decode, Registry, Value};
 
 use super::{Layout, RecordRef};
@@ -121,7 +121,7 @@ impl<'a> Tuple<'a> {
         let (position, entry, body) = self.typed_body::<T>(field)?;
         match entry {
             Some(entry) if self.differs(position, entry) => self.get_other_version(position, entry, body),
-            _ => Bodies(self.registry).read(entry, body).map_err(|why| self.unreadable(position, &why)),
+            _ => RawRegistry(self.registry).read(entry, body).map_err(|why| self.unreadable(position, &why)),
         }
     }
 
@@ -139,7 +139,9 @@ impl<'a> Tuple<'a> {
             Some(entry) if self.differs(position, entry) => {
                 self.get_other_version(position, entry, body).map(|new| *value = new)
             }
-            _ => Bodies(self.registry).read_into(entry, body, value).map_err(|why| self.unreadable(position, &why)),
+            _ => {
+                RawRegistry(self.registry).read_into(entry, body, value).map_err(|why| self.unreadable(position, &why))
+            }
         }
     }
 
@@ -161,7 +163,7 @@ impl<'a> Tuple<'a> {
 
     #[inline(never)]
     fn entry_of<T: Decode<'a>>(&self, position: usize) -> Result<&'a Entry, Error> {
-        let wanted = Bodies(self.registry).entry::<T>().map_err(|why| self.unreadable(position, &why))?;
+        let wanted = RawRegistry(self.registry).entry::<T>().map_err(|why| self.unreadable(position, &why))?;
         if !self.differs(position, wanted) {
             self.layout.types[position].read_as.get_or_init(|| RecentType::of::<T>(self.registry));
         }
@@ -177,12 +179,12 @@ impl<'a> Tuple<'a> {
     #[cold]
     fn get_other_version<T: Decode<'a>>(&self, position: usize, wanted: &Entry, body: &'a [u8]) -> Result<T, Error> {
         use tuplewire_core::ErrorKind::TypeMismatch;
-        let (bodies, held) = (Bodies(self.registry), self.layout.types[position].header());
+        let (raw, held) = (RawRegistry(self.registry), self.layout.types[position].header());
         if let Some(value) = &self.layout.types[position].untyped {
-            let read = value.body_as(wanted, self.registry).and_then(|body| bodies.read(Some(wanted), body));
+            let read = value.body_as(wanted, self.registry).and_then(|body| raw.read(Some(wanted), body));
             return read.map_err(|why| self.unreadable(position, &why));
         }
-        match bodies.has_learned().then(|| bodies.read_other(wanted, held, body)) {
+        match raw.has_learned().then(|| raw.read_other(wanted, held, body)) {
             Some(Ok(value)) => Ok(value),
             Some(Err(why)) if why.kind() != TypeMismatch => Err(self.unreadable(position, &why)),
             _ => Err(self.wrong_type(position, std::any::type_name::<T>())),
@@ -196,7 +198,9 @@ impl<'a> Tuple<'a> {
     pub fn value(&self, field: impl FieldRef) -> Result<Value, Error> {
         let (position, body) = self.body(field)?;
         let held = &self.layout.types[position];
-        Bodies(self.registry).read_any(held.header(), &held.name, body).map_err(|why| self.unreadable(position, &why))
+        RawRegistry(self.registry)
+            .read_any(held.header(), &held.name, body)
+            .map_err(|why| self.unreadable(position, &why))
     }
 
     /// Decodes all the values, as [`value`](Self::value) does. They can be emitted as they are.
@@ -257,15 +261,15 @@ impl<'a> Tuple<'a> {
     }
 
     pub(super) fn schema(&self, position: usize) -> tuplewire_core::Result<&'a Schema> {
-        let (bodies, held) = (Bodies(self.registry), &self.layout.types[position]);
+        let (raw, held) = (RawRegistry(self.registry), &self.layout.types[position]);
         if let Some(schema) = held.schema.get() {
             return Ok(schema);
         }
         // This worker may never have met a composition that another one sends.
-        let schema = match bodies.schema_named(&held.name) {
+        let schema = match raw.schema_named(&held.name) {
             Some(schema) if schema.header() == held.header() => schema,
-            Some(own) if let Some(other) = bodies.schema_as(&own.root, held.header()) => other,
-            _ => bodies.schema(held.header())?,
+            Some(own) if let Some(other) = raw.schema_as(&own.root, held.header()) => other,
+            _ => raw.schema(held.header())?,
         };
         Ok(held.schema.get_or_init(|| schema))
     }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tuplewire_core::Registry;
-use tuplewire_core::internal::{Bodies, Class, Comparison, Entry, Header, Shape};
+use tuplewire_core::internal::{Class, Comparison, Entry, Header, RawRegistry, Shape};
 use tuplewire_derive::Codec;
 
 use super::manifest::{difference, lines_of};
@@ -75,7 +75,7 @@ impl SentTypes {
         let described = users_types(&self.registry).filter_map(|entry| {
             let Header { id, fingerprint } = entry.header;
             let is_emitted = *self.is_emitted.get(&entry.header).filter(|_| !known.contains(&(id, fingerprint)))?;
-            let schema_text = Bodies(&self.registry).text_of_entry(entry).to_string();
+            let schema_text = RawRegistry(&self.registry).text_of_entry(entry).to_string();
             Some(SentType { name: entry.name.to_owned(), id, fingerprint, is_emitted, schema_text })
         });
         described.collect()
@@ -83,8 +83,8 @@ impl SentTypes {
 }
 
 fn users_types(registry: &Registry) -> impl Iterator<Item = &Entry> {
-    let entries = Bodies(registry).entries().into_iter();
-    entries.filter(|entry| entry.schema.root_definition().is_some_and(|definition| definition.standalone))
+    let entries = RawRegistry(registry).entries().into_iter();
+    entries.filter(|entry| entry.schema.root_definition().is_some_and(|definition| definition.is_user_type))
 }
 
 /// `Vec<Result<Order, Fault>>` gives `Order` and `Fault`.
@@ -92,7 +92,7 @@ fn outermost_names(entry: &Entry) -> BTreeSet<&str> {
     let (mut open, mut seen) = (entry.schema.root.names(), BTreeSet::new());
     while let Some(name) = open.pop() {
         let definition = entry.schema.definition(name);
-        if seen.insert(name) && !definition.standalone {
+        if seen.insert(name) && !definition.is_user_type {
             open.extend(definition.uses().iter().map(String::as_str));
         }
     }
@@ -105,7 +105,7 @@ impl Judge<'_> {
         let own: BTreeSet<_> = users_types(self.registry).map(|entry| entry.header).collect();
         for SentType { name, id, fingerprint, is_emitted, schema_text } in types {
             let header = Header { id, fingerprint };
-            match (!own.contains(&header)).then(|| Bodies(self.registry).compare(header, &schema_text)) {
+            match (!own.contains(&header)).then(|| RawRegistry(self.registry).compare(header, &schema_text)) {
                 Some(Ok(Some(comparison))) => {
                     if let Some(objection) = self.objection(&comparison) {
                         verdict.reasons.push(format!("worker {me} cannot take the `{name}` of worker {peer}: {objection}"));

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tuplewire_core::internal::{Bodies, Entry};
+use tuplewire_core::internal::{Entry, RawRegistry};
 use tuplewire_core::{Codec, DecodeOwned};
 
 use super::cell::{Observer, share};
@@ -175,7 +175,7 @@ impl TaskStates {
 
     /// A type that the registry lacks is refused without checkpoints too, so that a test finds it.
     fn entry<T: Codec>(&self, name: &str) -> Result<&Entry, Error> {
-        let entry = Bodies(&self.plan.registry).entry::<T>();
+        let entry = RawRegistry(&self.plan.registry).entry::<T>();
         entry.map_err(|why| Error::config(format_args!("the state `{name}` could not be saved: {why}")))
     }
 

@@ -1,6 +1,6 @@
 //! Takes a window's key from the fields by which its input is grouped.
 
-use tuplewire_core::internal::{Bodies, Header, Schema};
+use tuplewire_core::internal::{Header, RawRegistry, Schema};
 use tuplewire_core::{DecodeOwned, Registry};
 
 use crate::graph::Grouping;
@@ -42,8 +42,8 @@ impl<K: DecodeOwned> KeyReader<K> {
             self.positions
                 .iter()
                 .for_each(|&position| self.body.extend(input.record.body(position).unwrap_or_default()));
-            let bodies = Bodies(&self.registry);
-            self.key = Some(bodies.read(Some(bodies.entry::<K>()?), &self.body)?);
+            let raw = RawRegistry(&self.registry);
+            self.key = Some(raw.read(Some(raw.entry::<K>()?), &self.body)?);
         }
         Ok(self.key.as_ref().expect("it has just been set"))
     }
@@ -59,7 +59,7 @@ impl<K: DecodeOwned> KeyReader<K> {
         };
         let positions = names.iter().filter_map(|name| stream.fields.iter().position(|field| field == name));
         let positions = Vec::from_iter(positions);
-        let key = Bodies(&self.registry).entry::<K>()?;
+        let key = RawRegistry(&self.registry).entry::<K>()?;
         if headers_of(&key.schema, positions.len())
             != Some(positions.iter().map(|&it| layout.types[it].header()).collect())
         {

@@ -22,7 +22,7 @@ impl Comparison<'_> {
 
     pub(super) fn newly_on_fallback(&mut self) {
         let (old, new) = (&self.old.lock, &self.new.lock);
-        for is in new.currents().filter(|is| is.definition.standalone) {
+        for is in new.currents().filter(|is| is.definition.is_user_type) {
             let was = old.current(&is.definition.name);
             let was_reached =
                 |name: &str| was.is_some_and(|was| was.uses.contains_key(name)) && fallback(old, name).is_some();

@@ -157,7 +157,7 @@ impl<'a> Comparison<'a> {
 
     fn continued(&mut self, was: &Version, is: &Version) {
         // A built-in type or a field's codec is judged where it is used.
-        if is.definition.standalone {
+        if is.definition.is_user_type {
             if was.header != is.header {
                 let changes = self.reading(was, is);
                 self.difference.new_reads_old.extend(changes);
@@ -183,7 +183,7 @@ impl<'a> Comparison<'a> {
     fn reused_ids(&mut self) {
         let (old, new) = (&self.old.lock, &self.new.lock);
         let ids: HashMap<_, _> =
-            old.versions().filter(|it| it.definition.standalone).map(|it| (it.header.id, it)).collect();
+            old.versions().filter(|it| it.definition.is_user_type).map(|it| (it.header.id, it)).collect();
         for is in new.currents() {
             if let Some(was) = ids.get(&is.header.id).filter(|was| !is_same_type(&was.definition, &is.definition))
                 && old.current(&is.definition.name).is_none_or(|same| same.header.id != is.header.id)

@@ -20,7 +20,7 @@ impl Comparison<'_> {
     /// Reports a name that has moved into two namespaces at once, since only one of them wrote its messages.
     pub(super) fn rival_namespaces(&mut self) {
         let old = self.old;
-        for was in old.lock.tips().filter(|was| was.definition.standalone) {
+        for was in old.lock.tips().filter(|was| was.definition.is_user_type) {
             let name = head(&was.definition.name);
             let rivals = self.newcomers(|is| is.definition.has_moved_from(name));
             if rivals.len() > 1 {
@@ -34,7 +34,7 @@ impl Comparison<'_> {
 
     /// The quoted names, without type arguments, of the wanted types that the old code does not have.
     fn newcomers(&self, is_wanted: impl Fn(&Version) -> bool) -> Vec<String> {
-        let is_new = |is: &&Version| is.definition.standalone && self.old.lock.current(&is.definition.name).is_none();
+        let is_new = |is: &&Version| is.definition.is_user_type && self.old.lock.current(&is.definition.name).is_none();
         let wanted = self.new.lock.currents().filter(|is| is_wanted(is)).filter(is_new);
         let names: BTreeSet<_> = wanted.map(|is| head(&is.definition.name)).collect();
         names.into_iter().map(|name| format!("`{name}`")).collect()

@@ -70,7 +70,7 @@ impl<'a> Comparison<'a> {
         // A type that is gone has a finding of its own.
         let in_generics = stored.definitions().filter(|it| it.is_built_in_generic()).flat_map(|it| it.uses());
         let mut names = was.names().into_iter().chain(in_generics.map(String::as_str));
-        if names.any(|name| stored.definition(name).standalone && self.removed.iter().any(|it| it.owner == name)) {
+        if names.any(|name| stored.definition(name).is_user_type && self.removed.iter().any(|it| it.owner == name)) {
             return None;
         }
         match self.nearest(was, candidates, Age::Older) {

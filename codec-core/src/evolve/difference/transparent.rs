@@ -54,7 +54,7 @@ impl<'a> Comparison<'a> {
     fn has_become_named(&self, name: &str) -> bool {
         let has_the_name =
             |is: &&Version| is.definition.name == name || is.definition.aliases.iter().any(|alias| alias == head(name));
-        let mut named = self.new.lock.currents().filter(|is| is.definition.standalone).filter(has_the_name);
+        let mut named = self.new.lock.currents().filter(|is| is.definition.is_user_type).filter(has_the_name);
         named.any(|is| self.old.lock.current(&is.definition.name).is_none())
     }
 

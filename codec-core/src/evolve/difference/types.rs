@@ -21,11 +21,11 @@ impl<'a> Comparison<'a> {
                 Some(is) => {
                     continued.insert(&is.definition.name);
                     self.continued(was, is);
-                    if was.definition.standalone && was.schema.root != is.schema.root && is_generic(was) {
+                    if was.definition.is_user_type && was.schema.root != is.schema.root && is_generic(was) {
                         self.difference.succession.replaced.insert(was.schema.root.clone(), is.schema.root.clone());
                     }
                 }
-                None if was.definition.standalone => {
+                None if was.definition.is_user_type => {
                     let removal = self.removal(was);
                     self.removed.push(removal.clone());
                     self.backward(removal);
@@ -33,7 +33,7 @@ impl<'a> Comparison<'a> {
                 None => {}
             }
         }
-        for is in new.lock.currents().filter(|is| is.definition.standalone) {
+        for is in new.lock.currents().filter(|is| is.definition.is_user_type) {
             if !continued.contains(&is.definition.name) {
                 self.added(is);
             }
@@ -58,7 +58,7 @@ impl<'a> Comparison<'a> {
 
     /// Reports it if a type has newly got an alias for `was` while another has that name. Returns the one with the alias.
     fn displaced(&mut self, was: &Version) -> Option<&'a Version> {
-        let namesake = self.new.lock.current(&was.definition.name).filter(|_| was.definition.standalone)?;
+        let namesake = self.new.lock.current(&was.definition.name).filter(|_| was.definition.is_user_type)?;
         let is_claimed = claimants(self.old, was).next().is_some();
         let heir = closest(was, claimants(self.new, was)).filter(|_| !is_claimed)?;
         self.name_taken(namesake, heir);
@@ -82,7 +82,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn earlier_versions(&mut self) {
         let old = self.old;
         let earlier = old.lock.types.values().flat_map(|versions| &versions.earlier);
-        for stored in earlier.filter(|stored| stored.definition.standalone && !stored.merged) {
+        for stored in earlier.filter(|stored| stored.definition.is_user_type && !stored.merged) {
             let Some(was) = reader(old, stored, stored.renamed.as_ref()) else { continue };
             for tip in old.lock.types[&was.definition.name].tips() {
                 self.earlier_version(stored, tip);

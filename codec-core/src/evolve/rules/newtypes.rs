@@ -66,7 +66,8 @@ fn content<'s>(schema: &'s Schema, shape: &Shape) -> Option<&'s Shape> {
     let definition = schema.definition(name);
     let Body::Struct(fields) = definition.body() else { return None };
     let mut with_bytes = fields.iter().filter(|field| field.shape != Shape::Tuple(Vec::new()));
-    let only =
-        with_bytes.next().filter(|field| definition.standalone && field.is_positional() && with_bytes.next().is_none());
+    let only = with_bytes
+        .next()
+        .filter(|field| definition.is_user_type && field.is_positional() && with_bytes.next().is_none());
     only.map(|field| &field.shape)
 }

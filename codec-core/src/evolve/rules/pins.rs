@@ -9,7 +9,7 @@ impl Resolver<'_> {
     pub(super) fn pinning_fix(&self, old: &Shape, new: &Shape) -> Option<String> {
         let (Shape::Named(was), Shape::Named(is)) = (old, new) else { return None };
         let (was, is) = (self.writer.definition(was), self.reader.definition(is));
-        let (written, read) = was.opaque().zip(is.opaque()).filter(|_| !was.standalone && !is.standalone)?;
+        let (written, read) = was.opaque().zip(is.opaque()).filter(|_| !was.is_user_type && !is.is_user_type)?;
         (written.codec == read.codec).then(|| {
             let name = &written.subject;
             format!("if the type was only renamed, put `name = \"{name}\"` beside the field's codec; if not, {ADD_ANOTHER_FIELD}")

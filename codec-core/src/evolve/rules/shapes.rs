@@ -40,8 +40,10 @@ impl<'s> Resolver<'s> {
             let (was, is) = (self.writer.definition(was), self.reader.definition(is));
             // A type that holds the other is a wrapper, and not that type under a new name.
             let is_wrapper = is.uses().contains(&was.name);
-            let is_renamed =
-                was.standalone && is.standalone && !is_wrapper && !is.known_as().any(|name| name == head(&was.name));
+            let is_renamed = was.is_user_type
+                && is.is_user_type
+                && !is_wrapper
+                && !is.known_as().any(|name| name == head(&was.name));
             is_renamed.then(|| {
                 format!(
                     "if the type was renamed, give `{}` `#[codec(alias = \"{}\")]`",
@@ -97,7 +99,7 @@ impl<'s> Resolver<'s> {
                 }
                 // No message and no lock file has the name of a migration's former type.
                 let name = if self.selection.is_former(self.reader) { &old.name } else { &new.name };
-                let place = if new.standalone { self.place(&old.name, name) } else { place.clone() };
+                let place = if new.is_user_type { self.place(&old.name, name) } else { place.clone() };
                 self.pair(old, Some((new, place)))
             }
             _ if old == new || (old, new) == (&Shape::Char, &Shape::Text) => self.pass(old),

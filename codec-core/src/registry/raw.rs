@@ -13,11 +13,11 @@ use crate::schema::{Definition, Header, Schema, Shape, Transparent};
 use crate::wire::{Rules, Source, Writer};
 use crate::{Codec, Decode, Result, Value};
 
-/// The inside of a registry.
+/// A registry's entries, and its codecs for bare bodies.
 #[derive(Clone, Copy)]
-pub struct Bodies<'r>(pub &'r Registry);
+pub struct RawRegistry<'r>(pub &'r Registry);
 
-impl<'r> Bodies<'r> {
+impl<'r> RawRegistry<'r> {
     /// The entry of `T`.
     ///
     /// # Errors
@@ -229,7 +229,7 @@ impl<T: Codec> TupleItem for T {
             return registry.write_dynamic(entry, dynamic, value, buffer).map(|()| Some(entry));
         }
         let entry = if recent.is_some_and(RecentType::is::<T>) { None } else { Some(registry.entry::<T>()?) };
-        write_body(self, buffer, Bodies(registry).rules_for(entry.map(|entry| &**entry))).map(|()| entry)
+        write_body(self, buffer, RawRegistry(registry).rules_for(entry.map(|entry| &**entry))).map(|()| entry)
     }
 
     fn recent_type(registry: &Registry) -> RecentType {
@@ -237,7 +237,7 @@ impl<T: Codec> TupleItem for T {
     }
 
     fn entry_in(registry: &Registry) -> Option<&Entry> {
-        Bodies(registry).entry::<T>().ok()
+        RawRegistry(registry).entry::<T>().ok()
     }
 }
 
@@ -251,8 +251,8 @@ impl Entry {
 
     /// The body of `value`, and what that decodes to. `None` if the type cannot be a `Value`.
     pub fn round_trip(&self, registry: &Registry, value: &dyn Any) -> Option<Result<(Vec<u8>, Arrived)>> {
-        let (bodies, dynamic) = (Bodies(registry), self.dynamic()?);
-        Some(bodies.writing(|out| (dynamic.write)(value, out)).and_then(|body| {
+        let (raw, dynamic) = (RawRegistry(registry), self.dynamic()?);
+        Some(raw.writing(|out| (dynamic.write)(value, out)).and_then(|body| {
             let arrived = Source::rewritten(&body, &[], None, registry.rules()).whole(dynamic.read)?;
             Ok((body, arrived))
         }))
@@ -260,14 +260,14 @@ impl Entry {
 
     /// Decodes a body and encodes the value again. `None` if the type was never registered.
     pub fn recode(&self, registry: &Registry, body: &'static [u8]) -> Option<Result<Vec<u8>>> {
-        let bodies = Bodies(registry);
+        let raw = RawRegistry(registry);
         Some(match self.ops? {
             crate::schema::ErasedOps::Recode(recode) => {
-                bodies.writing(|out| bodies.reading(body, |input| recode(input, out)))
+                raw.writing(|out| raw.reading(body, |input| recode(input, out)))
             }
             crate::schema::ErasedOps::Dynamic(dynamic) => {
-                let value = bodies.reading(body, dynamic.read);
-                value.and_then(|value| bodies.writing(|out| (dynamic.write)(&*value, out)))
+                let value = raw.reading(body, dynamic.read);
+                value.and_then(|value| raw.writing(|out| (dynamic.write)(&*value, out)))
             }
         })
     }
