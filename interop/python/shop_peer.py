@@ -10,12 +10,12 @@ from tuplewire.kafka import Deserializer, Serializer, TopicStore
 
 def main(address: str) -> None:
     config = {"bootstrap.servers": address}
-    serializer = Serializer(schemas=SCHEMAS.with_store(TopicStore(config, "schemas-of-python")))
+    serializer = Serializer(schemas=SCHEMAS.with_schema_store(TopicStore(config, "schemas-of-python")))
     producer = SerializingProducer(config | {"value.serializer": serializer})
     producer.produce("orders", value=Order(3, "🍵", StatusShipped("Python", 3)), partition=0)
     producer.flush()
 
-    deserializer = Deserializer(Order, schemas=SCHEMAS.with_store(TopicStore(config, "schemas-of-rust")))
+    deserializer = Deserializer(Order, schemas=SCHEMAS.with_schema_store(TopicStore(config, "schemas-of-rust")))
     group = {"group.id": "python", "auto.offset.reset": "earliest"}
     consumer = DeserializingConsumer(config | group | {"value.deserializer": deserializer})
     consumer.subscribe(["orders"])

@@ -89,7 +89,7 @@ public final class Driver implements SchemaStore {
   private String follow(String[] words) throws Exception {
     switch (words[0]) {
       case "store" -> {
-        schemas = store.isEmpty() ? schemas.withStore(this) : schemas;
+        schemas = store.isEmpty() ? schemas.withSchemaStore(this) : schemas;
         store.put(words[1], text(words[2]));
       }
       case "learn" -> schemas.learn(text(words[1]));

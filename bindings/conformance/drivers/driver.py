@@ -131,7 +131,7 @@ def main():
                     tuplewire.Schemas.from_lock(f"{release}.lock", limits=limits),
                 ]
             case ["store", key, text]:
-                both = both if store else [schemas.with_store(store) for schemas in both]
+                both = both if store else [schemas.with_schema_store(store) for schemas in both]
                 store[key] = bytes.fromhex(text).decode()
             case ["learn", text]:
                 for schemas in both:

@@ -29,18 +29,19 @@ class Store:
 
 def test_a_later_version_is_asked_for_once(messages, later_text):
     store = Store({LATER_KEY: later_text})
-    schemas = shop.SCHEMAS.with_store(store)
+    schemas = shop.SCHEMAS.with_schema_store(store)
     assert [schemas.decode(messages["later-order"], shop.Order) for _ in range(2)] == [ORDER, ORDER]
     assert store.calls == 1
 
 
 def test_without_a_lock_file_a_message_has_the_writers_version(messages, later_text):
-    assert Schemas(store=Store({LATER_KEY: later_text})).decode(messages["later-order"])["note"] == "rush"
+    schemas = Schemas(schema_store=Store({LATER_KEY: later_text}))
+    assert schemas.decode(messages["later-order"])["note"] == "rush"
 
 
 def test_no_message_is_handed_out_before_its_schema_is_stored():
     store = Store()
-    schemas = shop.SCHEMAS.with_store(store)
+    schemas = shop.SCHEMAS.with_schema_store(store)
     store.failure = OSError("no route")
     with fails(ErrorKind.UNAVAILABLE, "no route"):
         schemas.encode(shop.Order, ORDER)
@@ -53,7 +54,7 @@ def test_an_interrupt_in_a_store_is_no_outage(messages):
     store = Store()
     store.failure = KeyboardInterrupt()
     with pytest.raises(KeyboardInterrupt):
-        shop.SCHEMAS.with_store(store).decode(messages["later-order"])
+        shop.SCHEMAS.with_schema_store(store).decode(messages["later-order"])
 
 
 @pytest.mark.parametrize("method", ["get", "put"])
@@ -64,7 +65,7 @@ def test_threads_that_wait_for_a_slow_store_do_not_stop_it(messages, later_text,
         def call(self):
             assert all(arrivals.acquire(timeout=60) for _ in range(4))
 
-    schemas = shop.SCHEMAS.with_store(SlowStore({LATER_KEY: later_text}))
+    schemas = shop.SCHEMAS.with_schema_store(SlowStore({LATER_KEY: later_text}))
 
     def work(_):
         arrivals.release(4 if method == "put" else 1)

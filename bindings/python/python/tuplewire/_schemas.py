@@ -64,21 +64,25 @@ Type: TypeAlias = str | type[Message]
 class Schemas:
     """The types of a lock file, with limits and perhaps a schema store. Any number of threads may use it.
 
+    It corresponds to Rust's `Registry`.
+
     Its values are dicts and lists, unless it is the `SCHEMAS` of a generated module or is made from that. A type is a
     generated class or a Rust name, which may be a composition such as `Vec<Order>`. The methods raise `Error`.
     """
 
-    def __init__(self, lock_text: str = "", *, store: SchemaStore | None = None, limits: Limits | None = None) -> None:
+    def __init__(
+        self, lock_text: str = "", *, schema_store: SchemaStore | None = None, limits: Limits | None = None
+    ) -> None:
         """Takes the text of a lock file. Without one, each message is read in the version that it was written with."""
-        self._start(lock_text, store, limits or Limits(), None)
+        self._start(lock_text, schema_store, limits or Limits(), None)
 
     @staticmethod
     def from_lock(
-        path: str | os.PathLike[str], *, store: SchemaStore | None = None, limits: Limits | None = None
+        path: str | os.PathLike[str], *, schema_store: SchemaStore | None = None, limits: Limits | None = None
     ) -> Schemas:
         """Reads a lock file."""
         try:
-            return Schemas(Path(path).read_text(encoding="utf-8"), store=store, limits=limits)
+            return Schemas(Path(path).read_text(encoding="utf-8"), schema_store=schema_store, limits=limits)
         except UnicodeDecodeError as why:
             raise Error(f"{path}: a lock file must be UTF-8", ErrorKind.LOCK) from why
         except Error as why:
@@ -89,7 +93,7 @@ class Schemas:
         """The limits of its messages."""
         return self._limits
 
-    def with_store(self, store: SchemaStore) -> Schemas:
+    def with_schema_store(self, store: SchemaStore) -> Schemas:
         """The same types and all that has been learned so far, with a store.
 
         A type's schema goes there before its first message is handed out, and the store is asked for an unknown header.

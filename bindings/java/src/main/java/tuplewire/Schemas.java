@@ -15,11 +15,12 @@ import tuplewire.internal.schema.Schema;
 import tuplewire.internal.schema.Shape;
 
 /**
- * The types of one generated package, with limits and perhaps a schema store. Each package has one, which is
- * {@code CodecLock.SCHEMAS}. Any number of threads may use it. Its methods throw {@link CodecException}.
+ * The types of one generated package, with limits and perhaps a schema store. It corresponds to Rust's
+ * {@code Registry}. Each package has one, which is {@code CodecLock.SCHEMAS}. Any number of threads may use it. Its
+ * methods throw {@link CodecException}.
  *
  * <pre>{@code
- * Schemas schemas = CodecLock.SCHEMAS.withStore(new DirectoryStore(Path.of("schemas")));
+ * Schemas schemas = CodecLock.SCHEMAS.withSchemaStore(new DirectoryStore(Path.of("schemas")));
  * Order order = schemas.codec(Order.class).decode(message);
  * }</pre>
  */
@@ -56,7 +57,7 @@ public final class Schemas {
    * The same types, with a store. A type's schema goes there before its first message is handed out, and the store is
    * asked for any header that is not known.
    */
-  public Schemas withStore(SchemaStore other) {
+  public Schemas withSchemaStore(SchemaStore other) {
     return new Schemas(catalog, limits, new Store(Objects.requireNonNull(other), System::nanoTime));
   }
 

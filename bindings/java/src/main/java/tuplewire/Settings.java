@@ -32,7 +32,9 @@ public final class Settings {
         .withMaxDepth((int) number(config, MAX_DEPTH, limits.maxDepth(), Integer.MAX_VALUE))
         .withMaxAllocation(number(config, MAX_ALLOCATION, limits.maxAllocation(), Long.MAX_VALUE)));
     Object directory = config.get(SCHEMA_DIRECTORY);
-    return directory == null ? limited : limited.withStore(new DirectoryStore(Path.of(directory.toString().strip())));
+    return directory == null
+        ? limited
+        : limited.withSchemaStore(new DirectoryStore(Path.of(directory.toString().strip())));
   }
 
   private static long number(Map<String, ?> config, String key, long otherwise, long most) {

@@ -31,7 +31,7 @@ class StoreTest implements SchemaStore {
   private static final long SECOND = 1_000_000_000;
 
   private final Map<String, String> texts = new HashMap<>();
-  private final Schemas schemas = CodecLock.SCHEMAS.withStore(this);
+  private final Schemas schemas = CodecLock.SCHEMAS.withSchemaStore(this);
   private long now;
   private final Store store = new Store(this, () -> now);
   private boolean isDown;

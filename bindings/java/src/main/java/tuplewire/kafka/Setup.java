@@ -72,7 +72,7 @@ final class Setup {
   Schemas configure(Schemas generated) {
     return settings.isEmpty() ? generated : configured.computeIfAbsent(generated, absent -> {
       Schemas limited = Settings.apply(generated, settings);
-      return store == null ? limited : limited.withStore(store);
+      return store == null ? limited : limited.withSchemaStore(store);
     });
   }
 
