@@ -60,13 +60,13 @@ class KafkaTest {
     assertRefuses(Map.of(TYPE, "shop.Ordre"), "shop.Ordre");
     assertRefuses(Map.of(TYPE, "java.lang.String"), "tuplewire generate");
     assertRefuses(Map.of(TYPE, "shop.Order", "tuplewire.max_sise", 1), "max_sise");
-    assertRefuses(Map.of(TYPE, "shop.Order", Settings.MAX_SIZE, "1 MB"), "whole number");
+    assertRefuses(Map.of(TYPE, "shop.Order", ConfigKeys.MAX_SIZE, "1 MB"), "whole number");
     assertRefuses(Map.of(TYPE, "shop.Order", MessageSerde.SCHEMA_TOPIC, "schemas"), "bootstrap.servers");
   }
 
   @Test
   void aBadValueOrMessageIsASerializationException() {
-    var serde = serde(Map.of(TYPE, "shop.Order", Settings.MAX_SIZE, "5"));
+    var serde = serde(Map.of(TYPE, "shop.Order", ConfigKeys.MAX_SIZE, "5"));
     assertMentions(assertThrows(SerializationException.class, () -> serde.serializer().serialize("", ORDER)), "size");
     assertThrows(SerializationException.class, () -> serde.serializer().serialize("", new Line(1, 1)));
     assertThrows(SerializationException.class, () -> serde.deserializer().deserialize("", message("basket")));
@@ -75,7 +75,7 @@ class KafkaTest {
   @Test
   void aStoreThatIsDownIsRetriable(@TempDir Path parent) throws IOException {
     Path directory = parent.resolve("schemas");
-    var in = serde(Map.of(TYPE, "shop.Order", Settings.SCHEMA_DIRECTORY, directory.toString())).deserializer();
+    var in = serde(Map.of(TYPE, "shop.Order", ConfigKeys.SCHEMA_DIRECTORY, directory.toString())).deserializer();
     assertThrows(RetriableException.class, () -> in.deserialize("topic", message("later-order")));
     new DirectoryStore(directory).put(LATER_KEY, text("later.lock"));
     assertEquals(ORDER, in.deserialize("topic", message("later-order")));

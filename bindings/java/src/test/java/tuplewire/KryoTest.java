@@ -39,9 +39,9 @@ class KryoTest {
 
   @Test
   void aLengthOverTheLimitReservesNothing() {
-    kryo.register(Order.class, new MessageSerializer(Order.class, Map.of(Settings.MAX_SIZE, 100)));
+    kryo.register(Order.class, new MessageSerializer(Order.class, Map.of(ConfigKeys.MAX_SIZE, 100)));
     output.writeVarInt(111, true);
     Input input = new Input(output.toBytes());
-    assertMentions(assertThrows(KryoException.class, () -> kryo.readObject(input, Order.class)), Settings.MAX_SIZE);
+    assertMentions(assertThrows(KryoException.class, () -> kryo.readObject(input, Order.class)), ConfigKeys.MAX_SIZE);
   }
 }

@@ -14,7 +14,7 @@ class LayersTest {
   /** A package may use only those before it. */
   private static final List<String> LAYERS = List.of(
       ".core", ".internal.schema", ".generated", ".internal.lock", ".internal.evolve", ".internal.stream", "",
-      ".kafka", ".kryo");
+      ".internal.config", ".kafka", ".kryo");
 
   private static final Pattern OURS = Pattern.compile("(?m)^(?:package|import|import static) tuplewire([.a-z]*)[.;]");
 

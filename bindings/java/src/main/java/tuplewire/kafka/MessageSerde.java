@@ -8,7 +8,7 @@ import tuplewire.Codec;
 
 /**
  * A {@link MessageSerializer} and a {@link MessageDeserializer}, for Kafka Streams. All three take the properties
- * below, and those of {@link tuplewire.Settings}.
+ * below, and those of {@link tuplewire.ConfigKeys}.
  *
  * @param <T> the type of the keys or the values
  */

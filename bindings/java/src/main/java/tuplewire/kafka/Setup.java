@@ -10,16 +10,17 @@ import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.utils.Utils;
 import tuplewire.Codec;
+import tuplewire.ConfigKeys;
 import tuplewire.Schemas;
-import tuplewire.Settings;
 import tuplewire.core.CodecException;
 import tuplewire.core.ErrorKind;
+import tuplewire.internal.config.Config;
 
 /** What the properties say to one serializer or deserializer. */
 final class Setup {
   private static final Set<String> KEYS = Set.of(
       MessageSerde.KEY_TYPE, MessageSerde.VALUE_TYPE, MessageSerde.SCHEMA_TOPIC,
-      Settings.SCHEMA_DIRECTORY, Settings.MAX_SIZE, Settings.MAX_DEPTH, Settings.MAX_ALLOCATION);
+      ConfigKeys.SCHEMA_DIRECTORY, ConfigKeys.MAX_SIZE, ConfigKeys.MAX_DEPTH, ConfigKeys.MAX_ALLOCATION);
 
   /** The package that the type is in, or null if none was given. */
   final Schemas schemas;
@@ -39,8 +40,8 @@ final class Setup {
       settings.put(key, properties.get(key));
     });
     Object topic = settings.get(MessageSerde.SCHEMA_TOPIC);
-    if (topic != null && settings.get(Settings.SCHEMA_DIRECTORY) != null) {
-      throw new ConfigException("there is one schema store; remove " + Settings.SCHEMA_DIRECTORY + " or the topic");
+    if (topic != null && settings.get(ConfigKeys.SCHEMA_DIRECTORY) != null) {
+      throw new ConfigException("there is one schema store; remove " + ConfigKeys.SCHEMA_DIRECTORY + " or the topic");
     }
     try {
       store = topic == null ? null : new TopicStore(properties, topic.toString().strip());
@@ -71,7 +72,7 @@ final class Setup {
   /** A package's types, with the limits and the store of the properties. */
   Schemas configure(Schemas generated) {
     return settings.isEmpty() ? generated : configured.computeIfAbsent(generated, absent -> {
-      Schemas limited = Settings.apply(generated, settings);
+      Schemas limited = Config.apply(generated, settings);
       return store == null ? limited : limited.withSchemaStore(store);
     });
   }

@@ -7,9 +7,10 @@ import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.util.Map;
 import tuplewire.Codec;
+import tuplewire.ConfigKeys;
 import tuplewire.Message;
-import tuplewire.Settings;
 import tuplewire.core.CodecException;
+import tuplewire.internal.config.Config;
 
 /**
  * Carries one generated class through Kryo, as the length of its message and that message. In Storm:
@@ -33,7 +34,7 @@ public final class MessageSerializer extends Serializer<Message> {
     this(type, Map.of());
   }
 
-  /** For Storm, which gives the topology's configuration. That may have the keys of {@link Settings}. */
+  /** For Storm, which gives the topology's configuration. That may have the keys of {@link ConfigKeys}. */
   public MessageSerializer(Class<?> type, Map<String, ?> config) {
     // Storm would hide an exception here, and try the other constructor.
     this.type = type;
@@ -55,7 +56,7 @@ public final class MessageSerializer extends Serializer<Message> {
   public Message read(Kryo kryo, Input input, Class<? extends Message> wanted) {
     int length = input.readVarInt(true);
     if (length < 0 || length - HEADER_LENGTH > codec().schemas().limits().maxSize()) {
-      throw new KryoException("a message of `" + codec() + "` is over the size limit; raise " + Settings.MAX_SIZE);
+      throw new KryoException("a message of `" + codec() + "` is over the size limit; raise " + ConfigKeys.MAX_SIZE);
     }
     try {
       return codec().decode(input.readBytes(length));
@@ -75,7 +76,7 @@ public final class MessageSerializer extends Serializer<Message> {
       try {
         // A variant's record inherits the constant of its interface.
         Codec<Message> generated = (Codec<Message>) type.getField("CODEC").get(null);
-        codec = Settings.apply(generated.schemas(), config).codec(generated);
+        codec = Config.apply(generated.schemas(), config).codec(generated);
       } catch (ReflectiveOperationException | ClassCastException why) {
         throw new KryoException(type + " was not written by `tuplewire generate`", why);
       }

@@ -1,24 +1,15 @@
-package tuplewire;
+package tuplewire.internal.config;
 
 import java.nio.file.Path;
 import java.util.Map;
+import tuplewire.ConfigKeys;
+import tuplewire.DirectoryStore;
+import tuplewire.Schemas;
 import tuplewire.core.Limits;
 
-/** The settings that the serializers for Kafka and for Kryo take from their configuration. */
-public final class Settings {
-  /** The most bytes in a body. */
-  public static final String MAX_SIZE = "tuplewire.max_size";
-
-  /** The most structs and enums inside one another. */
-  public static final String MAX_DEPTH = "tuplewire.max_depth";
-
-  /** The most bytes of memory for the items of collections and for records. */
-  public static final String MAX_ALLOCATION = "tuplewire.max_allocation";
-
-  /** The directory of a {@link DirectoryStore}. */
-  public static final String SCHEMA_DIRECTORY = "tuplewire.schema_directory";
-
-  private Settings() {}
+/** Reads the values of the {@link ConfigKeys}. */
+public final class Config {
+  private Config() {}
 
   /**
    * The same types, with the limits and the store that the configuration has. Other keys mean nothing here.
@@ -28,10 +19,10 @@ public final class Settings {
   public static Schemas apply(Schemas schemas, Map<String, ?> config) {
     Limits limits = schemas.limits();
     Schemas limited = schemas.withLimits(limits
-        .withMaxSize((int) number(config, MAX_SIZE, limits.maxSize(), Integer.MAX_VALUE))
-        .withMaxDepth((int) number(config, MAX_DEPTH, limits.maxDepth(), Integer.MAX_VALUE))
-        .withMaxAllocation(number(config, MAX_ALLOCATION, limits.maxAllocation(), Long.MAX_VALUE)));
-    Object directory = config.get(SCHEMA_DIRECTORY);
+        .withMaxSize((int) number(config, ConfigKeys.MAX_SIZE, limits.maxSize(), Integer.MAX_VALUE))
+        .withMaxDepth((int) number(config, ConfigKeys.MAX_DEPTH, limits.maxDepth(), Integer.MAX_VALUE))
+        .withMaxAllocation(number(config, ConfigKeys.MAX_ALLOCATION, limits.maxAllocation(), Long.MAX_VALUE)));
+    Object directory = config.get(ConfigKeys.SCHEMA_DIRECTORY);
     return directory == null
         ? limited
         : limited.withSchemaStore(new DirectoryStore(Path.of(directory.toString().strip())));
