@@ -43,7 +43,11 @@ public final class Schemas {
     });
   }
 
-  /** For generated source only. */
+  /**
+   * For generated source only.
+   *
+   * @hidden
+   */
   public static Schemas generated(String lock, Binding<?>... bindings) {
     return new Schemas(new Catalog(lock, bindings), Limits.DEFAULT, null);
   }
@@ -78,7 +82,11 @@ public final class Schemas {
     return cast(codecs.get(other.schema), other.toString());
   }
 
-  /** For generated source only. */
+  /**
+   * For generated source only.
+   *
+   * @hidden
+   */
   public <T> Codec<T> codec(Binding<T> binding) {
     return cast(codecs.get(catalog.schemaOf(Shape.parse(binding.shape()))), binding.shape());
   }

@@ -59,7 +59,11 @@ public final class CodecException extends RuntimeException {
     return place.isEmpty() ? reason : place + ": " + reason;
   }
 
-  /** Adds a step such as {@code .age} to the front of the path, and returns this. */
+  /**
+   * For generated source only. Adds a step such as {@code .age} to the front of the path, and returns this.
+   *
+   * @hidden
+   */
   public CodecException within(String step) {
     if (!step.isEmpty()) {
       steps.add(step);
@@ -67,24 +71,40 @@ public final class CodecException extends RuntimeException {
     return this;
   }
 
-  /** Adds the index of an item to the front of the path, and returns this. */
+  /**
+   * For generated source only. Adds the index of an item to the front of the path, and returns this.
+   *
+   * @hidden
+   */
   public CodecException within(long index) {
     return within("[" + index + "]");
   }
 
-  /** Sets the type that the path starts with, and returns this. */
+  /**
+   * For the library only, and not API. Sets the type that the path starts with, and returns this.
+   *
+   * @hidden
+   */
   public CodecException inType(String name) {
     root = name;
     return this;
   }
 
-  /** Sets the offset, or removes it if that is negative, and returns this. */
+  /**
+   * For the library only, and not API. Sets the offset, or removes it if that is negative, and returns this.
+   *
+   * @hidden
+   */
   public CodecException at(long position) {
     offset = position;
     return this;
   }
 
-  /** Adds a remark to the end of the text, and returns this. */
+  /**
+   * For the library only, and not API. Adds a remark to the end of the text, and returns this.
+   *
+   * @hidden
+   */
   public CodecException noting(String remark) {
     reason += "; " + remark;
     return this;

@@ -23,7 +23,12 @@ public final class Input extends Budget {
   private boolean isLossy;
   private Map<String, String> schemaTexts = Map.of();
 
-  /** Reads what lies between two positions. The schema is needed only for {@link #keys}. */
+  /**
+   * For the library only, and not API. Reads what lies between two positions. The schema is needed only for
+   * {@link #keys}.
+   *
+   * @hidden
+   */
   public Input(byte[] bytes, int start, int end, Limits limits, Schema schema) {
     this.bytes = bytes;
     this.position = start;

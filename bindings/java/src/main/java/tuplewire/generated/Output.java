@@ -33,7 +33,12 @@ public final class Output extends Budget {
   /** An output that must be {@linkplain #begin begun} before each body. */
   public Output() {}
 
-  /** Drops all that it holds, and starts a body after the prefix. The schema is needed only for {@link #keys}. */
+  /**
+   * For the library only, and not API. Drops all that it holds, and starts a body after the prefix. The schema is
+   * needed only for {@link #keys}.
+   *
+   * @hidden
+   */
   public void begin(byte[] prefix, Limits newLimits, Schema newSchema) {
     // Storing a reference costs a barrier, and these seldom change.
     if (limits != newLimits || schema != newSchema || values != null) {
