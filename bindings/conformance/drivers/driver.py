@@ -17,6 +17,7 @@ import uuid
 from pathlib import Path
 
 import tuplewire
+from tuplewire.generated import bind
 
 
 class Store(dict):
@@ -127,7 +128,8 @@ def main():
                 module, store = importlib.import_module(release), Store()
                 limits, roots = tuplewire.Limits(max_depth=int(depth), max_size=int(size)), roots_of(module)
                 both = [
-                    module.SCHEMAS.with_limits(limits),
+                    # The module's own `SCHEMAS` would keep what it has learned for the next start.
+                    bind(module.SCHEMAS._lock, module.SCHEMAS._classes).with_limits(limits),
                     tuplewire.Schemas.from_lock(f"{release}.lock", limits=limits),
                 ]
             case ["store", key, text]:

@@ -3,6 +3,7 @@ import gc
 import pickle
 import sys
 import threading
+import weakref
 from dataclasses import replace
 from uuid import UUID
 
@@ -145,6 +146,26 @@ def test_a_later_version_reads_once_it_is_learned(messages, lock, later_text):
     schemas.learn(later_text)
     assert schemas.decode(messages["later-order"]) == PLAIN_ORDER
     assert schemas.dropped_fields() == {"Order.note": 1}
+
+
+@pytest.mark.parametrize("learner", range(3))
+def test_what_one_learns_holds_for_all_that_are_made_from_the_same_schemas(messages, lock, later_text, learner):
+    first, unrelated = Schemas.from_lock(lock), Schemas.from_lock(lock)
+    family = [first, first.with_limits(Limits(max_depth=9)), first.with_limits(Limits()).with_limits(Limits())]
+    for schemas in family:
+        with fails(ErrorKind.UNKNOWN_SCHEMA, "learn"):
+            schemas.decode(messages["later-order"])
+    family[learner].learn(later_text)
+    for schemas in [*family, first.with_limits(Limits())]:
+        assert schemas.decode(messages["later-order"]) == PLAIN_ORDER
+    with fails(ErrorKind.UNKNOWN_SCHEMA, "learn"):
+        unrelated.decode(messages["later-order"])
+
+
+def test_a_copy_is_freed_while_its_original_lives(lock):
+    first = Schemas.from_lock(lock)
+    copy = weakref.ref(first.with_limits(Limits()))
+    assert copy() is None
 
 
 def test_a_version_that_needs_a_migration_is_refused(messages):

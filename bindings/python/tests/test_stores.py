@@ -34,6 +34,14 @@ def test_a_later_version_is_asked_for_once(messages, later_text):
     assert store.calls == 1
 
 
+def test_the_store_is_not_asked_for_what_the_original_has_learned_since(messages, lock, later_text):
+    first, store = Schemas.from_lock(lock), Store()
+    schemas = first.with_schema_store(store)
+    first.learn(later_text)
+    assert schemas.decode(messages["later-order"])["item"] == "tea"
+    assert store.calls == 0
+
+
 def test_without_a_lock_file_a_message_has_the_writers_version(messages, later_text):
     schemas = Schemas(schema_store=Store({LATER_KEY: later_text}))
     assert schemas.decode(messages["later-order"])["note"] == "rush"

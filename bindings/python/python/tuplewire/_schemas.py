@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, final, overload
+from weakref import WeakSet
 
 from tuplewire import _native
 from tuplewire._errors import Error, ErrorKind
@@ -60,6 +62,28 @@ M = TypeVar("M", bound=Message)
 Type: TypeAlias = str | type[Message]
 
 
+class _Family:
+    """A `Schemas` and all that are made from it. Each has its own registry, so each must be given every text."""
+
+    def __init__(self) -> None:
+        self._mutex = threading.Lock()
+        self._members: WeakSet[Schemas] = WeakSet()
+        self._texts: dict[str, None] = {}
+
+    def add(self, member: Schemas) -> None:
+        with self._mutex:
+            for text in self._texts:
+                member._registry.learn(text)
+            self._members.add(member)
+
+    def learn(self, text: str) -> None:
+        # All have learned the same texts, so the first refuses whatever another would.
+        with self._mutex:
+            for member in self._members:
+                member._registry.learn(text)
+            self._texts[text] = None
+
+
 @final
 class Schemas:
     """The types of a lock file, with limits and perhaps a schema store. Any number of threads may use it.
@@ -94,14 +118,14 @@ class Schemas:
         return self._limits
 
     def with_schema_store(self, store: SchemaStore) -> Schemas:
-        """The same types and all that has been learned so far, with a store.
+        """The same types, with a store.
 
         A type's schema goes there before its first message is handed out, and the store is asked for an unknown header.
         """
         return self._copy(store, self._limits)
 
     def with_limits(self, limits: Limits) -> Schemas:
-        """The same types and all that has been learned so far, with other limits."""
+        """The same types, with other limits."""
         return self._copy(self._store, limits)
 
     def encode(self, type: Type, value: object) -> bytes:
@@ -129,32 +153,41 @@ class Schemas:
         return Value(*self._codec(type).wrap(value))
 
     def learn(self, text: str) -> None:
-        """Learns other versions of the types, and further types, from a schema text or a whole lock file."""
-        self._registry.learn(text)
-        self._learned[text] = None
+        """Learns other versions of the types, and further types, from a schema text or a whole lock file.
+
+        From now on that holds for every `Schemas` that `with_schema_store` and `with_limits` connect to this one,
+        including the one that it was made from. To learn a text again changes nothing.
+        """
+        self._family.learn(text)
 
     def schema_text(self, type: Type) -> str:
         """The text that describes a type's messages, for another program's `learn`."""
         return self._codec(type).schema_text()
 
     def dropped_fields(self) -> dict[str, int]:
-        """How often reading another version has dropped each field, or replaced each unknown variant."""
+        """How often reading another version has dropped each field, or replaced each unknown variant.
+
+        It counts only what this `Schemas` has read, and not what those that are made from it have.
+        """
         return self._registry.dropped_fields()
 
     def _start(
-        self, lock: str, store: SchemaStore | None, limits: Limits, classes: Mapping[str, Sequence[type]] | None
+        self,
+        lock: str,
+        store: SchemaStore | None,
+        limits: Limits,
+        classes: Mapping[str, Sequence[type]] | None,
+        family: _Family | None = None,
     ) -> Self:
         self._lock, self._store, self._limits, self._classes = lock, store, limits, classes
         self._registry = _native.Registry(lock, astuple(limits), store, classes)
-        self._learned: dict[str, None] = {}
         self._codecs: dict[Type, _native.Codec] = {}
+        self._family = family or _Family()
+        self._family.add(self)
         return self
 
     def _copy(self, store: SchemaStore | None, limits: Limits) -> Schemas:
-        copy = object.__new__(Schemas)._start(self._lock, store, limits, self._classes)
-        for text in list(self._learned):
-            copy.learn(text)
-        return copy
+        return object.__new__(Schemas)._start(self._lock, store, limits, self._classes, self._family)
 
     def _codec(self, type: Type) -> _native.Codec:
         try:

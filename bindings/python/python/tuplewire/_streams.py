@@ -24,6 +24,8 @@ class StreamReader(Generic[T_co]):
 
     def __init__(self, source: File, type: Type | None, schemas: Schemas) -> None:
         self._own: IO[bytes] | None = None
+        # `learn` reaches a registry only while its `Schemas` is alive.
+        self._schemas = schemas
         self._class = None if isinstance(type, str) else type
         codec = None if type is None else schemas._codec(type)
         if isinstance(source, str | os.PathLike):
