@@ -31,6 +31,13 @@ def test_the_streams_that_rust_has_stored_read(name):
     assert list(tuplewire.read(STORED / name))[2] == {"id": 2, "item": "tea tea "}
 
 
+def test_the_readers_class_takes_the_arguments_of_read():
+    stream = written([ORDER])
+    assert list(tuplewire.StreamReader(io.BytesIO(stream), shop.Order)) == [ORDER]
+    assert list(tuplewire.StreamReader(io.BytesIO(stream), schemas=shop.SCHEMAS)) == [ORDER]
+    assert list(tuplewire.StreamReader(io.BytesIO(stream))) == list(tuplewire.read(io.BytesIO(stream)))
+
+
 @pytest.mark.parametrize("compression", [None, "lz4", "zstd"])
 def test_many_blocks_come_back_with_each_compression(compression):
     orders = list(map(order, range(5000)))

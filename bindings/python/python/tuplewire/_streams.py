@@ -22,11 +22,20 @@ class StreamReader(Generic[T_co]):
     tries the same record again. After any other, it reads the next record.
     """
 
-    def __init__(self, source: File, type: Type | None, schemas: Schemas) -> None:
-        self._own: IO[bytes] | None = None
+    # `__del__` needs it even if `__init__` has refused its arguments.
+    _own: IO[bytes] | None = None
+
+    @overload
+    def __init__(self: StreamReader[M], source: File, type: type[M], *, schemas: Schemas | None = None) -> None: ...
+    @overload
+    def __init__(
+        self: StreamReader[Any], source: File, type: str | None = None, *, schemas: Schemas | None = None
+    ) -> None: ...
+    def __init__(self, source: File, type: Any = None, *, schemas: Schemas | None = None) -> None:
+        """Takes the same arguments as `read`, and does the same."""
         # `learn` reaches a registry only while its `Schemas` is alive.
-        self._schemas = schemas
-        self._class = None if isinstance(type, str) else type
+        self._schemas = schemas = schemas_for(type, schemas)
+        self._class: Any = None if isinstance(type, str) else type
         codec = None if type is None else schemas._codec(type)
         if isinstance(source, str | os.PathLike):
             source = self._own = open(source, "rb")  # noqa: SIM115 - the end of the stream closes it
@@ -80,7 +89,7 @@ def read(source: File, type: Type | None = None, *, schemas: Schemas | None = No
 
     Without `schemas` or a generated class, each record is dicts and lists in the version that it was written with.
     """
-    return StreamReader(source, type, schemas_for(type, schemas))
+    return StreamReader(source, type, schemas=schemas)
 
 
 @final
