@@ -71,6 +71,23 @@ pub fn raise(error: Error) -> PyErr {
 fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
     let message = WORDS.iter().fold(error.to_string(), |text, (rust, python)| text.replace(rust, python));
     let errors = py.import("tuplewire._errors")?;
-    let kind = errors.getattr("ErrorKind")?.call1((format!("{:?}", error.kind()),))?;
+    let kind = errors.getattr("ErrorKind")?.getattr(member(error.kind()))?;
     errors.getattr("Error")?.call1((message, kind, error.path(), error.offset()))
+}
+
+/// The member of Python's `ErrorKind`, which has fewer kinds than the core.
+fn member(kind: ErrorKind) -> &'static str {
+    match kind {
+        ErrorKind::Truncated => "TRUNCATED",
+        ErrorKind::TrailingBytes => "TRAILING_BYTES",
+        ErrorKind::Limit => "LIMIT",
+        ErrorKind::UnknownType => "UNKNOWN_TYPE",
+        ErrorKind::TypeMismatch => "TYPE_MISMATCH",
+        ErrorKind::UnknownSchema => "UNKNOWN_SCHEMA",
+        ErrorKind::Incompatible => "INCOMPATIBLE",
+        ErrorKind::Lock | ErrorKind::Registration => "LOCK",
+        ErrorKind::Unavailable => "UNAVAILABLE",
+        ErrorKind::Damaged => "DAMAGED",
+        _ => "INVALID",
+    }
 }

@@ -173,6 +173,22 @@ def test_a_version_that_needs_a_migration_is_refused(messages):
         shop.Price.decode(messages["former-price"])
 
 
+def test_the_kinds_of_errors_keep_their_names_and_values():
+    assert {kind.name: kind.value for kind in ErrorKind} == {
+        "TRUNCATED": "Truncated",
+        "TRAILING_BYTES": "TrailingBytes",
+        "INVALID": "Invalid",
+        "LIMIT": "Limit",
+        "UNKNOWN_TYPE": "UnknownType",
+        "TYPE_MISMATCH": "TypeMismatch",
+        "UNKNOWN_SCHEMA": "UnknownSchema",
+        "INCOMPATIBLE": "Incompatible",
+        "LOCK": "Lock",
+        "UNAVAILABLE": "Unavailable",
+        "DAMAGED": "Damaged",
+    }
+
+
 def test_neither_a_value_nor_a_failure_leaks(messages):
     def work(rounds):
         for _ in range(rounds):

@@ -4,7 +4,10 @@ from enum import Enum
 
 
 class ErrorKind(Enum):
-    """What went wrong, for code that reacts to errors. A later release may add kinds."""
+    """What went wrong, for code that reacts to errors.
+
+    A later release may add kinds. The name and the value of a kind never change, so either may be stored.
+    """
 
     TRUNCATED = "Truncated"
     """The input ends inside a value, or a stream is torn."""
