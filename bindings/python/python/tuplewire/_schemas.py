@@ -38,7 +38,13 @@ class Limits:
 
 
 class Message:
-    """The base of every generated class."""
+    """The base of every generated class.
+
+    Each has `encode` and `decode`:
+
+        message = Order(id=7, item="tea", status=StatusShipped("Oslo", 3)).encode()
+        order = Order.decode(message)
+    """
 
     __slots__ = ()
     __schemas__: ClassVar[Schemas]
@@ -92,6 +98,10 @@ class Schemas:
 
     Its values are dicts and lists, unless it is the `SCHEMAS` of a generated module or is made from that. A type is a
     generated class or a Rust name, which may be a composition such as `Vec<Order>`. The methods raise `Error`.
+
+        schemas = Schemas.from_lock("codec.lock", schema_store=DirectoryStore("schemas"))
+        message = schemas.encode("Order", {"id": 7, "item": "tea", "status": "Open"})
+        assert schemas.decode(message)["item"] == "tea"
     """
 
     def __init__(

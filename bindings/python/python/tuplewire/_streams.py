@@ -88,6 +88,9 @@ def read(source: File, type: Type | None = None, *, schemas: Schemas | None = No
     """Reads a stream from a path or a binary file, as the given type or else as whichever each record holds.
 
     Without `schemas` or a generated class, each record is dicts and lists in the version that it was written with.
+
+        for order in tuplewire.read("orders.tw", Order):
+            print(order.item)
     """
     return StreamReader(source, type, schemas=schemas)
 
@@ -98,6 +101,10 @@ class StreamWriter:
 
     If a value is refused, the stream lacks that record and keeps all earlier ones. An exception that leaves the `with`
     marks the stream as torn after its last record, so that a reader learns that it is not complete.
+
+        with StreamWriter("orders.tw", SCHEMAS, compression="zstd") as out:
+            out.write(order)
+            out.write("Vec<Order>", [order, order])
     """
 
     def __init__(

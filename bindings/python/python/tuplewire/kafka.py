@@ -14,7 +14,14 @@ T_co = TypeVar("T_co", covariant=True)
 
 @final
 class Serializer:
-    """Writes keys or values as messages, and `None` as `None`. It fits `key.serializer` and `value.serializer`."""
+    """Writes keys or values as messages, and `None` as `None`.
+
+    It fits `key.serializer` and `value.serializer`:
+
+        producer = SerializingProducer({"bootstrap.servers": "localhost:9092", "value.serializer": Serializer(Order)})
+        producer.produce("orders", value=order)
+        producer.flush()
+    """
 
     def __init__(self, type: Type | None = None, *, schemas: Schemas | None = None) -> None:
         """Without a type, it takes an instance of any generated class. `schemas` may have a store and limits."""
@@ -35,6 +42,12 @@ class Deserializer(Generic[T_co]):
     """Reads keys or values from messages, and `None` as `None`. It fits `key.deserializer` and `value.deserializer`.
 
     After an `Error` of the kind `UNAVAILABLE` the record is sound, so give it the same bytes again later.
+
+        config = {"bootstrap.servers": "localhost:9092", "group.id": "billing"}
+        consumer = DeserializingConsumer(config | {"value.deserializer": Deserializer(Order)})
+        consumer.subscribe(["orders"])
+        if (record := consumer.poll(10)) is not None:
+            print(record.value().item)
     """
 
     @overload
@@ -57,6 +70,9 @@ class TopicStore:
     """A schema store in a compacted Kafka topic, which programs in all languages share.
 
     The first writer creates the topic. To a reader, a topic that is missing is a store that is down.
+
+        store = TopicStore({"bootstrap.servers": "localhost:9092"}, "schemas")
+        deserializer = Deserializer(Order, schemas=SCHEMAS.with_schema_store(store))
     """
 
     def __init__(self, config: Mapping[str, Any], topic: str, *, timeout: float = 10) -> None:

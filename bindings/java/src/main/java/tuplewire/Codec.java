@@ -19,6 +19,12 @@ import tuplewire.internal.schema.Schema;
  * Encodes and decodes the messages of one type. Any number of threads may use it. Its methods throw
  * {@link CodecException}.
  *
+ * <pre>{@code
+ * Codec<Order> codec = Order.CODEC;
+ * byte[] message = codec.encode(order);
+ * Order read = codec.decode(message);
+ * }</pre>
+ *
  * @param <T> the type in Java
  */
 public final class Codec<T> {

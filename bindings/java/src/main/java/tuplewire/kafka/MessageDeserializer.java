@@ -12,6 +12,15 @@ import tuplewire.Codec;
  * <p>While the schema store is down it throws Kafka's {@code TimeoutException}. The record is sound then, so poll
  * again.
  *
+ * <pre>{@code
+ * Map<String, Object> properties = Map.of("bootstrap.servers", "localhost:9092", "group.id", "billing");
+ * var values = new MessageDeserializer<>(Order.CODEC);
+ * try (var consumer = new KafkaConsumer<>(properties, new StringDeserializer(), values)) {
+ *   consumer.subscribe(List.of("orders"));
+ *   consumer.poll(Duration.ofSeconds(10)).forEach(record -> System.out.println(record.value().item()));
+ * }
+ * }</pre>
+ *
  * @param <T> the type of the keys or the values
  */
 public final class MessageDeserializer<T> implements Deserializer<T> {

@@ -10,6 +10,11 @@ import tuplewire.Codec;
  * A {@link MessageSerializer} and a {@link MessageDeserializer}, for Kafka Streams. All three take the properties
  * below, and those of {@link tuplewire.ConfigKeys}.
  *
+ * <pre>{@code
+ * Serde<Order> serde = new MessageSerde<>(Order.CODEC);
+ * KStream<String, Order> orders = builder.stream("orders", Consumed.with(Serdes.String(), serde));
+ * }</pre>
+ *
  * @param <T> the type of the keys or the values
  */
 public final class MessageSerde<T> implements Serde<T> {

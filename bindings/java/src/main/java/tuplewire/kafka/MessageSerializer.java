@@ -10,6 +10,13 @@ import tuplewire.Message;
 /**
  * Writes keys or values as messages, and null as null. {@link MessageSerde} has its properties.
  *
+ * <pre>{@code
+ * Map<String, Object> properties = Map.of("bootstrap.servers", "localhost:9092");
+ * try (var producer = new KafkaProducer<>(properties, new StringSerializer(), new MessageSerializer<Order>())) {
+ *   producer.send(new ProducerRecord<>("orders", order));
+ * }
+ * }</pre>
+ *
  * @param <T> the type of the keys or the values
  */
 public final class MessageSerializer<T> implements Serializer<T> {

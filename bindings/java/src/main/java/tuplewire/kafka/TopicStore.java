@@ -17,6 +17,12 @@ import tuplewire.core.SchemaStore;
  * A schema store in a compacted Kafka topic, which programs in all languages share.
  *
  * <p>The first writer creates the topic. To a reader, a topic that is missing is a store that is down.
+ *
+ * <pre>{@code
+ * try (var store = new TopicStore(Map.of("bootstrap.servers", "localhost:9092"), "schemas")) {
+ *   Order read = CodecLock.SCHEMAS.withSchemaStore(store).codec(Order.class).decode(message);
+ * }
+ * }</pre>
  */
 public final class TopicStore implements SchemaStore, Closeable {
   private final Map<String, Object> connection = new HashMap<>();
