@@ -17,6 +17,7 @@ import uuid
 from pathlib import Path
 
 import tuplewire
+from tuplewire.generated import bind
 
 
 class Store(dict):
@@ -127,11 +128,12 @@ def main():
                 module, store = importlib.import_module(release), Store()
                 limits, roots = tuplewire.Limits(max_depth=int(depth), max_size=int(size)), roots_of(module)
                 both = [
-                    module.SCHEMAS.with_limits(limits),
+                    # The module's own `SCHEMAS` would keep what it has learned for the next start.
+                    bind(module.SCHEMAS._lock, module.SCHEMAS._classes).with_limits(limits),
                     tuplewire.Schemas.from_lock(f"{release}.lock", limits=limits),
                 ]
             case ["store", key, text]:
-                both = both if store else [schemas.with_store(store) for schemas in both]
+                both = both if store else [schemas.with_schema_store(store) for schemas in both]
                 store[key] = bytes.fromhex(text).decode()
             case ["learn", text]:
                 for schemas in both:

@@ -3,6 +3,7 @@ import gc
 import pickle
 import sys
 import threading
+import weakref
 from dataclasses import replace
 from uuid import UUID
 
@@ -147,9 +148,45 @@ def test_a_later_version_reads_once_it_is_learned(messages, lock, later_text):
     assert schemas.dropped_fields() == {"Order.note": 1}
 
 
+@pytest.mark.parametrize("learner", range(3))
+def test_what_one_learns_holds_for_all_that_are_made_from_the_same_schemas(messages, lock, later_text, learner):
+    first, unrelated = Schemas.from_lock(lock), Schemas.from_lock(lock)
+    family = [first, first.with_limits(Limits(max_depth=9)), first.with_limits(Limits()).with_limits(Limits())]
+    for schemas in family:
+        with fails(ErrorKind.UNKNOWN_SCHEMA, "learn"):
+            schemas.decode(messages["later-order"])
+    family[learner].learn(later_text)
+    for schemas in [*family, first.with_limits(Limits())]:
+        assert schemas.decode(messages["later-order"]) == PLAIN_ORDER
+    with fails(ErrorKind.UNKNOWN_SCHEMA, "learn"):
+        unrelated.decode(messages["later-order"])
+
+
+def test_a_copy_is_freed_while_its_original_lives(lock):
+    first = Schemas.from_lock(lock)
+    copy = weakref.ref(first.with_limits(Limits()))
+    assert copy() is None
+
+
 def test_a_version_that_needs_a_migration_is_refused(messages):
     with fails(ErrorKind.INCOMPATIBLE, "migration"):
         shop.Price.decode(messages["former-price"])
+
+
+def test_the_kinds_of_errors_keep_their_names_and_values():
+    assert {kind.name: kind.value for kind in ErrorKind} == {
+        "TRUNCATED": "Truncated",
+        "TRAILING_BYTES": "TrailingBytes",
+        "INVALID": "Invalid",
+        "LIMIT": "Limit",
+        "UNKNOWN_TYPE": "UnknownType",
+        "TYPE_MISMATCH": "TypeMismatch",
+        "UNKNOWN_SCHEMA": "UnknownSchema",
+        "INCOMPATIBLE": "Incompatible",
+        "LOCK": "Lock",
+        "UNAVAILABLE": "Unavailable",
+        "DAMAGED": "Damaged",
+    }
 
 
 def test_neither_a_value_nor_a_failure_leaks(messages):
