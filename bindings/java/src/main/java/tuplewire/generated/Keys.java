@@ -106,7 +106,7 @@ public final class Keys {
     if (body.isOpaque()) {
       out.u32(body.kind() == Body.Kind.FALLBACK ? 0 : in.u32());
       out.bytes(in.bytes());
-    } else if (definition.standalone() || !builtIn(definition.name())) {
+    } else if (definition.isUserType() || !builtIn(definition.name())) {
       List<Field> fields = body.kind() == Body.Kind.STRUCT ? body.fields() : body.variants().get(count()).fields();
       fields.forEach(field -> value(field.shape()));
     }

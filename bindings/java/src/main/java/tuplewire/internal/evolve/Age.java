@@ -21,7 +21,7 @@ final class Age {
     // The answer for each type. Those whose versions took turns count only if no other does.
     Set<Boolean> answers = new HashSet<>();
     Set<Boolean> latestAnswers = new HashSet<>();
-    for (Definition definition : reader.definitions().stream().filter(Definition::standalone).toList()) {
+    for (Definition definition : reader.definitions().stream().filter(Definition::isUserType).toList()) {
       Version ours = lineage.recorded(definition, reader);
       if (ours == null) {
         return false;

@@ -79,7 +79,7 @@ public final class History {
       Schema writer = schema(header);
       List<Shape> heirs = writer == null ? List.of() : heirs(writer.root());
       return candidates.stream()
-          .filter(it -> writer != null || it.rootDefinition() == null || !it.rootDefinition().standalone())
+          .filter(it -> writer != null || it.rootDefinition() == null || !it.rootDefinition().isUserType())
           .filter(
               it -> (it.header().id() == header.id() || own().isRegistered(it.root())) && resolve(header, it) != null)
           .min(Comparator.<Schema, Boolean>comparing(it -> it.header().id() != header.id())
@@ -185,7 +185,7 @@ public final class History {
         return true;
       }
       // A mark on a recorded version would cover its parts.
-      if (version == null || !definition.standalone()) {
+      if (version == null || !definition.isUserType()) {
         definition.uses().stream().filter(seen::add).forEach(open::push);
       }
     }

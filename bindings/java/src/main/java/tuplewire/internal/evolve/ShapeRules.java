@@ -89,7 +89,7 @@ final class ShapeRules {
       Definition read = rules.reader.definition(is.name());
       return !isOneType || rules.pairs.size() > MAX_PAIRS
           ? null
-          : rules.pair(rules.writer.definition(was.name()), read, read.standalone() ? read.name() : path);
+          : rules.pair(rules.writer.definition(was.name()), read, read.isUserType() ? read.name() : path);
     }
     return leaf(was, is, path);
   }
@@ -170,7 +170,7 @@ final class ShapeRules {
   /** The shape of a user's tuple struct's only field, leaving aside markers such as {@code PhantomData}. */
   private static Shape content(Schema schema, Shape shape) {
     Definition definition = shape.is(Kind.NAMED) ? schema.definition(shape.name()) : null;
-    if (definition == null || !definition.standalone() || definition.body().kind() != Body.Kind.STRUCT) {
+    if (definition == null || !definition.isUserType() || definition.body().kind() != Body.Kind.STRUCT) {
       return null;
     }
     List<Field> fields =

@@ -28,7 +28,7 @@ final class Draft {
 
   final Version version;
   private final String name;
-  private final boolean standalone;
+  private final boolean isUserType;
   private final boolean isFormat2;
   private final Kind kind;
   private final long codecVersion;
@@ -41,10 +41,10 @@ final class Draft {
   private String subject;
   private String codec = "";
 
-  Draft(Version version, String name, boolean standalone, boolean isFormat2, Words kindAndVersion) {
+  Draft(Version version, String name, boolean isUserType, boolean isFormat2, Words kindAndVersion) {
     this.version = version;
     this.name = name;
-    this.standalone = standalone;
+    this.isUserType = isUserType;
     this.isFormat2 = isFormat2;
     subject = name;
     kind = switch (kindAndVersion.first() + (kindAndVersion.rest().isEmpty() ? "" : " N")) {
@@ -87,7 +87,7 @@ final class Draft {
     } else {
       body.allFields().forEach(field -> Words.knownLayout(field.shape()));
     }
-    return new Definition(name, version.header.id(), aliases, markers, standalone, body);
+    return new Definition(name, version.header.id(), aliases, markers, isUserType, body);
   }
 
   private boolean belongs(String keyword) {

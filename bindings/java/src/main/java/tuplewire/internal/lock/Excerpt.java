@@ -36,8 +36,8 @@ public final class Excerpt {
       shapes.earlier().forEach(shape -> text.append("  earlier ").append(shape).append('\n'));
     });
     excerpt.types.forEach((name, versions) -> {
-      boolean isStandalone = versions.stream().anyMatch(version -> version.definition.standalone());
-      text.append(isStandalone ? "\ntype " : "\npart ").append(name).append('\n');
+      boolean isUserType = versions.stream().anyMatch(version -> version.definition.isUserType());
+      text.append(isUserType ? "\ntype " : "\npart ").append(name).append('\n');
       versions.forEach(version -> version.lines.forEach(line -> text.append(line).append('\n')));
     });
     return text.toString();

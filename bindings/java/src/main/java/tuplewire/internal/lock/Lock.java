@@ -80,7 +80,7 @@ public final class Lock {
     List<Version> versions = versionsOf(root.name());
     return compositions.contains(root)
         || transparent.values().stream().anyMatch(it -> it.current.contains(root))
-        || !versions.isEmpty() && versions.get(0).isCurrent && versions.get(0).definition.standalone();
+        || !versions.isEmpty() && versions.get(0).isCurrent && versions.get(0).definition.isUserType();
   }
 
   /** It is null if nothing has replaced the root. */

@@ -26,7 +26,7 @@ final class LockParser {
   /** It is 0 before the first line. */
   private int format;
   private String openType;
-  private boolean isStandalone;
+  private boolean isUserType;
   private Draft openVersion;
   private Lock.Transparent openTransparent;
 
@@ -110,7 +110,7 @@ final class LockParser {
     boolean isTransparent = keyword.equals("transparent");
     openVersion = null;
     openType = isTransparent ? null : name;
-    isStandalone = keyword.equals("type");
+    isUserType = keyword.equals("type");
     openTransparent = !isTransparent ? null : lock.transparent.computeIfAbsent(
         name, absent -> new Lock.Transparent(new LinkedHashSet<>(), new LinkedHashSet<>()));
   }
@@ -128,7 +128,7 @@ final class LockParser {
       Words[] parts = headerAndRest(line.rest());
       Version version = new Version(number, header(parts), isCurrent);
       version.lines.add("  " + line.first() + " " + line.rest());
-      openVersion = new Draft(version, openType, isStandalone, format == 2, Words.of(parts[1].rest()));
+      openVersion = new Draft(version, openType, isUserType, format == 2, Words.of(parts[1].rest()));
       drafts.add(openVersion);
     }
   }

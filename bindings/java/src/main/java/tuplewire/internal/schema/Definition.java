@@ -10,20 +10,20 @@ public final class Definition {
   private final int id;
   private final List<String> aliases;
   private final Map<String, List<String>> markers;
-  private final boolean standalone;
+  private final boolean isUserType;
   private final Body body;
   private final List<String> uses;
   private final long digest;
   private final int textLength;
 
-  /** {@code standalone} says that it is a user's type, and not built in or made for one field's codec. */
+  /** {@code isUserType} says that it is a user's type, and not built in or made for one field's codec. */
   public Definition(
-      String name, int id, List<String> aliases, Map<String, List<String>> markers, boolean standalone, Body body) {
+      String name, int id, List<String> aliases, Map<String, List<String>> markers, boolean isUserType, Body body) {
     this.name = name;
     this.id = id;
     this.aliases = aliases;
     this.markers = markers;
-    this.standalone = standalone;
+    this.isUserType = isUserType;
     this.body = body;
     uses = body.allFields().flatMap(field -> field.shape().names().stream()).distinct().toList();
     String text = toString();
@@ -32,7 +32,7 @@ public final class Definition {
   }
 
   public Definition withBody(Body other) {
-    return new Definition(name, id, aliases, markers, standalone, other);
+    return new Definition(name, id, aliases, markers, isUserType, other);
   }
 
   /** A copy whose members are matched by their names and aliases. */
@@ -59,8 +59,8 @@ public final class Definition {
     return markers.getOrDefault(word, List.of(word));
   }
 
-  public boolean standalone() {
-    return standalone;
+  public boolean isUserType() {
+    return isUserType;
   }
 
   public Body body() {
@@ -88,7 +88,7 @@ public final class Definition {
 
   /** Whether it is a built-in type with type arguments, such as {@code std.Result<T, E>}. */
   public boolean isBuiltInGeneric() {
-    return !standalone && !body.isOpaque() && name.contains("<");
+    return !isUserType && !body.isOpaque() && name.contains("<");
   }
 
   @Override
