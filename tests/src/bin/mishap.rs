@@ -15,7 +15,7 @@ fn declare(name: &str, settings: &Settings, topology: &mut TopologyBuilder) -> R
             topology.bolt("window", 1, |_| Ok(Window::default())).shuffle("source").emits(["count"]);
         }
         "held-for-timer" => {
-            topology.spout("source", 1, |_| tracked(0..1)).emits(["number"]);
+            topology.spout("source", 1, |_| tracked(0..1)).emits(["number"]).watermark_lag(Duration::ZERO);
             let open = |task: &Task| {
                 let mut timers = task.event_timers::<i32>("timers")?;
                 bolt(move |_, out| {
