@@ -53,7 +53,7 @@ fn scripted<'t>(topology: &'t mut TopologyBuilder, name: &str) -> (Sender<Order>
         spout(move |out| {
             match script.lock().unwrap().try_recv() {
                 Ok(Order::Emit(time)) => _ = out.at(time).emit(("a",))?,
-                Ok(Order::Watermark(time)) => out.watermark(time)?,
+                Ok(Order::Watermark(time)) => out.advance_watermark(time)?,
                 Ok(Order::Done) => return Ok(Next::Done),
                 Err(_) => return Ok(Next::Idle),
             }

@@ -140,7 +140,7 @@ fn an_idle_topology_has_no_bottleneck_and_tells_its_watermark_and_checkpoint() {
         let mut position = task.positions("position")?.claim("only")?;
         spout(move |out| {
             position.set(vec![7u8; 5000]);
-            Ok(out.watermark(1234).map(|()| Next::Idle)?)
+            Ok(out.advance_watermark(1234).map(|()| Next::Idle)?)
         })
     };
     topology.spout("source", 1, open).emits([""; 0]).watermark_lag(Duration::ZERO);

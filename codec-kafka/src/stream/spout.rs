@@ -215,7 +215,7 @@ impl<K, V> KafkaSpout<K, V> {
         if is_active {
             out.stay_active();
         }
-        Ok(out.watermark(watermark)?)
+        Ok(out.advance_watermark(watermark)?)
     }
 
     fn settle(&mut self, id: u64) {

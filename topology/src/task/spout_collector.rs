@@ -115,7 +115,7 @@ impl SpoutCollector {
     /// # Errors
     /// If the topology has no event time, for which it needs a window or a spout with a `watermark_lag`. Or if the time
     /// is after the year 9999.
-    pub fn watermark(&mut self, milliseconds: i64) -> Result<(), Error> {
+    pub fn advance_watermark(&mut self, milliseconds: i64) -> Result<(), Error> {
         let time = self.time.as_mut().ok_or_else(|| {
             Error::new(ErrorKind::Emit, "nothing would follow the watermark; declare the spout with a `watermark_lag`")
         })?;
