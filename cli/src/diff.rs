@@ -67,7 +67,8 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         old_reads_new.insert(change.clone());
         new_reads_old.insert(change);
     }
-    let types = by_type(&new_reads_old, &old_reads_new, &added);
+    let mut types = by_type(&new_reads_old, &old_reads_new, &added);
+    add_inner_changes(&mut types, &by_type(&new_reads_old, &old_reads_new, &BTreeSet::new()), &old, &new);
     let overall = types.values().fold(Classes::NONE, |all, classes| all.worst(*classes));
     let gone = old.missing_from(&new);
     let restore = format!(
@@ -123,6 +124,27 @@ fn by_type<'a>(
         types.entry(&*change.owner).and_modify(|known: &mut Classes| *known = known.worst(classes)).or_insert(classes);
     }
     types
+}
+
+/// A message is read whole, so a type is no safer to deploy than the types that were in it and still are.
+fn add_inner_changes<'a>(
+    types: &mut BTreeMap<&'a str, Classes>,
+    changed: &BTreeMap<&str, Classes>,
+    old: &Lock,
+    new: &'a Lock,
+) {
+    for outer in new.currents().filter(|version| version.definition.is_user_type) {
+        let name = &*outer.definition.name;
+        let mut names = std::iter::once(name).chain(outer.definition.known_as());
+        let Some(before) = names.find_map(|name| old.current(name)) else { continue };
+        let was_inside: BTreeSet<_> = before.schema.definitions().flat_map(|inner| inner.known_as()).collect();
+        for inner in outer.schema.definitions().filter(|inner| inner.known_as().any(|it| was_inside.contains(it))) {
+            if let Some(&classes) = changed.get(inner.subject()) {
+                let known = types.entry(name).or_insert(Classes::NONE);
+                *known = known.worst(classes);
+            }
+        }
+    }
 }
 
 /// The check keeps a version's samples, unless its codec no longer honours them and that was allowed.

@@ -177,6 +177,28 @@ fn diff_says_what_old_readers_do_without_the_new_lock_and_sees_compositions() {
     assert_eq!(run(directory.path(), "diff wide narrow", b"").0, 1);
 }
 
+#[test]
+fn diff_gives_a_type_the_order_of_the_types_in_it() {
+    #[derive(Codec)]
+    #[codec(name = "Person")]
+    struct Wider {
+        age: u64,
+        name: String,
+    }
+    #[derive(Codec)]
+    struct Team(Vec<Person>);
+    #[derive(Codec)]
+    #[codec(name = "Team")]
+    struct WiderTeam(Vec<Wider>);
+
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name);
+    locked::<Team>(&path("old"));
+    updated::<WiderTeam>(&path("old"), &path("new"));
+    let document = parsed(&run(directory.path(), "diff --json old new", b"").1);
+    assert_eq!(document["orders"], json!({ "Person": "readers-first", "Team": "readers-first" }));
+}
+
 /// The lock file has 4,096 combinations of versions for each of its 1,000 compositions.
 #[test]
 fn inspect_reads_a_lock_of_many_compositions_in_little_memory() {
