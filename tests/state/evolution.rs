@@ -95,3 +95,20 @@ fn two_keys_that_would_become_one_are_an_error_while_both_exist() {
         assert!(found.len() == 60 && found.contains(&(name2::Name { folded: "n7".into() }, 2)));
     }
 }
+
+#[test]
+fn a_saved_field_that_the_program_lacks_stops_the_start_unless_its_loss_is_allowed() {
+    let directory = tempfile::tempdir().unwrap();
+    let new = || with(Registry::builder().register::<sum2::Sum>(), &directory);
+    let old = || with(Registry::builder().register::<sum1::Sum>(), &directory);
+    let sum = sum2::Sum { euros: 1, note: Some("gift".to_owned()) };
+    store(new(), 2, vec![(7u8, Some(sum.clone()))]).unwrap();
+
+    let refusal = store::<u8, sum1::Sum>(old(), 2, Vec::new()).unwrap_err();
+    assert_mentions(refusal, ["the state `entries`", "`Sum.note`", "allow_state_loss"]);
+    assert_eq!(entries(store::<u8, sum2::Sum>(new(), 2, Vec::new())), [(7u8, sum)]);
+    assert_eq!(
+        entries(store::<u8, sum1::Sum>(old().allow_state_loss(true), 2, Vec::new())),
+        [(7u8, sum1::Sum { euros: 1 })]
+    );
+}

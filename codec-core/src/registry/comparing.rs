@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::search::Versions;
 use super::{Entry, RawRegistry};
-use crate::evolve::Change;
+use crate::evolve::{Change, Class};
 use crate::lock::{Lineage, Lock};
 use crate::schema::{Header, Schema};
 use crate::{Error, ErrorKind, Result};
@@ -25,6 +25,20 @@ impl RawRegistry<'_> {
         self.0.text_of(entry).clone()
     }
 
+    /// The paths that `entry` drops when it reads the version that `text` describes. Empty if it cannot read that at all.
+    ///
+    /// # Errors
+    /// If the text is no schema text.
+    pub fn dropped_by(self, entry: &Entry, header: Header, text: &str) -> Result<Vec<String>> {
+        let versions = self.versions_with(text.parse()?);
+        let changes = self.0.search(&versions).changes(entry, header).and_then(Result::ok).unwrap_or_default();
+        Ok(changes.into_iter().filter(|change| change.class == Class::Lossy).map(|change| change.path).collect())
+    }
+
+    fn versions_with(self, lock: Lock) -> Versions {
+        Versions::new(self.0.0.versions.history.with_learned(&[Arc::new(Lineage::new(lock))]))
+    }
+
     /// Compares the version that `text` describes with the registered one. `None` if there is no such type here.
     ///
     /// # Errors
@@ -34,7 +48,7 @@ impl RawRegistry<'_> {
         let versioned = lock.versions().find(|version| version.header == header).map(|it| it.schema.clone());
         let writer = lock.messages.get(&header).cloned().or(versioned);
         let writer = writer.ok_or_else(|| Error::new(ErrorKind::Lock, format_args!("the text lacks {header}")))?;
-        let versions = Versions::new(self.0.0.versions.history.with_learned(&[Arc::new(Lineage::new(lock))]));
+        let versions = self.versions_with(lock);
         let search = self.0.search(&versions);
         // A type that borrows is found only by its ID.
         let with_its_id = self.entries().into_iter().filter(|entry| entry.header.id == header.id);

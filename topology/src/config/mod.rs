@@ -177,7 +177,8 @@ impl Config {
         self
     }
 
-    /// Whether saved state that no task claims is dropped with a warning. Default: it stops the start.
+    /// Whether saved state that no task claims, or a field of keyed state that the program lacks, is dropped with a
+    /// warning. Default: it stops the start.
     pub fn allow_state_loss(mut self, allow: bool) -> Self {
         self.options.allow_state_loss = allow;
         self
@@ -186,7 +187,7 @@ impl Config {
     /// Whether this host runs with one that has another version of a type, if either would then drop a field or variant
     /// that it lacks. [`Report::dropped_fields`](crate::Report::dropped_fields) counts them. Default: it does not.
     ///
-    /// It is enough that one of the two allows it.
+    /// It is enough that one of the two allows it. It also lets this host drop such fields from its saved state.
     pub fn allow_field_loss(mut self, allow: bool) -> Self {
         self.options.allow_field_loss = allow;
         self

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use tuplewire_core::internal::{Datum, Schema};
+use tuplewire_core::internal::{Datum, Entry, RawRegistry, Schema};
 use tuplewire_core::{DecodeOwned, Registry};
 use tuplewire_stream::Record;
 
@@ -10,6 +10,7 @@ use super::placement::Placement;
 use super::table::{Lookup, Table};
 use crate::Error;
 use crate::checkpoint::{Content, Directory, SavedState, StateFile, StateReader};
+use crate::graph::quoted;
 
 pub(super) struct Restore<'a, K, V> {
     pub directory: &'a Directory,
@@ -17,6 +18,9 @@ pub(super) struct Restore<'a, K, V> {
     pub placement: &'a Placement,
     /// As the state would be saved now.
     pub content: &'a Content,
+    /// That of `(K, V)`.
+    pub entry: &'a Entry,
+    pub may_drop_fields: bool,
     pub table: &'a mut Table<K, V>,
 }
 
@@ -29,6 +33,7 @@ impl<K: DecodeOwned + Hash + Eq, V: DecodeOwned> Restore<'_, K, V> {
                 continue;
             }
             if share.content != *self.content {
+                self.refuse_loss(share)?;
                 self.convert(share)?;
             } else if share.tasks as usize == self.placement.tasks {
                 let whole = share.files.first().map_or(0, |whole| whole.entries.min(whole.bytes));
@@ -81,6 +86,24 @@ impl<K: DecodeOwned + Hash + Eq, V: DecodeOwned> Restore<'_, K, V> {
             }
         }
         Ok(())
+    }
+
+    /// The next checkpoints would lack a dropped field for good, so a warning is not enough.
+    fn refuse_loss(&self, share: &SavedState) -> Result<(), Error> {
+        let Some(whole) = share.files.first().filter(|whole| whole.entries > 0 && !self.may_drop_fields) else {
+            return Ok(());
+        };
+        let dropped = StateReader::open(self.directory, whole, self.registry)?.with_record(|record| {
+            let Some(text) = record.schema_text() else { return Ok(Vec::new()) };
+            RawRegistry(self.registry).dropped_by(self.entry, record.header(), text)
+        })?;
+        if dropped.is_empty() {
+            return Ok(());
+        }
+        Err(Error::config(format_args!(
+            "this program lacks {}, which the checkpoint has. Put that back, or set `tuplewire.allow_state_loss` to drop it",
+            quoted(dropped.iter()),
+        )))
     }
 
     /// Reads files of other types, the newest first. Keys are compared as they were written, so that a later value of

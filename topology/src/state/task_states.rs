@@ -129,7 +129,16 @@ impl TaskStates {
         let (mut table, mut files) = (Table::new(self.resume.is_some()), Vec::new());
         if let Some(resume) = &self.resume {
             let (directory, registry) = (&resume.directory, &self.plan.registry);
-            let restore = Restore { directory, registry, placement: &placement, content: &content, table: &mut table };
+            let may_drop_fields = self.plan.options().allow_state_loss || self.plan.options().allow_field_loss;
+            let restore = Restore {
+                directory,
+                registry,
+                placement: &placement,
+                content: &content,
+                entry,
+                may_drop_fields,
+                table: &mut table,
+            };
             files = restore.run(resume.shares_of(self.component(), name)).map_err(|why| unrestorable(name, &why))?;
         }
         let (table, observer) = share(table);
