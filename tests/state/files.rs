@@ -101,3 +101,20 @@ fn a_start_with_the_wrong_directory_removes_no_committed_output() {
     write(output.path(), 10, 2, config(&state, NEVER)).unwrap();
     assert!(written(output.path()).into_iter().eq(0..10));
 }
+
+#[test]
+fn a_line_gives_its_tuple_a_time() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let times = |text: &str| -> Result<Vec<(Option<i64>,)>> {
+        fs::write(&file, text)?;
+        let (mut topology, paths) = (Topology::builder("times"), [file.path().to_owned()]);
+        let open = move |task: &Task| FileSpout::open(task, &paths).map(|it| it.event_time(|line| Ok(line.parse()?)));
+        topology.spout("lines", 1, open).emits(["line"]).watermark_lag(std::time::Duration::ZERO);
+        let time = || tuplewire_tests::bolt(|input, out| Ok(out.emit((input.time(),)).map(drop)?));
+        topology.bolt("times", 1, move |_| time()).global("lines").emits(["time"]);
+        topology.collect("times");
+        Ok(topology.build()?.run_local(plain())?.rows("times")?)
+    };
+    assert_eq!(times("\u{feff}-5\r\n7").unwrap(), [(Some(-5),), (Some(7),)]);
+    assert_mentions(times("1\nnoon\n").unwrap_err(), ["the line at byte 2 of", "has no time"]);
+}

@@ -44,7 +44,10 @@ pub struct FileSpout {
     current: Option<OpenFile>,
     line: Vec<u8>,
     cuts_long_lines: bool,
+    time_of: Option<TimeOf>,
 }
+
+type TimeOf = Box<dyn FnMut(&str) -> Result<i64>>;
 
 struct OpenFile {
     path: PathBuf,
@@ -77,7 +80,7 @@ impl FileSpout {
                 waiting.push_back((path.to_owned(), position));
             }
         }
-        Ok(Self { waiting, current: None, line: Vec::new(), cuts_long_lines: false })
+        Ok(Self { waiting, current: None, line: Vec::new(), cuts_long_lines: false, time_of: None })
     }
 
     /// Emits a line of more than 16 KiB in pieces that end at white space, so that memory does not depend on line ends.
@@ -85,6 +88,14 @@ impl FileSpout {
     #[must_use]
     pub fn cut_long_lines(self) -> Self {
         Self { cuts_long_lines: true, ..self }
+    }
+
+    /// Gives each line the event time that `time_of` finds in it, in milliseconds since 1970. An error stops the topology.
+    ///
+    /// A task has one watermark and reads its files one after another, so files whose times overlap need a task each.
+    #[must_use]
+    pub fn event_time(self, time_of: impl FnMut(&str) -> Result<i64> + 'static) -> Self {
+        Self { time_of: Some(Box::new(time_of)), ..self }
     }
 }
 
@@ -106,7 +117,16 @@ impl Spout for FileSpout {
             format!("{} is not UTF-8 at byte {}", file.path.display(), file.offset + why.valid_up_to() as u64)
         })?;
         let line = line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
-        out.emit((line.strip_prefix('\u{feff}').filter(|_| file.offset == 0).unwrap_or(line),))?;
+        let line = line.strip_prefix('\u{feff}').filter(|_| file.offset == 0).unwrap_or(line);
+        match &mut self.time_of {
+            None => out.emit((line,))?,
+            Some(time_of) => {
+                let time = time_of(line).map_err(|why| {
+                    format!("the line at byte {} of {} has no time: {why}", file.offset, file.path.display())
+                })?;
+                out.at(time).emit((line,))?
+            }
+        };
         file.pass(&self.line);
         Ok(Next::More)
     }
