@@ -118,7 +118,7 @@ fn every_host_names_the_bottleneck_and_the_skewed_task() {
     for running in &[0, 1].map(start) {
         let (report, slowest) = eventually("a bottleneck", || {
             let report = running.report();
-            let slowest = report.bottleneck().filter(|task| task.executed > 500)?;
+            let slowest = report.bottleneck().filter(|task| task.executed > 500 && !report.skewed().is_empty())?;
             Some((report, slowest))
         });
         assert_eq!((&*slowest.component, report.skewed()), ("slow", vec![slowest.clone()]));
@@ -155,4 +155,19 @@ fn an_idle_topology_has_no_bottleneck_and_tells_its_watermark_and_checkpoint() {
     });
     assert_eq!((report.bottleneck(), report.skewed(), report.tasks()[1].watermark), (None, vec![], Some(1234)));
     assert!((5000..6000).contains(&report.checkpoint_bytes().unwrap()) && report.checkpoint_age().is_some());
+}
+
+#[test]
+fn skew_is_named_when_the_other_tasks_have_finished_long_before() {
+    let mut topology = Topology::builder("short");
+    topology.spout_of("source", (0..300u64).map(|number| (if number < 20 { number } else { 1 },))).emits(["user"]);
+    let slow = || {
+        bolt(|_, _| {
+            std::thread::sleep(Duration::from_millis(2));
+            Ok(())
+        })
+    };
+    topology.bolt("slow", 2, move |_| slow()).fields("source", ["user"]);
+    let report = topology.build().unwrap().run_local(Config::default().workers(2)).unwrap();
+    assert!(matches!(&report.skewed()[..], [task] if task.executed >= 280), "{report}");
 }

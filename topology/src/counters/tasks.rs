@@ -19,11 +19,15 @@ pub(crate) struct TaskCounts {
     pub queued: u64,
     pub watermark: Option<i64>,
     pub backlog: Option<u64>,
+    pub has_finished: bool,
 }
 
 impl TaskCounts {
     pub fn of(meter: &TaskMeter, queued: u64, now: Instant) -> Self {
+        // Before the counts, so that those of a finished task are final.
+        let has_finished = meter.stopwatch.lock().has_stopped();
         Self {
+            has_finished,
             executed: meter.executed.get(),
             emitted: meter.emitted(),
             times: meter.stopwatch.lock().at(now),

@@ -57,6 +57,10 @@ impl Stopwatch {
         std::mem::replace(&mut self.phase, phase)
     }
 
+    pub fn has_stopped(&self) -> bool {
+        self.since.is_some() && matches!(self.phase, Phase::Absent)
+    }
+
     /// Up to the last switch.
     pub fn busy(&self) -> Duration {
         self.times.busy

@@ -105,8 +105,9 @@ pub(super) fn skewed(plan: &Plan, tasks: &AllTasks) -> BTreeMap<TaskId, f64> {
 
 fn skewed_task(bolt: &Component, tasks: &AllTasks) -> Option<(TaskId, f64)> {
     // In a short run, the last news of another host's task may cover much less time.
-    let times = || bolt.tasks.iter().filter_map(|task| tasks.get(task)).map(|counts| counts.times.whole());
-    if times().min()? < times().max()? / 4 * 3 {
+    let known = || bolt.tasks.iter().filter_map(|task| tasks.get(task));
+    let longest = known().map(|counts| counts.times.whole()).max()?;
+    if known().any(|counts| !counts.has_finished && counts.times.whole() < longest / 4 * 3) {
         return None;
     }
     let counts: Vec<_> =
