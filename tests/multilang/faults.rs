@@ -113,10 +113,10 @@ fn ctrl_c_drains_through_the_child() {
 }
 
 #[test]
-fn a_child_that_is_frozen_dies_with_a_worker_that_is_killed() {
-    let mut host = host();
+fn a_child_that_hangs_dies_with_a_worker_that_is_killed() {
+    // It reads no more, so the end of its input cannot be what ends it.
+    let mut host = start_with(SERVED, |command| command.args(["hanging-host", PUPPET]));
     let child = host.number_after("child");
-    signal(child, Signal::STOP);
     signal(host.workers()[0], Signal::KILL);
     assert_mentions(host.fails(), ["worker 0 died"]);
     eventually("the child's end", || (!is_alive(child)).then_some(()));

@@ -20,7 +20,7 @@ fn declare(name: &str, settings: &Settings, topology: &mut TopologyBuilder) -> R
                 let mut timers = task.event_timers::<i32>("timers")?;
                 bolt(move |_, out| {
                     out.hold().ack();
-                    Ok(timers.set(0, 1000)?)
+                    Ok(timers.cancel(&0, 1000).map(drop)?)
                 })
             };
             topology.bolt("waiting", 1, open).global("source");

@@ -130,9 +130,11 @@ impl Bolt for Obedient {
 }
 
 /// An endless topology in processes, whose child tells its process ID and then takes its time.
-fn host(puppet: String, config: Config) -> Result<()> {
+fn host(puppet: String, order: &'static str, config: Config) -> Result<()> {
     let mut topology = Topology::builder("host");
-    topology.spout("orders", 1, |_| spout(|out| Ok(out.emit(("pid\nack",)).map(|_| Next::Idle)?))).emits(["order"]);
+    topology
+        .spout("orders", 1, move |_| spout(move |out| Ok(out.emit((order,)).map(|_| Next::Idle)?)))
+        .emits(["order"]);
     topology
         .bolt("child", 1, move |task| ShellBolt::spawn(task, [&puppet]))
         .shuffle("orders")
@@ -165,7 +167,8 @@ fn main() -> Result<()> {
         "stateful" => serve_bolt(config, |task| {
             task.keyed_state::<u8, u8>("totals").map(|_| Count::default()).map_err(Into::into)
         }),
-        "host" => host(argument, config),
+        "host" => host(argument, "pid\nack", config),
+        "hanging-host" => host(argument, "pid\nhang", config),
         other => Err(format!("there is no component {other}").into()),
     }
 }
