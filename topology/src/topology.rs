@@ -213,8 +213,8 @@ outputs!(BoltBuilder);
 
 impl SpoutBuilder<'_> {
     /// Says that a task's tuples are at most so far out of order, so that its watermark can follow the latest event time
-    /// that it has emitted. Default: the watermark moves only by [`SpoutCollector::advance_watermark`](crate::SpoutCollector::advance_watermark)
-    /// and at the end of the input.
+    /// that it has emitted. Default: the watermark moves only by
+    /// [`advance_watermark`](crate::SpoutCollector::advance_watermark) and at the end of the input.
     pub fn watermark_lag(self, lag: Duration) -> Self {
         self.0.timing.is_declared = true;
         self.0.timing.lag = Some(lag);

@@ -14,13 +14,15 @@ thread_local! {
 }
 
 /// The core's fixes name Rust's API.
-const WORDS: [(&str, &str); 6] = [
+const WORDS: [(&str, &str); 8] = [
+    ("this binary", "this program"),
+    ("restore the type", "in Rust, restore the type"),
     ("`Limits::", "`Limits."),
     ("; read a bare body with `from_slice`", ""),
     ("`StreamReader`", "`tuplewire.read`"),
     ("`Registry::decode`", "`Schemas.decode`"),
     ("a `.schema_store(..)`", "a schema store"),
-    ("upgrade the reader", "give the reader the newer lock file"),
+    ("upgrade the reader", "generate the classes again from the newer lock file"),
 ];
 
 #[cold]

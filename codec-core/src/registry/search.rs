@@ -165,7 +165,7 @@ impl<'a> Search<'a> {
         if header.id == entry.header.id && self.versions.history.schema(header).is_none() {
             let message = format!(
                 "the message holds a version of `{name}` with the fingerprint {:010x}, and this binary's is {:010x}; \
-                 give the registry the writer's lock file with `.history(include_str!(\"codec.lock\"))` or `.history_file(path)`, \
+                 give the registry the writer's lock file with `.history(include_str!(\"../codec.lock\"))` or `.history_file(path)`, \
                  or give the writer and the reader one `.schema_store(..)`",
                 header.fingerprint, entry.header.fingerprint,
             );

@@ -40,7 +40,8 @@ final class ShapeRules {
   /** It gives a refusal in place of null. */
   Step value(Shape was, Shape is, String path) {
     Step step = step(was, is, path);
-    String fix = "restore the type, or give it an `alias` if it was renamed";
+    String fix =
+        "restore the type and add a field of another name, or give the type an `alias` if it was renamed";
     return step != null ? step : rules.breaking(path, rules.wasAndIs("`" + was + "`", "`" + is + "`"), fix);
   }
 
