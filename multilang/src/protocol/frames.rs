@@ -40,6 +40,9 @@ impl Frames {
             if self.bytes[line..self.line].trim_ascii_end() == b"end" {
                 let message = &self.bytes[std::mem::replace(&mut self.start, self.line)..line];
                 self.check(message)?;
+                if message.trim_ascii().is_empty() {
+                    return Err("an `end` without a message before it".to_owned());
+                }
                 return String::from_utf8(message.to_vec())
                     .map(Some)
                     .map_err(|_| "a message that is not UTF-8".to_owned());
@@ -96,6 +99,13 @@ mod tests {
             for step in 1..text.len() {
                 assert_eq!(read(&text, step).unwrap(), ["{\"end\":\"é\"}", "[1]"]);
             }
+        }
+    }
+
+    #[test]
+    fn an_end_without_a_message_is_refused_wherever_the_reads_cut_it() {
+        for step in 1..20 {
+            assert!(read("[1]\nend\n\nend\r\n", step).is_err(), "{step}");
         }
     }
 
