@@ -116,10 +116,14 @@ fn every_host_names_the_bottleneck_and_the_skewed_task() {
     let hosts = [address(), address()];
     let start = |index| skewed_topology("slow").start_local(Config::default().cluster(&hosts, index)).unwrap();
     for running in &[0, 1].map(start) {
-        let (report, slowest) = eventually("a bottleneck", || {
+        // What a host knows of the other's tasks may be from their first moments, so all of it is waited for.
+        let (report, slowest) = eventually("a bottleneck, blocked tasks before it and an idle one after it", || {
             let report = running.report();
             let slowest = report.bottleneck().filter(|task| task.executed > 500 && !report.skewed().is_empty())?;
-            Some((report, slowest))
+            let [source, parse_0, parse_1, .., store] = &report.tasks()[..] else { return None };
+            let is_held_back =
+                source.blocked > source.busy && parse_0.blocked + parse_1.blocked > parse_0.busy + parse_1.busy;
+            (is_held_back && store.idle > store.busy && source.backlog.is_some()).then_some((report, slowest))
         });
         assert_eq!((&*slowest.component, report.skewed()), ("slow", vec![slowest.clone()]));
         assert!(slowest.latency(0.5).unwrap() > Duration::from_micros(500));
@@ -127,9 +131,8 @@ fn every_host_names_the_bottleneck_and_the_skewed_task() {
             &report,
             [&format!("The bottleneck is {slowest}"), &format!("skewed: {slowest} gets"), "42 records"],
         );
-        let [source, parse, .., store] = &report.tasks()[..] else { panic!("{report}") };
-        assert!(source.blocked > source.busy && parse.blocked > parse.busy && store.idle > store.busy, "{report}");
-        assert_eq!((source.backlog, store.backlog), (Some(42), None));
+        let backlogs = Vec::from_iter(report.tasks().iter().map(|task| task.backlog));
+        assert_eq!(backlogs, [Some(42), None, None, None, None, None, None]);
     }
 }
 
