@@ -1,8 +1,8 @@
 //! What a worker tells another of itself, and the lines by which a difference is shown.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
-use similar::{ChangeTag, TextDiff};
 use tuplewire_core::internal::{Body, Header, Schema};
 use tuplewire_derive::Codec;
 
@@ -80,16 +80,45 @@ pub(super) fn lines_of(schema: &Schema) -> String {
     lines.join("\n") + "\n"
 }
 
-/// The lines that only one side has, each on a new line after the side's name.
+/// The lines that only one side has, each on a new line after the side's name. If both have the same lines in
+/// another order, it shows the first place where they part.
 pub(crate) fn difference((our_name, ours): (&str, &str), (their_name, theirs): (&str, &str)) -> String {
-    let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(ours, theirs);
-    let mut lines = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal).map(|change| {
-        let side = if change.tag() == ChangeTag::Delete { our_name } else { their_name };
-        format!("\n  only {side}: {}", change.value().trim_end().replace(char::is_control, " "))
-    });
+    if ours == theirs {
+        return String::new();
+    }
+    let only_ours = lines_missing_from(theirs, ours).map(|line| (our_name, line));
+    let only_theirs = lines_missing_from(ours, theirs).map(|line| (their_name, line));
+    let mut lines = only_ours.chain(only_theirs).map(|(side, line)| format!("\n  only {side}: {}", printable(line)));
     let shown: String = lines.by_ref().take(MAX_LINES_SHOWN).collect();
+    if shown.is_empty() {
+        let (our_line, their_line) = ours.lines().zip(theirs.lines()).find(|(a, b)| a != b).unwrap_or_default();
+        let (our_line, their_line) = (printable(our_line), printable(their_line));
+        return format!("\n  the order differs: {our_name} has \"{our_line}\" where {their_name} has \"{their_line}\"");
+    }
     match lines.count() {
         0 => shown,
         more => format!("{shown}\n  and {more} more lines"),
+    }
+}
+
+fn lines_missing_from<'a>(other: &'a str, text: &'a str) -> impl Iterator<Item = &'a str> {
+    let known: HashSet<_> = other.lines().collect();
+    text.lines().filter(move |line| !known.contains(line))
+}
+
+fn printable(line: &str) -> String {
+    line.replace(char::is_control, " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::difference;
+
+    #[test]
+    fn a_difference_has_the_lines_of_one_side_or_else_the_first_that_has_moved() {
+        let of = |ours, theirs| difference(("A", ours), ("B", theirs));
+        assert_eq!(of("x\ny\n", "x\ny\n"), "");
+        assert_eq!(of("x\ny\n", "z\x1b!\nx\n"), "\n  only A: y\n  only B: z !");
+        assert_eq!(of("x\ny\nz\n", "x\nz\ny\n"), "\n  the order differs: A has \"y\" where B has \"z\"");
     }
 }
