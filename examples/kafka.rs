@@ -65,7 +65,8 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     let properties = (common.set("group.id", "tuplewire-example").set("auto.offset.reset", "earliest"))
         .set("key.deserializer", "org.apache.kafka.common.serialization.StringDeserializer")
         .set("value.deserializer", "PersonDeserializer");
-    let (mut consumer, start) = (Consumer::<String, Person>::from_properties(&properties, &serdes)?, Instant::now());
+    let mut consumer = Consumer::<String, Person>::from_properties(&properties, &serdes)?;
+    let start = Instant::now();
     consumer.subscribe([TOPIC])?;
     while start.elapsed() < Duration::from_secs(60) {
         match consumer.poll(Duration::from_secs(1)) {

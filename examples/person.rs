@@ -93,9 +93,10 @@ fn send<P: DecodeOwned + Debug + Send + Sync + 'static>(
 
 fn main() -> Result<()> {
     let Arguments { way, workers } = Arguments::parse();
-    let (age, student) = (100, Student { name: "xiaoxi".to_owned() });
-    let (array_list, linked_list) =
-        (vec!["ArrayList中的xiaoxi".to_owned()], ["linkedList中的xiaoxi".to_owned()].into());
+    let age = 100;
+    let student = Student { name: "xiaoxi".to_owned() };
+    let array_list = vec!["ArrayList中的xiaoxi".to_owned()];
+    let linked_list = ["linkedList中的xiaoxi".to_owned()].into();
     let registry = match way {
         Way::Derived => Registry::builder().register::<Person>(),
         Way::Unregistered => Registry::builder(),

@@ -66,7 +66,9 @@ fn main() -> Result<()> {
 
     let mut counts = report.rows::<(usize, &str)>("counter")?;
     counts.sort_by_key(|&(count, word)| (std::cmp::Reverse(count), word));
-    counts.iter().for_each(|(count, word)| println!("{count}\t{word}"));
+    for (count, word) in &counts {
+        println!("{count}\t{word}");
+    }
     eprintln!("{report}");
     Ok(())
 }

@@ -37,7 +37,9 @@ impl CodecFor<Person> for PersonCodec {
 
 fn nanoseconds<T>(mut work: impl FnMut() -> Result<T>) -> Result<u128> {
     let start = Instant::now();
-    (0..ROUNDS).try_for_each(|_| work().map(|outcome| drop(black_box(outcome))))?;
+    for _ in 0..ROUNDS {
+        work().map(|outcome| drop(black_box(outcome)))?;
+    }
     Ok((start.elapsed() / ROUNDS).as_nanos())
 }
 

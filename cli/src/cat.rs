@@ -54,7 +54,8 @@ struct Cat<'a> {
 impl Cat<'_> {
     /// It is false if the run must stop.
     fn print_stream(&mut self, input: Input<'_>) -> Result<bool> {
-        let (name, mut line) = (input.name.clone(), String::new());
+        let name = input.name.clone();
+        let mut line = String::new();
         let mut reader = StreamReader::new(AfterFlush { source: input, out: self.out }, &self.registry);
         loop {
             let outcome = reader.read_record().map_err(naming_flags);
@@ -85,7 +86,8 @@ impl Cat<'_> {
     }
 
     fn spell(&self, record: &Record<'_>, line: &mut String) -> tuplewire_core::Result<()> {
-        let (schema, has_envelope) = (record.schema(record.header())?, !self.arguments.values);
+        let schema = record.schema(record.header())?;
+        let has_envelope = !self.arguments.values;
         line.clear();
         if has_envelope {
             open_envelope(&schema.root.to_string(), record.header(), line);

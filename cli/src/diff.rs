@@ -61,7 +61,8 @@ impl Classes {
 }
 
 pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result<Verdict> {
-    let (old, new) = (Lock::read(&arguments.old)?, Lock::read(&arguments.new)?);
+    let old = Lock::read(&arguments.old)?;
+    let new = Lock::read(&arguments.new)?;
     let Difference { mut new_reads_old, mut old_reads_new, added, .. } = Difference::between(&old, &new);
     for change in replaced_samples(&old, &new) {
         old_reads_new.insert(change.clone());
@@ -81,11 +82,14 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         let describe = |it: &Change| json!({ "type": it.owner, "path": it.path, "class": it.class.to_string(), "what": it.what, "fix": it.fix });
         let list = |changes: &BTreeSet<Change>| changes.iter().map(describe).collect::<Vec<_>>();
         let orders: BTreeMap<_, _> = types.iter().map(|(name, classes)| (name, classes.order().0)).collect();
-        let (class, order) = (overall.new_reads_old.to_string(), overall.order().0);
+        let class = overall.new_reads_old.to_string();
+        let order = overall.order().0;
         let document = json!({ "class": class, "order": order, "orders": orders, "changes": list(&new_reads_old), "old_reads_new": list(&old_reads_new), "gone": gone });
         crate::json::print(out, &document)?;
     } else {
-        new_reads_old.iter().try_for_each(|change| print_change(change, out))?;
+        for change in &new_reads_old {
+            print_change(change, out)?;
+        }
         let mut forward = old_reads_new.iter().filter(|change| change.class != Class::Compatible).peekable();
         if forward.peek().is_some() {
             writeln!(out, "\nIn new messages, old readers that have the new lock file would:")?;
@@ -99,7 +103,9 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
             }
             writeln!(out)?;
         }
-        types.iter().try_for_each(|(name, classes)| writeln!(out, "Deploying {name}: {}.", classes.order().1))?;
+        for (name, classes) in &types {
+            writeln!(out, "Deploying {name}: {}.", classes.order().1)?;
+        }
         if !gone.is_empty() {
             print_gone(&gone, &restore, out)?;
         } else if types.is_empty() {
@@ -173,7 +179,9 @@ fn describe_gone(record: &Missing<'_>, fix: &str) -> serde_json::Value {
 fn print_gone(gone: &[Missing<'_>], fix: &str, out: &mut impl Write) -> std::io::Result<()> {
     let style = AnsiColor::Red.on_default();
     writeln!(out, "\nThe new lock file lacks records that stored messages need:")?;
-    gone.iter().try_for_each(|record| writeln!(out, "{style}{:<10}{style:#}  {record}", "gone"))?;
+    for record in gone.iter() {
+        writeln!(out, "{style}{:<10}{style:#}  {record}", "gone")?;
+    }
     writeln!(out, "{:12}fix: {fix}", "")
 }
 

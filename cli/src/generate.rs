@@ -156,8 +156,12 @@ fn report(changes: &Changes, is_check: bool, as_json: bool, out: &mut impl Write
         return crate::json::print(out, &report);
     }
     let [write, remove] = if is_check { ["Stale:", "Left over:"] } else { ["Wrote", "Removed"] };
-    written.iter().try_for_each(|path| writeln!(out, "{write} {path}"))?;
-    removed.iter().try_for_each(|path| writeln!(out, "{remove} {path}"))?;
+    for path in written.iter() {
+        writeln!(out, "{write} {path}")?;
+    }
+    for path in removed.iter() {
+        writeln!(out, "{remove} {path}")?;
+    }
     match (changes.is_empty(), is_check) {
         (true, _) => writeln!(out, "The source is up to date.")?,
         (false, true) => writeln!(out, "Run this command without `--check`, and commit the result.")?,

@@ -59,7 +59,8 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         arguments.composition.as_deref().map(str::parse).transpose().map_err(|why| format!("`--type`: {why}"))?;
     let header = Header::split(&message).map(|(header, _)| header).map_err(|error| error.to_string());
     let built_in = Registry::builder().build()?;
-    let (built_in, history) = (RawRegistry(&built_in).entries(), History::new(locks));
+    let built_in = RawRegistry(&built_in).entries();
+    let history = History::new(locks);
     let find = |header| find_schema(header, &history, &built_in, composition.as_ref());
     let schema = header.clone().and_then(|header| find(header).ok_or_else(|| not_found(header, &history)));
     let limits = Limits::new().max_size(arguments.max_size);
@@ -67,7 +68,8 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         Datum::inspect(schema.as_ref()?, &message, Header::LENGTH, limits, notes, &find)
             .map_err(|error| error.to_string())
     };
-    let (datum, mut notes) = (decode(None), Vec::new());
+    let datum = decode(None);
+    let mut notes = Vec::new();
     if let (Ok(header), true) = (&header, arguments.explain || datum.is_err()) {
         let name = schema.as_ref().map_or("an unknown type".to_owned(), |schema| schema.root.to_string());
         notes.push(Note {
@@ -142,7 +144,8 @@ fn not_found(header: Header, history: &History) -> String {
 }
 
 fn explain(message: &[u8], mut notes: Vec<Note>, out: &mut impl Write) -> io::Result<()> {
-    let (faint, cyan) = (Style::new().dimmed(), AnsiColor::Cyan.on_default());
+    let faint = Style::new().dimmed();
+    let cyan = AnsiColor::Cyan.on_default();
     let read = notes.last().map_or(0, |note| note.range.end);
     let shown = message.len().min(read + 4 * BYTES_PER_LINE);
     notes.push(Note {

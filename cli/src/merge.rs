@@ -45,11 +45,15 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         crate::json::print(out, &json!({ "added": added, "changed_on_both_sides": forked }))?;
         return Ok(Verdict::Fine);
     }
-    added.iter().try_for_each(|record| writeln!(out, "Added {record}."))?;
+    for record in added.iter() {
+        writeln!(out, "Added {record}.")?;
+    }
     if added.is_empty() {
         writeln!(out, "Our lock file already had every version.")?;
     }
-    forked.iter().try_for_each(|name| writeln!(out, "Both sides have changed `{name}`."))?;
+    for name in forked.iter() {
+        writeln!(out, "Both sides have changed `{name}`.")?;
+    }
     writeln!(out, "Once the code compiles, run the check with `TUPLEWIRE_LOCK=update`.")?;
     Ok(Verdict::Fine)
 }

@@ -102,7 +102,8 @@ fn generated(check: &Check, leaf: &Conversion, accepted: &mut BTreeSet<Vec<u8>>)
     let registry = &check.registry;
     let schema = &RawRegistry(registry).describe(|describer| Some((leaf.describe)(describer))).ok_or(Failure::Unfit)?;
     let mut property = |sent: Datum| {
-        let (body, events) = (sent.encode(schema).map_err(|_| Failure::Unfit)?, trial::events());
+        let body = sent.encode(schema).map_err(|_| Failure::Unfit)?;
+        let events = trial::events();
         let value = RawRegistry(registry).reading(&body, |input| (leaf.read)(input));
         let again = value.and_then(|value| RawRegistry(registry).writing(|out| (leaf.write)(&*value, out)));
         let arrived = again.and_then(|again| Datum::decode(schema, &again, 0, registry.limits(), None));
@@ -130,7 +131,8 @@ fn generated(check: &Check, leaf: &Conversion, accepted: &mut BTreeSet<Vec<u8>>)
 
 /// Tries values that the adapter had no part in making. `types` has those whose fields have been tried.
 fn from_own_values(check: &Check, own: &OwnValues, types: &mut HashSet<TypeId>) -> Option<Finding> {
-    let (registry, raw) = (&check.registry, RawRegistry(&check.registry));
+    let registry = &check.registry;
+    let raw = RawRegistry(&check.registry);
     let schema = &raw.describe(own.describe)?;
     let is_type = own.is_whole_type(schema);
     if is_type && !types.insert(own.rust) {
@@ -139,12 +141,14 @@ fn from_own_values(check: &Check, own: &OwnValues, types: &mut HashSet<TypeId>) 
     let pools = pools(check, schema);
     let both = schema.part(&Shape::Tuple(vec![schema.root.clone(); 2]));
     let outcome = cases::run_generated(&Generator::new(registry, schema, &pools)?, |datum, _| {
-        let (body, mut has_same_stand_in) = (datum.encode(schema).map_err(|_| Failure::Unfit)?, None);
+        let body = datum.encode(schema).map_err(|_| Failure::Unfit)?;
+        let mut has_same_stand_in = None;
         let written = raw.writing(|out| {
             raw.reading(&body, |input| (own.round_trip)(input, out).transpose()).map(|it| has_same_stand_in = it)
         });
         let pair = written.map_err(|error| Failure::of_generated(&error));
-        let (pair, has_same_stand_in) = (pair?, has_same_stand_in.ok_or(Failure::Unfit)?);
+        let pair = pair?;
+        let has_same_stand_in = has_same_stand_in.ok_or(Failure::Unfit)?;
         let pair = Datum::decode(&both, &pair, 0, registry.limits(), None).map_err(|_| Failure::Unfit)?;
         // A reader that trims text or sets its case shows that no real value has the generated spelling.
         let plain =

@@ -128,7 +128,8 @@ impl Run<'_, '_> {
     }
 
     fn keys(&mut self, shape: &Shape, count: usize, levels: usize) -> Vec<Datum> {
-        let (schema, mut seen) = (self.generator.schema, BTreeSet::new());
+        let schema = self.generator.schema;
+        let mut seen = BTreeSet::new();
         let is_new = |key: &Datum| {
             let mut canonical = key.clone();
             canonical.canonicalize(schema, shape).is_ok() && seen.insert(canonical)

@@ -62,7 +62,8 @@ fn unneeded(migration: &Migration, old: &Lock, report: &mut Report) {
 }
 
 fn try_values(check: &Check, survey: &Survey, old: &Lock, migration: &Migration) -> Result<(), Failure> {
-    let (raw, source) = (RawRegistry(&check.registry), &migration.source);
+    let raw = RawRegistry(&check.registry);
+    let source = &migration.source;
     let pools = pools(check, survey, old, migration)?;
     if let Some(given) =
         check.given.get(&migration.rust).filter(|_| source.root_definition().is_none_or(|it| it.opaque().is_none()))

@@ -34,7 +34,8 @@ pub struct Evidence {
 
 impl<'a> Subject<'a> {
     pub fn new(check: &'a crate::Check, definition: &'a Definition, schema: &Schema) -> Option<Self> {
-        let (opaque, binding) = (definition.opaque()?, definition.binding.as_ref()?);
+        let opaque = definition.opaque()?;
+        let binding = definition.binding.as_ref()?;
         let known = opaque.carries.as_deref().filter(|fields| fields.iter().all(|field| field.shape != Shape::Unknown));
         let carried = known.map(|fields| {
             (fields, schema.part(&Shape::Tuple(fields.iter().map(|field| field.shape.clone()).collect())))
@@ -52,7 +53,9 @@ impl<'a> Subject<'a> {
     pub fn try_values(&self, pools: &Pools) -> Result<Evidence, Failure> {
         let mut evidence = Evidence::default();
         if let Some(given) = self.given {
-            given.samples.iter().try_for_each(|value| cases::attempt(|| self.round_trip(&**value, &mut evidence)))?;
+            for value in &given.samples {
+                cases::attempt(|| self.round_trip(&**value, &mut evidence))?;
+            }
             given
                 .strategy
                 .iter()

@@ -91,7 +91,8 @@ fn opaque_types(check: &Check, held: &Held, survey: &mut Survey, report: &mut Re
     let mut subjects: Vec<_> = subjects.filter(|(subject, ..)| !check.is_excused(&subject.opaque.subject)).collect();
     // A type reaches more than those inside it, whose bodies it needs. Those in a cycle get a second pass.
     subjects.sort_by_key(|(_, _, schema)| schema.definitions().len());
-    let (mut pools, mut failures) = (Pools::new(), BTreeMap::new());
+    let mut pools = Pools::new();
+    let mut failures = BTreeMap::new();
     for pass in 0..2 {
         for (subject, definition, schema) in &subjects {
             let name = &definition.name;

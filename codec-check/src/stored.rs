@@ -82,7 +82,8 @@ fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Versio
         return None;
     }
     let is_same_version = stored.definition.opaque().is_some_and(|opaque| opaque.kind == subject.opaque.kind);
-    let (mut samples, mut first) = (std::mem::take(&mut stored.samples), None);
+    let mut samples = std::mem::take(&mut stored.samples);
+    let mut first = None;
     samples.retain(|sample| match cases::attempt(|| check_sample(subject, sample, stored, is_same_version)) {
         Err(Failure::Wrong { path, what }) => {
             first.get_or_insert((path, what));
@@ -91,7 +92,8 @@ fn retain_honoured(subject: &Subject<'_>, stored: &mut Version, current: &Versio
         Ok(()) | Err(Failure::Unfit) => true,
     });
     stored.samples = samples;
-    let (name, codec) = (&subject.opaque.subject, &subject.opaque.codec);
+    let name = &subject.opaque.subject;
+    let codec = &subject.opaque.codec;
     let fix = match subject.opaque.kind {
         OpaqueKind::Fallback => "restore the type: one that uses the fallback cannot evolve".to_owned(),
         _ if is_same_version => {

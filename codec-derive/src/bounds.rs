@@ -157,7 +157,9 @@ impl Visit<'_> for Mentions<'_> {
                 _ => return visit::visit_type_path(self, ty),
             };
             if let syn::PathArguments::AngleBracketed(arguments) = &last.arguments {
-                arguments.args.iter().take(written).for_each(|argument| self.visit_generic_argument(argument));
+                for argument in arguments.args.iter().take(written) {
+                    self.visit_generic_argument(argument);
+                }
             }
         }
     }

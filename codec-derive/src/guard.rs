@@ -84,8 +84,10 @@ fn guarded(
             .map(|member| quote!(#runtime::Probe::field(|__tw_value: &#subject| &raw const __tw_value.#member)))
             .collect()
     };
-    let (carried, omitted) = (probes(carries), probes(omits));
-    let (carried_names, omitted_names) = (carries.iter().map(member_name), omits.iter().map(member_name));
+    let carried = probes(carries);
+    let omitted = probes(omits);
+    let carried_names = carries.iter().map(member_name);
+    let omitted_names = omits.iter().map(member_name);
     // In a struct literal, unlike a pattern, rustc names the field that the lists lack.
     let literal = quote_spanned!(at(subject.span())=> #constructor {
         #(#carries: match #carried.get(__tw_input)? {
@@ -177,7 +179,9 @@ fn constructor(subject: &Type) -> syn::Result<TokenStream> {
         Type::Group(group) => constructor(&group.elem),
         Type::Path(named) if named.qself.is_none() => {
             let mut path = named.path.clone();
-            path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+            for segment in &mut path.segments {
+                segment.arguments = PathArguments::None;
+            }
             Ok(path.into_token_stream())
         }
         _ => Err(syn::Error::new(

@@ -81,7 +81,9 @@ pub fn type_name(model: &Model) -> TokenStream {
 /// For a generic type: its entry for the check, which looks for an instance.
 pub fn linked_generic(model: &Model) -> Option<TokenStream> {
     model.is_generic().then(|| {
-        let (name, identifier, site) = (type_name(model), model.rust_name(), site(model.ident.span()));
+        let name = type_name(model);
+        let identifier = model.rust_name();
+        let site = site(model.ident.span());
         let borrows = model.generics.lifetimes().next().is_some();
         quote! {
             __tuplewire::inventory::submit! {

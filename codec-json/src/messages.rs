@@ -38,7 +38,8 @@ pub struct Json {
 impl Json {
     /// Prints the body that starts `skip` bytes into `bytes`.
     pub(crate) fn of(header: Header, bytes: &[u8], skip: usize, schemas: &dyn Schemas, limits: Limits) -> Result<Self> {
-        let (schema, mut value) = (schemas.by_header(header)?, String::new());
+        let schema = schemas.by_header(header)?;
+        let mut value = String::new();
         print_body(&schema, bytes, skip, schemas, limits, &mut value)?;
         Ok(Self { type_name: schema.root.to_string(), header, value })
     }
@@ -91,7 +92,8 @@ pub fn to_message(registry: &Registry, type_name: &str, json: &str) -> Result<Ve
 /// # Errors
 /// As [`to_message`].
 pub fn envelope_to_message(registry: &Registry, json: &str) -> Result<Vec<u8>> {
-    let (builder, document) = (MessageBuilder::new(registry), Document::parse(json, registry.limits())?);
+    let builder = MessageBuilder::new(registry);
+    let document = Document::parse(json, registry.limits())?;
     let Opened { header, schema, value } = Opened::read(document.root(), &builder)?;
     builder.message(header, &schema, value)
 }
@@ -108,7 +110,8 @@ impl<'r> MessageBuilder<'r> {
     }
 
     fn message(&self, header: Header, schema: &Schema, value: Node<'_>) -> Result<Vec<u8>> {
-        let (raw, mut message) = (RawRegistry(self.registry), header.to_bytes().to_vec());
+        let raw = RawRegistry(self.registry);
+        let mut message = header.to_bytes().to_vec();
         read_body(schema, value, self, self.registry.limits(), &mut message)?;
         // A schema does not show all that a type refuses, such as text that is no `Url`. So ask the type, if it is here.
         if let Err(error) = raw.read_any(header, "", &message[Header::LENGTH..])
@@ -116,7 +119,9 @@ impl<'r> MessageBuilder<'r> {
         {
             return Err(unplaced(error));
         }
-        self.used.take().values().try_for_each(|schema| raw.publish(schema))?;
+        for schema in self.used.take().values() {
+            raw.publish(schema)?;
+        }
         Ok(message)
     }
 

@@ -104,7 +104,8 @@ impl<'d> Node<'d> {
     /// Its JSON as it was written, with all that is in it.
     pub fn text(self) -> &'d str {
         // A container's token does not have its end. Past the last token inside it, only brackets are left to close.
-        let (mut last, mut open) = (self, 0);
+        let mut last = self;
+        let mut open = 0;
         while last.is_container() {
             open += 1;
             let Some(inner) = last.items().last() else { break };
@@ -234,7 +235,8 @@ impl Parser<'_> {
     /// Passes a whole value, or only the bracket of an array or an object. Says whether it was a bracket.
     fn value(&mut self) -> Result<bool> {
         let first = self.peek();
-        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
+        let start = self.at;
+        let rest = &self.text.as_bytes()[self.at..];
         let is_container = matches!(first, Some(b'[' | b'{'));
         match first {
             _ if is_container => {

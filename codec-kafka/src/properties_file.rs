@@ -19,7 +19,8 @@ impl Properties {
     /// # Errors
     /// If it cannot be read, or a line is no property. The error has the line's number, and none of its text.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        let path = path.as_ref();
+        let mut bytes = Vec::new();
         let properties = match File::open(path).and_then(|file| file.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes))
         {
             Ok(size) if size > MAX_SIZE => Err(format!("it is larger than {} MiB", MAX_SIZE >> 20)),

@@ -110,7 +110,8 @@ fn remove_tear(file: &mut File, limits: Limits) -> io::Result<Faults> {
 
 /// No block ends in a zero byte.
 fn start_of_last_zeros(mut file: &File, size: u64) -> io::Result<u64> {
-    let (mut end, mut buffer) = (size, [0; 4096]);
+    let mut end = size;
+    let mut buffer = [0; 4096];
     while end > 0 {
         let start = end.saturating_sub(buffer.len() as u64);
         let piece = &mut buffer[..(end - start) as usize];

@@ -111,7 +111,8 @@ impl Head {
         if self.flags & IS_ESCAPED == 0 {
             return Some(payload.into());
         }
-        let (mut stored, mut rest) = (Vec::with_capacity(payload.len()), payload);
+        let mut stored = Vec::with_capacity(payload.len());
+        let mut rest = payload;
         let finder = memmem::Finder::new(ESCAPED);
         while let Some(found) = finder.find(rest) {
             let (before, after) = rest.split_at(found + ESCAPED.len());

@@ -179,7 +179,8 @@ impl Cursor {
     fn peek(&self, content: &[u8]) -> Option<(Header, Range<usize>)> {
         let mut rest = content.get(self.position..).filter(|rest| !rest.is_empty())?;
         let packed = read_varint(&mut rest).ok()?.checked_sub(1)?;
-        let (length, position) = (packed >> self.headers.bits, packed & ((1 << self.headers.bits) - 1));
+        let length = packed >> self.headers.bits;
+        let position = packed & ((1 << self.headers.bits) - 1);
         let header = self.headers.list.get(position as usize).filter(|_| length <= rest.len() as u64)?;
         let start = content.len() - rest.len();
         Some((*header, start..start + length as usize))

@@ -70,7 +70,8 @@ fn check_indentation(prefix: &str, map: &Map<String, Value>) -> Result<(), Strin
 
 /// A key that looks like the user's own, and was meant for us.
 fn check_spelling(key: &str, value: &Value) -> Result<(), String> {
-    let (lower, heading) = (key.to_lowercase(), PREFIX.trim_end_matches('.'));
+    let lower = key.to_lowercase();
+    let heading = PREFIX.trim_end_matches('.');
     let inner = value.as_str().and_then(|text| text.split_once([':', '='])).map(|(inner, _)| inner);
     if (lower == heading && !value.is_null()) || inner.is_some_and(|inner| is_read(&format!("{key}.{inner}"))) {
         return Err(format!("`{key}` needs lines of `key: value` under it, with a space after each colon"));

@@ -64,7 +64,8 @@ impl Settings {
             Some((name.to_owned(), value))
         });
         let mut given: Vec<_> = variables.collect();
-        let (mut arguments, mut rest) = (arguments.into_iter(), Vec::new());
+        let mut arguments = arguments.into_iter();
+        let mut rest = Vec::new();
         while let Some(argument) = arguments.next() {
             match argument.strip_prefix(FLAG_PREFIX).map(|flag| (flag, flag.split_once('='))) {
                 Some((_, Some((name, value)))) => given.push((name.to_owned(), value.to_owned())),

@@ -31,7 +31,8 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn document(&mut self) -> Result<Map<String, Value>, String> {
-        let (mut document, mut start) = (None, 1);
+        let mut document = None;
+        let mut start = 1;
         loop {
             match self.next()? {
                 Event::StreamEnd { .. } => return Ok(document.unwrap_or_default()),
@@ -87,7 +88,8 @@ impl<'a> Reader<'a> {
     }
 
     fn map(&mut self, depth: usize) -> Result<Map<String, Value>, String> {
-        let (mut map, mut lines) = (Map::new(), BTreeMap::new());
+        let mut map = Map::new();
+        let mut lines = BTreeMap::new();
         loop {
             let event = self.next()?;
             if matches!(event, Event::MappingEnd { .. }) {

@@ -47,6 +47,8 @@ fn main() -> Result<()> {
     let report = topology.build()?.run(Config::default().checkpoints(directory, Duration::from_secs(10)))?;
     let mut rows = report.rows::<(&str, Visits)>("sum")?;
     rows.sort_by_key(|(page, _)| *page);
-    rows.iter().for_each(|(page, visits)| println!("{page}: {visits:?}"));
+    for (page, visits) in &rows {
+        println!("{page}: {visits:?}");
+    }
     Ok(())
 }

@@ -24,7 +24,8 @@ struct Sum(KeyedState<String, Visits>);
 
 impl Bolt for Sum {
     fn execute(&mut self, input: &Tuple, _: &mut Collector) -> Result<()> {
-        let (visits, millis) = (self.0.entry(input.get("page")?)?.or_default(), input.get::<u32>("millis")?);
+        let visits = self.0.entry(input.get("page")?)?.or_default();
+        let millis = input.get::<u32>("millis")?;
         visits.count += 1;
         visits.millis += u64::from(millis);
         visits.longest_millis = visits.longest_millis.max(Some(millis));
@@ -58,6 +59,8 @@ fn main() -> Result<()> {
     let report = topology.build()?.run(config)?;
     let mut rows = report.rows::<(&str, Visits)>("sum")?;
     rows.sort_by_key(|(page, _)| *page);
-    rows.iter().for_each(|(page, visits)| println!("{page}: {visits:?}"));
+    for (page, visits) in &rows {
+        println!("{page}: {visits:?}");
+    }
     Ok(())
 }

@@ -122,7 +122,8 @@ fn print(report: &Report) -> Result<()> {
     write(&totals).or_else(|why| if why.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(why) })?;
 
     let [lines, words] = ["lines", "split"].map(|component| report.components()[component].emitted);
-    let (bytes, seconds) = (report.bytes_between_workers(), report.elapsed().as_secs_f64());
+    let bytes = report.bytes_between_workers();
+    let seconds = report.elapsed().as_secs_f64();
     let rate = words as f64 / seconds / 1e6;
     let resumed = report.resumed_epoch().map(|epoch| format!(", resumed from epoch {epoch}")).unwrap_or_default();
     // The counts are out, so a standard error that is closed or full is no failure.
@@ -138,7 +139,9 @@ fn write(totals: &[(WordCount,)]) -> std::io::Result<()> {
     for equals in totals.chunk_by(|(a,), (b,)| a.count == b.count) {
         let count = format!("{}\t", equals[0].0.count);
         for (total,) in equals {
-            [&count, total.word, "\n"].iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
+            for part in [&count, total.word, "\n"] {
+                out.write_all(part.as_bytes())?;
+            }
         }
     }
     out.flush()

@@ -12,7 +12,8 @@ use crate::protocol::{Emit, Frames, FromChild, FromHost, Input, JsonValues, Setu
 
 /// Takes `bytes` for all that a child or a host writes. Where the reads cut them must change nothing.
 pub fn messages(bytes: &[u8]) {
-    let (whole, cut) = (frames(bytes, usize::MAX), frames(bytes, 1 + bytes.len() % 7));
+    let whole = frames(bytes, usize::MAX);
+    let cut = frames(bytes, 1 + bytes.len() % 7);
     assert_eq!(whole, cut);
     for message in whole {
         let _ = Setup::parse(&message).map(|setup| setup.settings_beside(&Settings::new()));
@@ -29,7 +30,8 @@ pub fn messages(bytes: &[u8]) {
 
 /// Those before the first fault.
 fn frames(bytes: &[u8], step: usize) -> Vec<String> {
-    let (mut frames, mut messages) = (Frames::new(1 << 20), Vec::new());
+    let mut frames = Frames::new(1 << 20);
+    let mut messages = Vec::new();
     for mut piece in bytes.chunks(step) {
         while frames.fill(&mut piece).expect("a slice can be read") {
             loop {

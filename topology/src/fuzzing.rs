@@ -51,7 +51,9 @@ pub fn handshake(bytes: &[u8]) {
 
 /// Takes `bytes` for a stream of frames, and for each layer inside one, which checksums would hide.
 pub fn frames(bytes: &[u8]) {
-    let (mut framer, mut rest, mut body) = (Framer::default(), bytes, Vec::new());
+    let mut framer = Framer::default();
+    let mut rest = bytes;
+    let mut body = Vec::new();
     while framer.read(&mut rest, 1 << 20, &mut body).is_ok() {}
     let framed = [&Framer::default().header(Kind::Packet, bytes), bytes].concat();
     assert!(Framer::default().read(&mut &framed[..], bytes.len(), &mut body).is_ok() && body == bytes);

@@ -143,7 +143,8 @@ impl Session<'_> {
         let oracle = self.start(reader, Limits::new(), store.clone());
         if let Some(store) = store {
             for message in writer.messages.iter().step_by(2) {
-                let (key, text) = (key(&message.bytes), &message.texts[usize::from(knowledge == StoreWithoutHistory)]);
+                let key = key(&message.bytes);
+                let text = &message.texts[usize::from(knowledge == StoreWithoutHistory)];
                 self.line(format_args!("store {key} {}", hex::encode(&**text)));
                 store.0.lock().unwrap().insert(key, text.to_string());
             }
@@ -172,9 +173,11 @@ impl Session<'_> {
     }
 
     fn damaged(&mut self, message: &[u8]) -> Vec<u8> {
-        let (random, mut bytes) = (&mut self.random, message.to_vec());
+        let random = &mut self.random;
+        let mut bytes = message.to_vec();
         let first = if random.u8(..20) == 0 { 0 } else { Header::LENGTH.min(bytes.len() - 1) };
-        let (at, from) = (random.usize(first..bytes.len()), random.usize(first..bytes.len()));
+        let at = random.usize(first..bytes.len());
+        let from = random.usize(first..bytes.len());
         match random.u8(..8) {
             0 => bytes.truncate(at),
             1 => bytes.insert(at + 1, random.u8(..)),

@@ -54,7 +54,8 @@ pub(crate) use with_root;
 impl<const INDEX: usize> Codec for Root<INDEX> {
     fn describe(describer: &mut Describer<'_>) -> Shape {
         let Some(own) = model().types.get(INDEX).cloned() else { return shape(&model().root(INDEX), describer) };
-        let (name, aliases) = (own.label.name, own.label.aliases.leak());
+        let name = own.label.name;
+        let aliases = own.label.aliases.leak();
         let declaration = Declaration { name, id: None, aliases, site: "", borrows: false, ops: None };
         describer.derived::<Self>(&declaration, &[], |describer| body(INDEX, describer))
     }

@@ -33,8 +33,9 @@ impl Editor {
             random.shuffle(&mut names);
             names[..count].to_vec()
         };
-        let (type_names, field_names, variant_names) =
-            (some(TYPE_NAMES, 3 * TYPES), some(FIELD_NAMES, 6), some(VARIANT_NAMES, 6));
+        let type_names = some(TYPE_NAMES, 3 * TYPES);
+        let field_names = some(FIELD_NAMES, 6);
+        let variant_names = some(VARIANT_NAMES, 6);
         Self { random, type_names, field_names, variant_names }
     }
 
@@ -43,7 +44,9 @@ impl Editor {
         // Their lengths keep the compositions apart.
         let mut compositions: Vec<_> =
             (1..=COMPOSITIONS).map(|length| Kind::Tuple(vec![Kind::Outcome; length])).collect();
-        compositions.iter_mut().flat_map(Kind::parts_mut).for_each(|part| *part = self.kind(0, 1));
+        for part in compositions.iter_mut().flat_map(Kind::parts_mut) {
+            *part = self.kind(0, 1);
+        }
         if self.random.bool() {
             compositions[0] = if self.random.bool() { Kind::Outcome } else { Kind::List(Box::new(Kind::Named(1))) };
         }
@@ -66,12 +69,15 @@ impl Editor {
         let kinds =
             model.types.iter_mut().flat_map(|it| &mut it.records).flat_map(|it| &mut it.fields).map(|it| &mut it.kind);
         let note = self.random.usize(..NOTES.len());
-        kinds.chain(&mut model.compositions).for_each(|kind| set_note(kind, note));
+        for kind in kinds.chain(&mut model.compositions) {
+            set_note(kind, note);
+        }
         model
     }
 
     fn new_type(&mut self, index: usize) -> Type {
-        let (is_enum, is_plain) = (self.random.u8(..5) < 2, self.random.u8(..4) == 0);
+        let is_enum = self.random.u8(..5) < 2;
+        let is_plain = self.random.u8(..4) == 0;
         let mut records: Vec<_> =
             (0..if is_enum { 3 } else { 1 }).map(|at| self.record(self.variant_names[at], index)).collect();
         if is_enum && is_plain {
@@ -100,7 +106,8 @@ impl Editor {
 
     /// It always holds only the named types from `first` on.
     fn kind(&mut self, first: usize, levels: usize) -> Kind {
-        let (choice, length) = (self.random.u8(..if levels == 0 { 11 } else { 22 }), self.random.usize(..3));
+        let choice = self.random.u8(..if levels == 0 { 11 } else { 22 });
+        let length = self.random.usize(..3);
         let mut inner = |first| Box::new(self.kind(first, levels - 1));
         match choice {
             11..14 => Kind::Option(inner(first)),
@@ -225,7 +232,9 @@ fn add_newtype(model: &mut Model) {
 fn free_name(random: &mut Rng, names: &[&'static str], labels: Vec<&mut Label>) -> &'static str {
     let free: Vec<_> = names.iter().copied().filter(|name| labels.iter().all(|it| it.name != *name)).collect();
     let name = one_of(random, &free);
-    labels.into_iter().for_each(|label| label.aliases.retain(|alias| *alias != name));
+    for label in labels {
+        label.aliases.retain(|alias| *alias != name);
+    }
     name
 }
 

@@ -77,7 +77,8 @@ fn written_stream(case: &Case, releases: &[Release], style: Style, answer: &Json
             let (header, body) = Header::split(&message.bytes).unwrap();
             own.describe(header, &message.texts[0]).and_then(|()| own.write_body(header, body)).unwrap();
         }
-        let (expected, found) = (oracle.read(&own.finish().unwrap()), oracle.read(&stream));
+        let expected = oracle.read(&own.finish().unwrap());
+        let found = oracle.read(&stream);
         let is_same = |pair: (&Outcome, &Outcome)| match pair {
             (Outcome::Value { message: a, schema }, Outcome::Value { message: b, .. }) => {
                 // Where a set has become a list, Python's order shows.

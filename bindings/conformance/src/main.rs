@@ -42,7 +42,9 @@ fn main() -> Result<()> {
     let (script, java, python) = std::thread::scope(|scope| -> Result<_> {
         let compiling = scope.spawn(|| compile_java(directory, class_path, &sources, &drivers));
         let mut script = Script::default();
-        histories.iter().enumerate().for_each(|(index, releases)| script.add(index, releases));
+        for (index, releases) in histories.iter().enumerate() {
+            script.add(index, releases);
+        }
         fs::write(directory.join("script"), &script.text)?;
         let python = answers(Command::new(python).arg(drivers.join("driver.py")).arg("script"), directory)?;
         compiling.join().unwrap()?;
@@ -118,7 +120,8 @@ fn answers(driver: &mut Command, directory: &Path) -> Result<String> {
 
 /// A driver answers each case with one line for each of its styles. Returns how many are wrong.
 fn compare(script: &Script, histories: &[Vec<Release>], answers: &str, styles: impl Fn(usize) -> Vec<Style>) -> usize {
-    let (mut lines, mut wrong) = (answers.lines(), 0);
+    let mut lines = answers.lines();
+    let mut wrong = 0;
     for case in &script.cases {
         for style in styles(case.history) {
             let line = lines.next().unwrap_or("\"no answer\"");

@@ -72,7 +72,8 @@ impl Oracle {
 
     /// Every record and every fault, with all damage skipped.
     pub fn read(&self, stream: &[u8]) -> Vec<Outcome> {
-        let (mut reader, mut outcomes) = (StreamReader::new(stream, &self.registry), Vec::new());
+        let mut reader = StreamReader::new(stream, &self.registry);
+        let mut outcomes = Vec::new();
         while let Some(value) = reader.read::<tuplewire::Value>().transpose() {
             outcomes.push(self.outcome(value));
             reader.skip_damaged();
@@ -92,7 +93,8 @@ impl Oracle {
 
     fn refusal(&self, error: &Error) -> Outcome {
         // The path starts with the Rust name of a type, or with that in its schema.
-        let (path, names) = (error.path(), (0..ROOTS).flat_map(|root| [self.name(root), format!("Root<{root}>")]));
+        let path = error.path();
+        let names = (0..ROOTS).flat_map(|root| [self.name(root), format!("Root<{root}>")]);
         let steps = names.filter_map(|name| path.strip_prefix(&name)).min_by_key(|steps| steps.len()).unwrap_or("");
         Outcome::Refusal {
             kind: error.kind(),

@@ -66,7 +66,8 @@ impl<'a> Renderer<'a> {
     }
 
     fn named(&mut self, datum: &Datum, name: &str) -> Json {
-        let (is_plain, parts) = (self.style == Style::PythonPlain, self.parts(datum, &Shape::Named(name.to_owned())));
+        let is_plain = self.style == Style::PythonPlain;
+        let parts = self.parts(datum, &Shape::Named(name.to_owned()));
         match (datum, self.schema.definition(name).body()) {
             (Datum::Opaque(version, payload), _) => {
                 let fields = version.iter().map(|it| ("version", digits(it))).chain([("payload", bytes(payload))]);

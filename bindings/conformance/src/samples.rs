@@ -122,7 +122,8 @@ pub fn between<T>(random: &mut Rng, least: T, most: T, usual: fn(&mut Rng) -> T)
 
 /// Small numbers are common, so that they fit narrower types and repeat as keys.
 pub fn bits(random: &mut Rng, width: u32) -> u128 {
-    let (all, top) = (u128::MAX >> (128 - width), 1 << (width - 1));
+    let all = u128::MAX >> (128 - width);
+    let top = 1 << (width - 1);
     match random.u8(..4) {
         0 => one_of(random, &[0, all, top, top - 1]),
         1 => random.u128(..) >> random.u32(..128) & all,
@@ -143,7 +144,8 @@ pub fn character(random: &mut Rng) -> char {
 }
 
 pub fn text(random: &mut Rng) -> String {
-    let (length, is_ascii) = (one_of(random, &[0, 1, 1, 1, 2, 7, 8, 9, 17, 42, 43, 130]), random.bool());
+    let length = one_of(random, &[0, 1, 1, 1, 2, 7, 8, 9, 17, 42, 43, 130]);
+    let is_ascii = random.bool();
     (0..length).map(|_| if is_ascii { random.char('a'..='c') } else { character(random) }).collect()
 }
 

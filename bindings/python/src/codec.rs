@@ -90,8 +90,8 @@ impl Codec {
     }
 
     fn publish(&self, py: Python<'_>, values: &[Bound<'_, PyAny>]) -> PyResult<()> {
-        let (core, published) =
-            (&self.registry.get().core, || self.published.lock().unwrap_or_else(PoisonError::into_inner));
+        let core = &self.registry.get().core;
+        let published = || self.published.lock().unwrap_or_else(PoisonError::into_inner);
         let mut texts = texts_of(core, values, |header| published().contains(&header))?;
         if !published().contains(&self.reader.header) {
             texts.insert(self.reader.header, self.text().clone());

@@ -29,7 +29,8 @@ pub fn compile(py: Python<'_>, schema: &Schema, classes: Option<&Classes>) -> Py
         indexes: HashMap::new(),
         wanted: Vec::new(),
     };
-    let (root, mut named) = (compiler.node(&schema.root)?, Vec::new());
+    let root = compiler.node(&schema.root)?;
+    let mut named = Vec::new();
     while let Some(definition) = compiler.wanted.get(named.len()).copied() {
         named.push(compiler.named(definition)?);
     }
@@ -180,7 +181,9 @@ impl<'s, 'py> Compiler<'s, 'py> {
         let mut fields = Vec::from_iter(version.map(|_| schema::Field::new("version", number)));
         fields.push(schema::Field::new("payload", Shape::Seq(Box::new(Shape::BYTE))));
         let mut record = self.record(&fields, None, self.build(definition, 0, &fields)?)?;
-        record.fields.iter_mut().for_each(|field| field.step.clear());
+        for field in &mut record.fields {
+            field.step.clear();
+        }
         Ok(Form::Opaque { codec: opaque.codec.clone(), version, record })
     }
 

@@ -67,9 +67,12 @@ impl Canonical<'_> {
     }
 
     fn sorted(&mut self, keys: &Collection, value: Option<&Node>) -> Result<()> {
-        let (start, mut entries) = (self.out.len(), Vec::new());
+        let start = self.out.len();
+        let mut entries = Vec::new();
         for _ in 0..take::<usize>(&mut self.rest)? {
-            std::iter::once(&keys.item).chain(value).try_for_each(|node| self.value(node))?;
+            for node in std::iter::once(&keys.item).chain(value) {
+                self.value(node)?;
+            }
             entries.push(self.out.split_off(start));
         }
         entries.sort_unstable();

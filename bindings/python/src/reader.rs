@@ -50,8 +50,8 @@ pub struct Reader {
 impl Reader {
     #[new]
     fn new(py: Python<'_>, read: Py<PyAny>, registry: Py<Registry>, codec: Option<&Codec>) -> Self {
-        let (stream, reader) =
-            (StreamReader::new(Source(read), &registry.get().core), codec.map(|codec| codec.reader.clone()));
+        let stream = StreamReader::new(Source(read), &registry.get().core);
+        let reader = codec.map(|codec| codec.reader.clone());
         Self {
             stream,
             registry,
@@ -67,14 +67,17 @@ impl Reader {
     }
 
     fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let (registry, reader) = (self.registry.get(), self.reader.as_ref());
+        let registry = self.registry.get();
+        let reader = self.reader.as_ref();
         if let Some(message) = self.pending.take() {
             let value = registry.decode_as(reader, message.bind(py), None);
             self.pending = value.as_ref().is_err_and(|why| may_pass(py, why)).then_some(message);
             return value.map(Some);
         }
         let Some(record) = self.stream.read_record().map_err(raise)? else { return Ok(None) };
-        let (header, body, offset) = (record.header(), record.body(), record.block_offset());
+        let header = record.header();
+        let body = record.body();
+        let offset = record.block_offset();
         let reading = self.readings.get(header, || registry.reading(py, header, reader, Some(record.descriptions())));
         let reading = reading.inspect_err(|why| {
             self.pending = may_pass(py, why).then(|| PyBytes::new(py, &record.to_message()).unbind())

@@ -55,8 +55,8 @@ impl Registry {
         let lock: Lock = lock.parse().map_err(raise)?;
         tuplewire_generate::check_settled(&lock).map_err(|why| raise(Error::new(ErrorKind::Lock, why)))?;
         let limits = Limits::new().max_size(limits.0).max_depth(limits.1).max_allocation(limits.2);
-        let (mut builder, has_store) =
-            (tuplewire_core::Registry::builder().untyped(lock.clone()).limits(limits), store.is_some());
+        let mut builder = tuplewire_core::Registry::builder().untyped(lock.clone()).limits(limits);
+        let has_store = store.is_some();
         if let Some(store) = store {
             builder = builder.schema_store(PythonStore(store));
         }
@@ -111,7 +111,8 @@ impl Registry {
         message: &Bound<'py, PyAny>,
         texts: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, message) = (message.py(), bytes(message).map_err(raise)?);
+        let py = message.py();
+        let message = bytes(message).map_err(raise)?;
         let message = message.as_bytes();
         let in_type = |error| raise(finished(error, reader.map_or("", |reader| reader.name), message));
         let (header, body) = Header::split(message).map_err(in_type)?;

@@ -46,7 +46,8 @@ impl Catalog {
         // What a registry has learned last decides a type's current version, and it ignores a text that comes again.
         let mut seen = std::collections::HashSet::new();
         texts.retain(|(_, text)| seen.insert(text.clone()));
-        let (mut names, mut transparent) = (Vec::new(), HashMap::new());
+        let mut names = Vec::new();
+        let mut transparent = HashMap::new();
         for (path, text) in texts.iter().rev() {
             registry.learn(text).map_err(|why| format!("{}: {why}", path.display()))?;
             let lock: Lock = text.parse()?;
@@ -91,7 +92,8 @@ impl Catalog {
         header: Option<Header>,
         find: impl FnOnce() -> tuplewire_core::Result<Found>,
     ) -> tuplewire_core::Result<Found> {
-        let (key, mut found) = ((name.to_owned(), header), self.found.borrow_mut());
+        let key = (name.to_owned(), header);
+        let mut found = self.found.borrow_mut();
         if found.len() == MAX_REMEMBERED {
             found.clear();
         }
@@ -107,7 +109,8 @@ impl Catalog {
 /// The texts in a stream, from that of its last record backwards. It passes over tears and damage.
 fn newest_first(path: &Path, registry: &Registry) -> Result<Vec<Arc<str>>> {
     let mut reader = StreamReader::new(File::open(path)?, registry);
-    let (mut last_seen, mut fault) = (HashMap::new(), None);
+    let mut last_seen = HashMap::new();
+    let mut fault = None;
     for position in 1u64.. {
         match reader.read_record() {
             Ok(Some(record)) if record.schema_text().is_some() => {

@@ -71,7 +71,8 @@ impl<R: Read> Lines<R> {
                 return Ok(!self.line.is_empty());
             }
             let end = available.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
-            let (length, ending) = (end.unwrap_or(available.len()), end.map(|end| available[end]));
+            let length = end.unwrap_or(available.len());
+            let ending = end.map(|end| available[end]);
             if self.line.len() + length > self.longest {
                 return Err(Fault::Text(
                     "it is longer than any value within the limits; raise `--max-size`".to_owned(),

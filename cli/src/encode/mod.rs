@@ -112,7 +112,8 @@ impl Encoder {
             ErrorKind::Truncated => why.noting("each value must be on one line, as `jq -c` prints it"),
             _ => why,
         })?;
-        let (root, has_envelope) = (document.root(), Opened::is_like(document.root()));
+        let root = document.root();
+        let has_envelope = Opened::is_like(document.root());
         let noting = |note: &'static str, applies: bool| move |why: Error| if applies { why.noting(note) } else { why };
         let Opened { header, schema, value } = match self.named.clone() {
             Some((header, schema)) => Opened { header, schema, value: root },

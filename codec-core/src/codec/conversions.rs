@@ -107,7 +107,8 @@ impl Describer<'_> {
 
     /// Notes how to make values of a `T` that has an adapter.
     pub fn own_values<T>(&mut self, describe: fn(&mut Describer<'_>) -> Option<Shape>, round_trip: RoundTrip) {
-        let (rust, rust_name) = (typeid::of::<T>(), type_name::<T>());
+        let rust = typeid::of::<T>();
+        let rust_name = type_name::<T>();
         self.conversions.own_values.push(OwnValues { place: None, rust, rust_name, describe, round_trip });
     }
 

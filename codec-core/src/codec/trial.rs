@@ -102,7 +102,8 @@ pub(crate) fn read_converted<T, A>(
 fn substitute(key: TypeId) -> Option<Vec<u8>> {
     next_event()?;
     TRIAL.with_borrow_mut(|trial| {
-        let (bodies, turn) = (trial.substitutes.get(&key)?, trial.turns.entry(key).or_default());
+        let bodies = trial.substitutes.get(&key)?;
+        let turn = trial.turns.entry(key).or_default();
         *turn += 1;
         bodies.iter().nth(turn.checked_rem(bodies.len())?).cloned()
     })

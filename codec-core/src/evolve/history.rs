@@ -126,7 +126,8 @@ impl History {
 
     /// What replaced `root`, then what replaced that, and so on.
     pub(crate) fn heirs<'a>(&'a self, mut root: &'a Shape) -> Vec<&'a Shape> {
-        let (mut heirs, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut heirs = Vec::new();
+        let mut seen = BTreeSet::new();
         while let Some(heir) = self.locks().find_map(|lock| lock.replaced.get(root)).filter(|heir| seen.insert(*heir)) {
             heirs.push(heir);
             root = heir;
@@ -139,14 +140,16 @@ impl History {
         let definition = reader.root_definition()?;
         self.versions.get(&header).filter(|writer| writer.root == reader.root)?;
         let renamed = |header| self.locks().find_map(|lock| lock.version(&definition.name, header)?.renamed.as_deref());
-        let (theirs, ours) = (renamed(header), renamed(reader.header()));
+        let theirs = renamed(header);
+        let ours = renamed(reader.header());
         let has_returned = |name: &&str| definition.aliases.iter().any(|alias| alias == head(name));
         theirs.or(ours).filter(|name| theirs != ours && !has_returned(name))
     }
 
     /// Whether one of the given files says that a migration reads this schema, or a part of it.
     pub(super) fn is_migrated(&self, schema: &Schema) -> bool {
-        let (mut open, mut seen) = (schema.root.names(), BTreeSet::new());
+        let mut open = schema.root.names();
+        let mut seen = BTreeSet::new();
         while let Some(name) = open.pop() {
             let header = schema.part(&Shape::Named(name.to_owned())).header();
             let definition = schema.definition(name);

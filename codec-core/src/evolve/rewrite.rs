@@ -297,7 +297,9 @@ impl<'r> Run<'_, 'r, '_> {
     #[inline(never)]
     fn migrate(&mut self, to_former: &Step, migration: &Migration) -> Result<()> {
         self.flush()?;
-        let (at, start, stretches) = (self.input.rest, self.out.written(), self.notes.moved.len());
+        let at = self.input.rest;
+        let start = self.out.written();
+        let stretches = self.notes.moved.len();
         let open = self.segments.open(start, stretches);
         self.step(to_former)?;
         self.flush()?;
@@ -308,7 +310,8 @@ impl<'r> Run<'_, 'r, '_> {
         // The former type may have an override, though the reader has none. Both values are gone after this step.
         let limits = self.input.rules.limits.max_size(usize::MAX);
         let rules = Rules { limits, ..self.input.rules.policy.map_or(self.input.rules, Policy::rules) };
-        let (budget, notes) = (self.out.budget, Rewritten { is_lossy: self.notes.is_lossy, ..Rewritten::default() });
+        let budget = self.out.budget;
+        let notes = Rewritten { is_lossy: self.notes.is_lossy, ..Rewritten::default() };
         let outcome =
             Source::rewritten(&former, &[], Some(&notes), rules).whole(|input| migration.run(input, self.out));
         self.out.budget = budget;

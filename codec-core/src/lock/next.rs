@@ -79,7 +79,9 @@ impl Versions {
         if let Some(current) = self.current.as_mut().filter(|it| has_siblings && Some(&it.header) == today) {
             current.releases.push(release);
         }
-        self.current.iter_mut().chain(&mut self.earlier).for_each(|version| version.merged = false);
+        for version in self.current.iter_mut().chain(&mut self.earlier) {
+            version.merged = false;
+        }
     }
 
     /// Puts `version` in place of any record with its header, whose release numbers and skipped lines it keeps.

@@ -117,7 +117,8 @@ impl Members {
             self.last_aliases = HashMap::new();
         }
         for member in members {
-            let (name, identities) = (member.name(), member.identities());
+            let name = member.name();
+            let identities = member.identities();
             self.last_names.entry(name.to_owned()).or_default().push(identities.to_vec());
             self.newest.insert(name.to_owned(), identities.to_vec());
             self.names_of_identities.insert((member.identity().to_owned(), name.to_owned()));

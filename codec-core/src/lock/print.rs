@@ -19,22 +19,36 @@ impl fmt::Display for Lock {
         for (header, schema) in &self.messages {
             writeln!(f, "message {:010x} id {:08x} {}", header.fingerprint, header.id, schema.root)?;
         }
-        self.skipped.iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        for line in &self.skipped {
+            writeln!(f, "{line}")?;
+        }
         for shape in self.compositions.iter().filter(|shape| format == Format::Two || !matches!(shape, Shape::Named(_)))
         {
             writeln!(f, "\ncomposition {shape}")?;
         }
         if format == Format::Two {
-            self.earlier_compositions.iter().try_for_each(|shape| writeln!(f, "\nearlier composition {shape}"))?;
-            self.replaced.iter().try_for_each(|(old, new)| writeln!(f, "\nreplaced {old} | by {new}"))?;
+            for shape in &self.earlier_compositions {
+                writeln!(f, "\nearlier composition {shape}")?;
+            }
+            for (old, new) in &self.replaced {
+                writeln!(f, "\nreplaced {old} | by {new}")?;
+            }
             for (name, shapes) in &self.transparent {
                 writeln!(f, "\ntransparent {name}")?;
-                shapes.current.iter().try_for_each(|shape| writeln!(f, "  current {shape}"))?;
-                shapes.earlier.iter().try_for_each(|shape| writeln!(f, "  earlier {shape}"))?;
-                if !shapes.written.iter().eq([FIRST_FIELD]) {
-                    shapes.written.iter().try_for_each(|field| writeln!(f, "  writes {field}"))?;
+                for shape in &shapes.current {
+                    writeln!(f, "  current {shape}")?;
                 }
-                shapes.skipped.iter().try_for_each(|field| writeln!(f, "  skips {field}"))?;
+                for shape in &shapes.earlier {
+                    writeln!(f, "  earlier {shape}")?;
+                }
+                if !shapes.written.iter().eq([FIRST_FIELD]) {
+                    for field in &shapes.written {
+                        writeln!(f, "  writes {field}")?;
+                    }
+                }
+                for field in &shapes.skipped {
+                    writeln!(f, "  skips {field}")?;
+                }
             }
         }
         for (name, versions) in &self.types {
@@ -43,7 +57,9 @@ impl fmt::Display for Lock {
             if let Some(version) = &versions.current {
                 write_version(f, "current", version, format)?;
             }
-            versions.earlier.iter().try_for_each(|version| write_version(f, "earlier", version, format))?;
+            for version in &versions.earlier {
+                write_version(f, "earlier", version, format)?;
+            }
         }
         Ok(())
     }
@@ -84,21 +100,29 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
                 writeln!(f, "    for {}", opaque.subject)?;
             }
             write_fields(f, "    ", opaque.carries.as_deref().unwrap_or(&[]), format)?;
-            opaque.omits.iter().try_for_each(|field| writeln!(f, "    omits {field}"))?;
+            for field in &opaque.omits {
+                writeln!(f, "    omits {field}")?;
+            }
         }
     }
-    definition.aliases.iter().try_for_each(|alias| writeln!(f, "    alias {alias}"))?;
+    for alias in &definition.aliases {
+        writeln!(f, "    alias {alias}")?;
+    }
     if format == Format::Two {
         for (rust_name, names) in &definition.markers {
             writeln!(f, "    marker {rust_name} {}", names.join(" "))?;
         }
-        version.releases.iter().try_for_each(|release| writeln!(f, "    release {release}"))?;
+        for release in &version.releases {
+            writeln!(f, "    release {release}")?;
+        }
         if let Some(name) = &version.renamed {
             writeln!(f, "    renamed {name}")?;
         }
         if let Some(losses) = &version.migrated {
             writeln!(f, "    migrated")?;
-            losses.iter().try_for_each(|path| writeln!(f, "    loses {path}"))?;
+            for path in losses.iter() {
+                writeln!(f, "    loses {path}")?;
+            }
         }
         if version.merged {
             writeln!(f, "    merged")?;
@@ -106,10 +130,16 @@ fn write_version(f: &mut fmt::Formatter<'_>, status: &str, version: &Version, fo
         if version.is_from_format_1 {
             writeln!(f, "    format 1")?;
         }
-        version.skipped.iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+        for line in &version.skipped {
+            writeln!(f, "    {line}")?;
+        }
     }
-    version.uses.iter().try_for_each(|(name, fingerprint)| writeln!(f, "    uses {fingerprint:010x} {name}"))?;
-    version.serde_layout.iter().try_for_each(|line| writeln!(f, "    serde {line}"))?;
+    for (name, fingerprint) in &version.uses {
+        writeln!(f, "    uses {fingerprint:010x} {name}")?;
+    }
+    for line in &version.serde_layout {
+        writeln!(f, "    serde {line}")?;
+    }
     version.samples.iter().try_for_each(|sample| {
         let digests: String = sample.digests.iter().map(|digest| format!(" {digest:08x}")).collect();
         writeln!(f, "    sample {}{digests}", hex::encode(&sample.bytes))

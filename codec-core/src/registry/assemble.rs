@@ -208,7 +208,8 @@ fn clashing_codecs(overrides: &[ChosenCodec]) -> Vec<String> {
     for chosen in overrides {
         let ChosenCodec { rust_name, site, .. } = chosen;
         let first = *first_for.entry(chosen.rust()).or_insert(chosen);
-        let (name, first_name) = ((chosen.codec.name)(), (first.codec.name)());
+        let name = (chosen.codec.name)();
+        let first_name = (first.codec.name)();
         if chosen.codec.rust_name != first.codec.rust_name {
             let first_site = &first.site;
             problems.push(format!(
@@ -234,7 +235,8 @@ fn by_name(all: &[Arc<Definition>], problems: &mut Vec<String>) -> Definitions {
     let mut definitions = Definitions::new();
     for definition in sorted {
         let first = definitions.entry(definition.name.clone()).or_insert_with(|| definition.clone());
-        let (ours, theirs) = (binding(definition), binding(first));
+        let ours = binding(definition);
+        let theirs = binding(first);
         let generic = |binding: &RustBinding| crate::names::head(binding.rust_name);
         let related = ours.rust == theirs.rust
             || ours.borrows

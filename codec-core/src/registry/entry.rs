@@ -65,7 +65,8 @@ impl Entry {
         ops: Option<ErasedOps>,
         registered: bool,
     ) -> Self {
-        let (name, header) = (interned(&schema.root.to_string()), schema.header());
+        let name = interned(&schema.root.to_string());
+        let header = schema.header();
         let has_opaque = schema.definitions().any(|definition| definition.opaque().is_some());
         Self {
             name,

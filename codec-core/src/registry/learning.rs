@@ -67,7 +67,8 @@ impl Learned {
     }
 
     pub fn keep_fetched(&self, described: Arc<Described>) {
-        let (header, memory) = (described.header, described.memory());
+        let header = described.header;
+        let memory = described.memory();
         let fetched = &mut self.write().fetched;
         while fetched.memory.saturating_add(memory) > MAX_MEMORY
             && let Some((oldest, freed)) = fetched.oldest_first.pop_front()

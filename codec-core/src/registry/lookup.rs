@@ -33,7 +33,9 @@ impl Registry {
             known.is_vetted.store(true, Ordering::Relaxed);
             return Ok(known);
         }
-        definitions.iter().try_for_each(|definition| self.recognize(definition))?;
+        for definition in definitions.iter() {
+            self.recognize(definition)?;
+        }
         markers::record(&mut definitions, &self.0.choices);
         let schema = Schema::of(root, definitions).map_err(|problem| Error::new(ErrorKind::Registration, problem))?;
         Ok(self.0.by_rust.get_or_insert(rust, || Arc::new(Entry::new(rust, Some(describe), schema, None, false))))

@@ -126,7 +126,8 @@ impl Registry {
         generics: Vec<&'static LinkedGeneric>,
     ) -> Self {
         let Catalog { definitions, entries, transparent, chosen_builtins, conversions } = catalog;
-        let (by_rust, by_header) = (Table::new(entries.len()), Table::new(entries.len()));
+        let by_rust = Table::new(entries.len());
+        let by_header = Table::new(entries.len());
         let untyped = Table::new(0);
         for entry in entries.into_iter().map(Arc::new) {
             if entry.dynamic().is_some() || matches!(entry.id, ReaderId::Untyped(_)) {

@@ -57,7 +57,8 @@ mod tests {
 
     #[test]
     fn pauses_double_up_to_two_seconds() {
-        let (mut backoff, mut tries) = (Backoff::default(), Vec::new());
+        let mut backoff = Backoff::default();
+        let mut tries = Vec::new();
         for (time, now) in each_millisecond(7_000) {
             if !backoff.is_pausing(now) {
                 backoff.fail(now);
@@ -69,7 +70,8 @@ mod tests {
 
     #[test]
     fn a_hundred_questions_a_second_may_find_nothing() {
-        let (mut rate, mut asked) = (MissRate::default(), 0);
+        let mut rate = MissRate::default();
+        let mut asked = 0;
         for (_, now) in each_millisecond(3_000) {
             if !rate.is_exceeded(now) {
                 rate.count(now);

@@ -251,7 +251,8 @@ impl Entry {
 
     /// The body of `value`, and what that decodes to. `None` if the type cannot be a `Value`.
     pub fn round_trip(&self, registry: &Registry, value: &dyn Any) -> Option<Result<(Vec<u8>, Arrived)>> {
-        let (raw, dynamic) = (RawRegistry(registry), self.dynamic()?);
+        let raw = RawRegistry(registry);
+        let dynamic = self.dynamic()?;
         Some(raw.writing(|out| (dynamic.write)(value, out)).and_then(|body| {
             let arrived = Source::rewritten(&body, &[], None, registry.rules()).whole(dynamic.read)?;
             Ok((body, arrived))

@@ -119,7 +119,9 @@ impl Datum {
     /// Sorts sets and maps at every level, after `each` has seen the level, innermost first.
     pub fn normalize(&mut self, schema: &Schema, shape: &Shape, each: &mut dyn FnMut(&mut Self, &Shape)) {
         let shapes = self.part_shapes(schema, shape);
-        self.parts_mut().zip(shapes).for_each(|(part, shape)| part.normalize(schema, shape, each));
+        for (part, shape) in self.parts_mut().zip(shapes) {
+            part.normalize(schema, shape, each);
+        }
         each(self, shape);
         match (self, shape) {
             (Self::Items(items), Shape::Set(_)) => items.sort(),

@@ -10,7 +10,8 @@ use crate::names::{arguments, head, is_name_char, words};
 
 /// Whether two definitions are versions of one type: by name, or by either one's alias.
 pub fn is_same_type(a: &Definition, b: &Definition) -> bool {
-    let (name_a, name_b) = (head(a.subject()), head(b.subject()));
+    let name_a = head(a.subject());
+    let name_b = head(b.subject());
     let has_alias = |definition: &Definition, name: &str| definition.aliases.iter().any(|alias| alias == name);
     (name_a == name_b || has_alias(a, name_b) || has_alias(b, name_a)) && has_same_markers(a, b)
 }

@@ -152,7 +152,8 @@ fn by_blocks<'a, T: Varint>(input: &'a [u8], count: usize, numbers: &mut Vec<T>)
         let mut ends = ends_of_varints(block);
         let before = numbers.len();
         let found = (count - before).min(ends.count_ones() as usize);
-        let (mut start, mut seen) = (0, 0);
+        let mut start = 0;
+        let mut seen = 0;
         numbers.extend((0..found).map(|_| {
             let word = word_at(block, start);
             let stops = !word & TOP_BITS;
@@ -203,7 +204,8 @@ mod tests {
                 let varints = numbers.iter().map(|number| varint::pack_wide(number.to_wire().into()));
                 let expected = Vec::from_iter(varints.flat_map(|(bytes, length)| bytes.into_iter().take(length)));
 
-                let (mut body, mut read) = (Vec::new(), Vec::with_capacity(numbers.len()));
+                let mut body = Vec::new();
+                let mut read = Vec::with_capacity(numbers.len());
                 Writer::append(&mut body, Rules::bare(Limits::new()), |out| out.varints(&numbers)).unwrap();
                 assert_eq!(body, expected);
                 assert!(read_many::<T>(&body, numbers.len(), &mut read).unwrap().is_empty());

@@ -155,7 +155,8 @@ fn first_word(input: &[u8]) -> Option<u64> {
     if let Some(word) = input.first_chunk() {
         return Some(u64::from_le_bytes(*word));
     }
-    let (first, last) = (u32::from_le_bytes(*input.first_chunk()?), u32::from_le_bytes(*input.last_chunk()?));
+    let first = u32::from_le_bytes(*input.first_chunk()?);
+    let last = u32::from_le_bytes(*input.last_chunk()?);
     Some(u64::from(first) | u64::from(last) << (8 * (input.len() - 4)))
 }
 

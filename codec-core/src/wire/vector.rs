@@ -95,7 +95,8 @@ mod avx2 {
         let mut table = [[0; 16]; 256];
         let mut lengths = 0;
         while lengths < 256 {
-            let (mut from, mut to) = (0, 0);
+            let mut from = 0;
+            let mut to = 0;
             while from < 16 {
                 if from % 4 <= (lengths >> (from / 4 * 2)) % 4 {
                     table[lengths][to] = from as u8;
@@ -193,7 +194,8 @@ mod avx2 {
     #[inline]
     #[target_feature(enable = "avx2")]
     fn pack_narrow(values: __m256i) -> (__m256i, __m256i) {
-        let (groups, fifths) = (spread(values), _mm256_srli_epi32::<28>(values));
+        let groups = spread(values);
+        let fifths = _mm256_srli_epi32::<28>(values);
         // Each byte gathers all the groups above it.
         let mut later = _mm256_or_si256(_mm256_srli_epi32::<8>(groups), _mm256_slli_epi32::<24>(fifths));
         later = _mm256_or_si256(later, _mm256_srli_epi32::<8>(later));
@@ -228,7 +230,8 @@ mod avx2 {
                 input = &input[BLOCK..];
                 continue;
             }
-            let (mut start, mut seen) = (0, _mm256_setzero_si256());
+            let mut start = 0;
+            let mut seen = _mm256_setzero_si256();
             for _ in 0..found / 4 {
                 let mut four = [0; 4];
                 for word in &mut four {

@@ -104,7 +104,8 @@ fn discriminants(model: &Model, variants: &[Variant]) -> Vec<Option<TokenStream>
 fn describe_fields(model: &Model, variant: Option<&Variant>, fields: &[Field]) -> TokenStream {
     let fields = written(fields).map(|field| {
         let Field { name, ty, .. } = field;
-        let (codec, step) = (field_codec(field), step(variant, field));
+        let codec = field_codec(field);
+        let step = step(variant, field);
         let shape = if field.converts() || field.attributes.name.is_some() {
             let body = field_shape(field);
             quote!(|__tw_describer| #body)

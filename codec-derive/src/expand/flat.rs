@@ -61,7 +61,8 @@ pub(super) fn codec_items(model: &Model) -> Option<TokenStream> {
             (quote!(of(0) #(.and(<#codecs>::FLAT))*), quote!(#(<#codecs>::put_flat(__tw_room, &self.#members);)*))
         }
         Body::Enum(variants) => {
-            let (indexes, idents) = (0u8.., variants.iter().map(|variant| own(variant.ident)));
+            let indexes = 0u8..;
+            let idents = variants.iter().map(|variant| own(variant.ident));
             let arms = indexes.zip(idents).map(|(index, ident)| quote!(Self::#ident { .. } => #index));
             (quote!(of(1)), quote!(__tw_room.put(&[match *self { #(#arms,)* }]);))
         }

@@ -11,7 +11,8 @@ use crate::model::{Body, Field, Model, Variant};
 pub(super) fn of_field(field: &Field) -> Option<TokenStream> {
     let (ty, probe) = (field.ty, probe(field));
     let describe = quote!(#probe.own_codec_shape(__tw_describer));
-    let (read, write) = (quote!(#probe.get(__tw_input)?.ok()), quote!(#probe.put(__tw_value, __tw_out)?.ok()));
+    let read = quote!(#probe.get(__tw_input)?.ok());
+    let write = quote!(#probe.put(__tw_value, __tw_out)?.ok());
     field.converts().then(|| statement(&quote!(#ty), &field_codec(field), [describe, read, write]))
 }
 
@@ -25,10 +26,11 @@ pub(super) fn of_type(model: &Model, codec: &TokenStream) -> Option<TokenStream>
             (quote!(Struct(#described)), construct(None, fields), arm(None, fields))
         }
         Body::Enum(variants) => {
-            let (names, described) =
-                (variants.iter().map(Variant::name), variants.iter().map(|it| describe(&it.fields)));
+            let names = variants.iter().map(Variant::name);
+            let described = variants.iter().map(|it| describe(&it.fields));
             let values = variants.iter().map(|variant| construct(Some(variant), &variant.fields));
-            let (indexes, count) = (0..variants.len(), variants.len());
+            let indexes = 0..variants.len();
+            let count = variants.len();
             (
                 quote!(Enum(__tuplewire::list([#(__tuplewire::Variant::new(#names, &[], false, #described)),*]))),
                 quote!(match __tuplewire::get_variant(__tw_input, #count).ok()? {
@@ -63,7 +65,8 @@ fn probe(field: &Field) -> TokenStream {
 }
 
 fn describe(fields: &[Field]) -> TokenStream {
-    let (names, probes) = (fields.iter().map(|field| &field.name), fields.iter().map(probe));
+    let names = fields.iter().map(|field| &field.name);
+    let probes = fields.iter().map(probe);
     quote!(__tuplewire::list([
         #(__tuplewire::Field::new(#names, #probes.own_codec_shape(__tw_describer).unwrap_or(__tuplewire::Shape::Unknown))),*
     ]))
@@ -71,14 +74,16 @@ fn describe(fields: &[Field]) -> TokenStream {
 
 fn construct(variant: Option<&Variant>, fields: &[Field]) -> TokenStream {
     let path = variant.map(|variant| own(variant.ident)).into_iter();
-    let (members, probes) = (fields.iter().map(|field| own_member(&field.member)), fields.iter().map(probe));
+    let members = fields.iter().map(|field| own_member(&field.member));
+    let probes = fields.iter().map(probe);
     quote!(Self #(::#path)* { #(#members: #probes.get(__tw_input)?.ok()?),* })
 }
 
 fn arm(variant: Option<(usize, &Variant)>, fields: &[Field]) -> TokenStream {
     let path = variant.map(|(_, variant)| own(variant.ident)).into_iter();
     let index = variant.map(|(index, _)| index).into_iter();
-    let (members, probes) = (fields.iter().map(|field| own_member(&field.member)), fields.iter().map(probe));
+    let members = fields.iter().map(|field| own_member(&field.member));
+    let probes = fields.iter().map(probe);
     let bindings: Vec<_> = (0..fields.len()).map(|position| format_ident!("__tw_field{position}")).collect();
     quote! {
         Self #(::#path)* { #(#members: #bindings),* } => {

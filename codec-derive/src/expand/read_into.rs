@@ -53,7 +53,8 @@ fn arm(model: &Model, variant: Option<&Variant>, fields: &[Field], begin: &Token
     let members = fields.iter().map(|field| own_member(&field.member));
     let bindings: Vec<_> = (0..fields.len()).map(|position| format_ident!("__tw_field{position}")).collect();
     let statements = fields.iter().zip(&bindings).map(|(field, binding)| {
-        let (codec, step) = (field_codec(field), step(variant, field));
+        let codec = field_codec(field);
+        let step = step(variant, field);
         if is_reused(field) {
             let call = quote_spanned!(at(field.ty.span())=> <#codec>::get_into(#binding, __tw_input, #step));
             return quote!(#call?;);

@@ -12,7 +12,8 @@ use super::values::{Fields, Methods};
 type RawRegistry = (Vec<String>, Vec<String>);
 
 pub(super) fn file(package: &Package<'_>, definition: &Definition) -> (String, String) {
-    let (name, codec) = (package.class(&definition.name), package.codec(&definition.name));
+    let name = package.class(&definition.name);
+    let codec = package.codec(&definition.name);
     let is_a_level = is_a_level(definition, recognize(package.schema(), definition));
     let mut writer = Writer { methods: Methods::new(Source::new(package, &[])), definition, name, is_a_level };
     let (read, write) = match definition.body() {
@@ -96,9 +97,11 @@ impl Writer<'_> {
     /// Adds the methods of each variant. Returns the expression that reads each, and the statement that writes any.
     fn records(&mut self, variants: &[Variant], names: &[String]) -> (Vec<String>, String) {
         let any = self.methods.claim("Variant".to_owned());
-        let (mut values, mut cases) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut cases = Vec::new();
         for (index, (variant, name)) in variants.iter().zip(names).enumerate() {
-            let (class, method) = (format!("{}.{name}", self.name), self.methods.claim(name.clone()));
+            let class = format!("{}.{name}", self.name);
+            let method = self.methods.claim(name.clone());
             let prefix = format!("::{}", variant.name);
             let fields = self.fields(&variant.fields, &prefix);
             let read = self.methods.read_fields(&fields, &class, &[]);
@@ -123,7 +126,8 @@ impl Writer<'_> {
 
     /// As in Rust, a `Negative` that is not below zero reads as the `Unsigned` that it equals. Returns the expression.
     fn json_integer(&mut self, read_negative: &str, unsigned: &str, negative: &str) -> String {
-        let (name, method) = (self.name, self.methods.claim("Integer".to_owned()));
+        let name = self.name;
+        let method = self.methods.claim("Integer".to_owned());
         let [input, u64] =
             ["tuplewire.generated.Input", "tuplewire.core.U64"].map(|it| self.methods.source.library(it));
         let statements = [
@@ -135,7 +139,8 @@ impl Writer<'_> {
     }
 
     fn opaque(&self, opaque: &Opaque) -> RawRegistry {
-        let (mut arguments, mut write) = ("in.payload()".to_owned(), vec!["out.payload(value.payload());".to_owned()]);
+        let mut arguments = "in.payload()".to_owned();
+        let mut write = vec!["out.payload(value.payload());".to_owned()];
         if let OpaqueKind::HandWritten { version } = opaque.kind {
             let codec = literal(&opaque.codec);
             arguments = format!("in.version({version}L, {codec}), {arguments}");

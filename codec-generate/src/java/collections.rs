@@ -23,7 +23,8 @@ pub(super) fn bodies(methods: &mut Methods<'_>, shape: &Shape) -> (Vec<String>, 
 }
 
 fn read(methods: &mut Methods<'_>, shape: &Shape, cost: &str, keys: Option<&str>) -> Vec<String> {
-    let (parts, start) = (shape.children(), "int start = in.position();".to_owned());
+    let parts = shape.children();
+    let start = "int start = in.position();".to_owned();
     let first = methods.read(parts[0]);
     let key = format!("{} key = {first};", methods.source.boxed(parts[0]));
     let (class, capacity, each) = match shape {
@@ -72,10 +73,8 @@ fn write(methods: &mut Methods<'_>, shape: &Shape, cost: &str, keys: Option<&str
         _ => format!("int count = out.count(value.size(), {cost});"),
     }];
     lines.extend(keys.map(|shape| format!("var keys = out.keys({shape});")));
-    let (each, exception) = (
-        indented([block(&format!("for (var item : {all})"), each)]),
-        methods.source.library("java.lang.RuntimeException"),
-    );
+    let each = indented([block(&format!("for (var item : {all})"), each)]);
+    let exception = methods.source.library("java.lang.RuntimeException");
     lines.push("int index = 0;".to_owned());
     lines.push(format!("try {{\n{each}}} catch ({exception} e) {{\n  throw out.failure(e).within(index);\n}}"));
     lines.push("out.counted(count, index);".to_owned());

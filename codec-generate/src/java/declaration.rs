@@ -91,7 +91,8 @@ impl Declaration<'_> {
 
     /// `access` is empty in an interface.
     fn members(&self, access: &str, method: &str) -> Vec<String> {
-        let (name, codec) = (self.name, self.source.library("tuplewire.Codec"));
+        let name = self.name;
+        let codec = self.source.library("tuplewire.Codec");
         let constant = if access.is_empty() { "" } else { "public static final " };
         vec![
             format!(

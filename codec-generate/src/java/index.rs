@@ -32,7 +32,8 @@ fn index(package: &Package<'_>) -> String {
     let mut factories = Vec::new();
     let mut factory_names = Scope::new([]);
     for (label, shape) in &package.selection.compositions {
-        let (name, class) = (class_name(label, Alphabet::Ascii, false), methods.source.boxed(shape));
+        let name = class_name(label, Alphabet::Ascii, false);
+        let class = methods.source.boxed(shape);
         let key = if matches!(shape, Shape::Named(name) if package.native(name).is_none()) {
             format!("{class}.class")
         } else {
@@ -41,7 +42,8 @@ fn index(package: &Package<'_>) -> String {
             bindings.push(format!("{factory}()"));
             format!("{factory}()")
         };
-        let (codec, constant) = (methods.source.library("tuplewire.Codec"), scope.claim(constant_name(&name)));
+        let codec = methods.source.library("tuplewire.Codec");
+        let constant = scope.claim(constant_name(&name));
         let declaration = format!("public static final {codec}<{class}> {constant} =\n    SCHEMAS.codec({key});");
         constants.push(format!("/** Encodes and decodes {}. */\n{declaration}", code(label)));
     }
@@ -67,7 +69,9 @@ fn index(package: &Package<'_>) -> String {
 
 /// The method that makes the binding of a type that has no class.
 fn binding(methods: &mut Methods<'_>, factory: &str, shape: &Shape) -> String {
-    let (read, write, boxed) = (methods.read(shape), methods.write(shape, "value"), methods.source.boxed(shape));
+    let read = methods.read(shape);
+    let write = methods.write(shape, "value");
+    let boxed = methods.source.boxed(shape);
     let binding = format!("{}<{boxed}>", methods.source.library("tuplewire.generated.Binding"));
     let members = overrides(&methods.source, &boxed, &read, &write);
     let instance = class(&format!("return new {binding}({}, null)", literal(&shape.to_string())), &members);

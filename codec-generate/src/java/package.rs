@@ -50,8 +50,12 @@ impl<'s> Package<'s> {
             .filter_map(|it| Some((it.name.as_str(), native(schema, it, options.exact_times)?)))
             .collect();
         let (declared, shapes) = reached(schema, &natives);
-        declared.iter().try_for_each(|definition| check_size(definition))?;
-        shapes.iter().try_for_each(|shape| check_length(shape))?;
+        for definition in declared.iter() {
+            check_size(definition)?;
+        }
+        for shape in shapes.iter() {
+            check_length(shape)?;
+        }
 
         let own_root = options.package.split('.').take(1).filter(|root| !root.starts_with(char::is_lowercase));
         let mut scope = Scope::ignoring_case(words(DEVICES).chain([INDEX]).chain(own_root));
@@ -67,7 +71,8 @@ impl<'s> Package<'s> {
             }
         }
         let all = classes.values().chain(codecs.values()).chain(tuples.values()).cloned().collect();
-        let (takes_bytes, has_spellings) = (Property::takes_bytes(schema), Property::has_spellings(schema));
+        let takes_bytes = Property::takes_bytes(schema);
+        let has_spellings = Property::has_spellings(schema);
         Ok(Self { name: options.package, selection, takes_bytes, has_spellings, natives, classes, codecs, tuples, all })
     }
 

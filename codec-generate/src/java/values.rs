@@ -42,8 +42,8 @@ impl<'p> Methods<'p> {
 
     /// Adds the methods `readNAME` and `writeNAME`.
     pub fn add_pair(&mut self, access: &str, name: &str, class: &str, read: &[String], write: &[String]) {
-        let (input, output) =
-            (self.source.library("tuplewire.generated.Input"), self.source.library("tuplewire.generated.Output"));
+        let input = self.source.library("tuplewire.generated.Input");
+        let output = self.source.library("tuplewire.generated.Output");
         self.members.push(block(&format!("{access}static {class} read{name}({input} in)"), read));
         self.members.push(block(&format!("{access}static void write{name}({output} out, {class} value)"), write));
     }

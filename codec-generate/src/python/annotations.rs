@@ -32,7 +32,8 @@ impl Module<'_> {
     }
 
     fn native(&self, name: &str) -> String {
-        let (builtin, ours) = (|name| self.import("builtins", name), |name| self.import("tuplewire", name));
+        let builtin = |name| self.import("builtins", name);
+        let ours = |name| self.import("tuplewire", name);
         let ip =
             |names: &[&str]| names.iter().map(|name| self.import("ipaddress", name)).collect::<Vec<_>>().join(" | ");
         let socket = |names| format!("{}[{}, {}]", builtin("tuple"), ip(names), builtin("int"));

@@ -11,7 +11,8 @@ pub(super) fn of(module: &Module<'_>, definition: &Definition) -> Vec<String> {
     let [class, variant_classes @ ..] = module.classes(&definition.name) else { unreachable!("a type has a class") };
     let message = module.import("tuplewire", "Message");
     let is_hashable = module.forms.is_hashable(&Shape::Named(definition.name.clone()));
-    let (head, summary) = (format!("{class}({message})"), format!("The Rust type `{}`.", definition.name));
+    let head = format!("{class}({message})");
+    let summary = format!("The Rust type `{}`.", definition.name);
     match definition.body() {
         Body::Struct(fields) => vec![dataclass(module, &head, &summary, is_hashable, &field_lines(module, fields))],
         Body::Opaque(opaque) => vec![opaque_class(module, &head, opaque)],
@@ -44,7 +45,8 @@ fn plain_class(head: &str, summary: &str, lines: &[String]) -> String {
 
 /// A hashable class can be a key, and must not be changed while it is one.
 fn dataclass(module: &Module<'_>, head: &str, summary: &str, is_hashable: bool, lines: &[String]) -> String {
-    let (sealed, dataclass) = (module.import("typing", "final"), module.import("dataclasses", "dataclass"));
+    let sealed = module.import("typing", "final");
+    let dataclass = module.import("dataclasses", "dataclass");
     let hash = if is_hashable { ", unsafe_hash=True" } else { "" };
     format!("@{sealed}\n@{dataclass}(slots=True{hash})\n{}", plain_class(head, summary, lines))
 }

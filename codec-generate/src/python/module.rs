@@ -51,7 +51,8 @@ impl<'s> Module<'s> {
             }
         }
         let class_names: HashSet<_> = classes.values().flatten().cloned().collect();
-        let (forms, taken) = (Forms::new(schema, Style::Classes), class_names.clone());
+        let forms = Forms::new(schema, Style::Classes);
+        let taken = class_names.clone();
         let mut module = Self { schema, forms, declared, classes, class_names, taken, imports: RefCell::default() };
         let lists = module.declared.iter().flat_map(|definition| match definition.body() {
             Body::Struct(fields) => vec![&fields[..]],
@@ -108,7 +109,8 @@ impl<'s> Module<'s> {
 
 /// What only a built-in type or a hand-written codec holds needs no class.
 fn reached(schema: &Schema) -> Vec<&Definition> {
-    let (mut declared, mut open) = (BTreeMap::new(), Shape::names(&schema.root));
+    let mut declared = BTreeMap::new();
+    let mut open = Shape::names(&schema.root);
     while let Some(name) = open.pop() {
         let definition = &**schema.definition(name);
         if !is_native(schema, definition)

@@ -116,7 +116,8 @@ impl Offset {
 
 impl Display for Offset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sign, all) = (if self.0 < 0 { '-' } else { '+' }, self.0.unsigned_abs());
+        let sign = if self.0 < 0 { '-' } else { '+' };
+        let all = self.0.unsigned_abs();
         write!(f, "{sign}{:02}:{:02}", all / 3600, all / 60 % 60)?;
         if all % 60 == 0 { Ok(()) } else { write!(f, ":{:02}", all % 60) }
     }

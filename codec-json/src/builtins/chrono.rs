@@ -61,7 +61,8 @@ pub(super) const FORMS: &[&dyn TextForm] = &[
         canonical: None,
     },
     &duration_form("struct chrono.TimeDelta { nanos: i128 }", |nanos| {
-        let (secs, nanos) = (nanos.div_euclid(BILLION.into()), nanos.rem_euclid(BILLION.into()));
+        let secs = nanos.div_euclid(BILLION.into());
+        let nanos = nanos.rem_euclid(BILLION.into());
         secs.try_into().is_ok_and(|secs| TimeDelta::new(secs, nanos as u32).is_some())
     }),
     &Form::<u32> {

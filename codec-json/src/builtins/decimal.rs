@@ -35,8 +35,10 @@ fn without_zeros((mut mantissa, mut scale): Decimal, least: u8) -> Decimal {
 }
 
 fn print((mantissa, scale): Decimal, out: &mut String) -> Option<()> {
-    let (unit, places) = (10u128.pow(scale.into()), usize::from(scale));
-    let (whole, fraction) = (mantissa.unsigned_abs() / unit, mantissa.unsigned_abs() % unit);
+    let unit = 10u128.pow(scale.into());
+    let places = usize::from(scale);
+    let whole = mantissa.unsigned_abs() / unit;
+    let fraction = mantissa.unsigned_abs() % unit;
     let sign = if mantissa < 0 { "-" } else { "" };
     match scale {
         0 => quoted(mantissa, out),

@@ -69,7 +69,8 @@ impl<F: DecodeOwned> TextForm for Form<F> {
     }
 
     fn print(&self, rest: &mut &[u8], out: &mut String) -> Result<bool> {
-        let (mut after, start) = (*rest, out.len());
+        let mut after = *rest;
+        let start = out.len();
         // The error of damaged fields comes from printing them one by one, which knows their names.
         let Ok(fields) = take(&mut after) else { return Ok(false) };
         if !(self.is_valid)(&fields) {

@@ -36,7 +36,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn list(&mut self, shape: &Shape, is_set: bool) -> Result<()> {
-        let (at, mut keys) = (self.rest, Keys::default());
+        let at = self.rest;
+        let mut keys = Keys::default();
         self.out.push('[');
         for index in 0..self.take::<usize>()? {
             self.separate(index);
@@ -54,7 +55,9 @@ impl Printer<'_> {
     pub(super) fn map(&mut self, key: &Shape, value: &Shape) -> Result<()> {
         let (is_object, work) = is_object_key(self.schema, key);
         self.meter.spend(work)?;
-        let (start, at, budget) = (self.out.len(), self.rest, self.meter.budget);
+        let start = self.out.len();
+        let at = self.rest;
+        let budget = self.meter.budget;
         if is_object && self.entries(key, value, true)? {
             return Ok(());
         }
@@ -65,7 +68,8 @@ impl Printer<'_> {
 
     /// Gives up on an object if a key has no text, as a time after the year 9999 has none.
     fn entries(&mut self, key: &Shape, value: &Shape, as_object: bool) -> Result<bool> {
-        let (at, mut keys) = (self.rest, Keys::default());
+        let at = self.rest;
+        let mut keys = Keys::default();
         self.out.push(if as_object { '{' } else { '[' });
         for index in 0..self.take::<usize>()? {
             self.separate(index);

@@ -44,7 +44,8 @@ pub(crate) fn print_part(
     out: &mut String,
 ) -> Result<()> {
     check_size(meter.limits, body.len())?;
-    let (paid, end) = (out.len(), out.len().saturating_add(longest_text(body.len(), meter.limits)));
+    let paid = out.len();
+    let end = out.len().saturating_add(longest_text(body.len(), meter.limits));
     Printer { schema, schemas, meter, rest: body, out, paid, end }.whole(shape)
 }
 
@@ -91,7 +92,8 @@ impl<'a> Printer<'a> {
         match shape {
             Shape::Bool => self.out.push_str(if take(&mut self.rest)? { "true" } else { "false" }),
             Shape::Int(int) | Shape::Fixed(int) | Shape::NonZero(int) => {
-                let (bits, mut digits) = (take_int(&mut self.rest, shape)?, itoa::Buffer::new());
+                let bits = take_int(&mut self.rest, shape)?;
+                let mut digits = itoa::Buffer::new();
                 self.out.push_str(match u64::try_from(bits) {
                     Ok(small) => digits.format(small),
                     Err(_) if int.signed => digits.format(bits as i128),

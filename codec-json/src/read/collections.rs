@@ -106,7 +106,8 @@ impl Reader<'_> {
     }
 
     fn entry(&mut self, key: &Shape, value: Option<&Shape>, entry: Entry<'_>, keys: &mut Keys) -> Result<()> {
-        let (start, budget) = (self.body.len(), self.meter.budget);
+        let start = self.body.len();
+        let budget = self.meter.budget;
         self.has_spellings = false;
         self.value(key, entry.key)?;
         match self.mode {
@@ -114,7 +115,8 @@ impl Reader<'_> {
             Mode::Canonical => {}
             Mode::Exact if !self.has_spellings => keys.push(&self.body[start..]),
             Mode::Exact => {
-                let (mut canonical, charged) = (Vec::new(), mem::replace(&mut self.meter.budget, budget));
+                let mut canonical = Vec::new();
+                let charged = mem::replace(&mut self.meter.budget, budget);
                 let (meter, body) = (&mut *self.meter, &mut canonical);
                 Reader { meter, body, start: 0, mode: Mode::Canonical, ..*self }.value(key, entry.key)?;
                 self.meter.budget = charged;

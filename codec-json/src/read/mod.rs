@@ -28,7 +28,8 @@ pub fn read_body(
     limits: Limits,
     body: &mut Vec<u8>,
 ) -> Result<()> {
-    let (start, meter) = (body.len(), &mut Meter::new(limits, node.input().len()));
+    let start = body.len();
+    let meter = &mut Meter::new(limits, node.input().len());
     let mut reader = Reader { schema, schemas, meter, body, start, mode: Mode::Exact, has_spellings: false };
     reader.value(&schema.root, node).map_err(|error| {
         body.truncate(start);

@@ -186,7 +186,8 @@ impl<K, V> Consumer<K, V> {
     /// A transaction ends in a marker with an offset, and a commit before that would show as lag. No record may be handed.
     fn store_passed(&mut self) {
         self.passed = Instant::now();
-        let (reached, held) = (self.member.reached(), self.held.as_ref().map(|(raw, ..)| partition_of(&raw.metadata)));
+        let reached = self.member.reached();
+        let held = self.held.as_ref().map(|(raw, ..)| partition_of(&raw.metadata));
         let done = reached.iter().filter(|(partition, _)| Some(partition) != held.as_ref());
         self.member.store(done.map(|(partition, mark)| (partition, *mark)));
     }

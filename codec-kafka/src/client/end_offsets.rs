@@ -13,7 +13,9 @@ use super::context::{Context, Partition};
 
 /// `None` before the first fetch. The first offset is negative if the broker does not tell it.
 pub(super) fn cached(client: &BaseConsumer<Context>, (topic, number): &Partition) -> Option<(i64, i64)> {
-    let (topic, mut low, mut high) = (CString::new(topic.as_str()).ok()?, -1, -1);
+    let topic = CString::new(topic.as_str()).ok()?;
+    let mut low = -1;
+    let mut high = -1;
     // SAFETY: the client is a live consumer, the name ends in a NUL, and the call keeps none of the pointers.
     let outcome = unsafe {
         rd_kafka_get_watermark_offsets(

@@ -25,7 +25,9 @@ pub(super) fn of(message: &BorrowedMessage<'_>) -> Headers {
 /// `list` must be a live list of headers.
 unsafe fn copied(list: *const rd_kafka_headers_t) -> Headers {
     let each = (0..).map_while(|index| {
-        let (mut name, mut value, mut size) = (ptr::null(), ptr::null(), 0);
+        let mut name = ptr::null();
+        let mut value = ptr::null();
+        let mut size = 0;
         // SAFETY: if the call succeeds, the name ends in a NUL, and the value is null or has `size` bytes.
         unsafe {
             (rd_kafka_header_get_all(list, index, &mut name, &mut value, &mut size) == NO_ERROR).then(|| {

@@ -97,7 +97,8 @@ impl<K, V> Producer<K, V> {
         record: &ProducerRecord<K, V>,
         on_delivery: impl FnOnce(Result<RecordMetadata>) + Send + 'static,
     ) -> Result<()> {
-        let (topic, mut headers) = (&record.topic, record.headers.clone());
+        let topic = &record.topic;
+        let mut headers = record.headers.clone();
         let refused = |error: Error| error.within(format_args!("cannot send to {topic:?}"));
         if topic.contains('\0')
             || record.partition.is_some_and(|partition| partition.cast_signed() < 0)

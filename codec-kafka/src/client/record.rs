@@ -70,8 +70,9 @@ pub struct RecordMetadata {
 
 impl RecordMetadata {
     pub(super) fn of(message: &impl rdkafka::Message) -> Self {
-        let (partition, offset, timestamp) =
-            (message.partition().cast_unsigned(), message.offset(), message.timestamp().to_millis());
+        let partition = message.partition().cast_unsigned();
+        let offset = message.offset();
+        let timestamp = message.timestamp().to_millis();
         Self { topic: message.topic().to_owned(), partition, offset, timestamp }
     }
 }

@@ -114,7 +114,8 @@ impl Serdes {
                 nearest(&name, known)
             )));
         };
-        let (held, wanted) = (short_type_name(held), short_type_name(type_name::<T>()));
+        let held = short_type_name(held);
+        let wanted = short_type_name(type_name::<T>());
         let make = make
             .downcast_ref::<Make<S>>()
             .ok_or_else(|| refuse(format!("`{key}` names {name:?}, which is for `{held}`, not `{wanted}`")))?;

@@ -28,7 +28,9 @@ impl<T, S: Serializer<T>> Serializer<Vec<Option<T>>> for ListSerde<S> {
         let mut bytes = vec![if size.is_some() { CONSTANT_SIZE } else { VARIABLE_SIZE }];
         if size.is_some() {
             let nulls = || (0..list.len()).filter(|&index| list[index].is_none());
-            [nulls().count()].into_iter().chain(nulls()).try_for_each(|number| put_number(&mut bytes, number))?;
+            for number in [nulls().count()].into_iter().chain(nulls()) {
+                put_number(&mut bytes, number)?;
+            }
         }
         put_number(&mut bytes, list.len())?;
         for (index, element) in list.iter().enumerate() {

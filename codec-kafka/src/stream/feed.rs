@@ -128,7 +128,8 @@ impl Feed {
     /// It is true if a record has come.
     fn poll(&self, intake: &mut Intake, timeout: Duration) -> Result<bool> {
         let Some((raw, mark)) = self.member.poll(timeout)? else { return Ok(false) };
-        let (partition, mut ledger) = ((raw.metadata.topic.clone(), raw.metadata.partition), self.ledger.lock());
+        let partition = (raw.metadata.topic.clone(), raw.metadata.partition);
+        let mut ledger = self.ledger.lock();
         let is_first = !ledger.knows(&partition);
         intake.waiting.push_back((ledger.open(partition, mark), raw));
         drop(ledger);

@@ -26,7 +26,8 @@ impl Keeper {
         let (stop, stopped) = mpsc::channel();
         let pause = feed.member.heartbeat_interval().map_or(INTERVAL, |it| it.min(INTERVAL));
         let thread = thread::Builder::new().name("kafka-keeper".to_owned()).spawn(move || {
-            let (mut lag, mut due) = (Lag::default(), Instant::now());
+            let mut lag = Lag::default();
+            let mut due = Instant::now();
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 let now = Instant::now();
                 feed.keep(now >= due);

@@ -89,7 +89,8 @@ mod tests {
         fill(&cluster, 0, 10);
         let consumer = Consumer::new(&cluster.properties().set("group.id", "group"), VoidSerde, VoidSerde).unwrap();
         consumer.member.assign(&("in".to_owned(), 0), 4).unwrap();
-        let (feed, mut lag) = (Feed::new(consumer.member.clone(), false), Lag::default());
+        let feed = Feed::new(consumer.member.clone(), false);
+        let mut lag = Lag::default();
         eventually("the lag", || lag.measure(&feed, Instant::now() + QUESTION_INTERVAL) == Some(6));
     }
 }

@@ -83,7 +83,8 @@ mod tests {
 
     #[test]
     fn a_quiet_partition_holds_time_back_until_it_is_caught_up() {
-        let (start, second) = (Instant::now(), Duration::from_secs(1));
+        let start = Instant::now();
+        let second = Duration::from_secs(1);
         let mut times = Times::new((Duration::from_millis(10), Some(second)), start);
         let [busy, quiet] = [0, 1].map(|number| ("in".to_owned(), number));
         let mut look = |time, seconds, is_caught_up| {

@@ -47,7 +47,9 @@ impl<F> LookUp<F> {
 impl<F: Future<Output = String> + Send + 'static> Bolt for LookUp<F> {
     fn execute(&mut self, input: &Tuple, out: &mut Collector) -> Result<()> {
         let user = input.get("user")?;
-        let (input, sender, waker) = (out.hold(), self.sender.clone(), self.waker.clone());
+        let input = out.hold();
+        let sender = self.sender.clone();
+        let waker = self.waker.clone();
         let call = (self.service)(user);
         self.open_calls += 1;
         self.runtime.spawn(async move {

@@ -82,7 +82,8 @@ mod tests {
     use super::*;
 
     fn read(text: &str, step: usize) -> Result<Vec<String>, String> {
-        let (mut frames, mut messages) = (Frames::new(100), Vec::new());
+        let mut frames = Frames::new(100);
+        let mut messages = Vec::new();
         for piece in text.as_bytes().chunks(step) {
             frames.fill(piece).unwrap();
             while let Some(message) = frames.take()? {

@@ -30,7 +30,8 @@ pub(crate) fn setup_message(task: &Task, pid_directory: &Path) -> String {
 fn conf(task: &Task, topology: &str) -> Value {
     let mut conf: Map<_, _> = serde_json::from_str(&settings_to_text(task.settings())).unwrap_or_default();
     conf.retain(|key, _| !key.starts_with("tuplewire."));
-    let (mut conf, options) = (with_types(with_nesting(conf)), internal::options(task));
+    let mut conf = with_types(with_nesting(conf));
+    let options = internal::options(task);
     let seconds = |time: std::time::Duration| time.as_secs_f64().ceil() as u64;
     conf["topology.name"] = topology.into();
     conf["topology.debug"] = options.debug.into();
@@ -122,7 +123,8 @@ impl Setup {
     pub fn parse(message: &str) -> Result<Self, String> {
         let setup: Value =
             serde_json::from_str(message).map_err(|why| format!("a message that is not JSON ({why})"))?;
-        let (context, lacks) = (&setup["context"], |what: &str| format!("a first message without a usable `{what}`"));
+        let context = &setup["context"];
+        let lacks = |what: &str| format!("a first message without a usable `{what}`");
         let mut components = components(&context["task->component"]).ok_or_else(|| lacks("task->component"))?;
         let own = context["taskid"].as_i64().ok_or_else(|| lacks("taskid"))?;
         let own_name = context["task->component"][own.to_string()].as_str().ok_or_else(|| lacks("taskid"))?;
@@ -149,8 +151,8 @@ impl Setup {
 
     /// Storm's values of the keys that `own` lacks.
     pub fn settings_beside(&self, own: &Settings) -> tuplewire_core::Result<Settings> {
-        let (mut settings, mut open) =
-            (own.clone(), Vec::from_iter(self.conf.iter().map(|(key, value)| (key.clone(), value))));
+        let mut settings = own.clone();
+        let mut open = Vec::from_iter(self.conf.iter().map(|(key, value)| (key.clone(), value)));
         let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         while let Some((key, value)) = open.pop() {
             let value = match value {

@@ -38,7 +38,8 @@ impl Values for JsonValues<'_> {
 
 /// It is decoded on the way, since a schema does not show all that a type refuses.
 pub(crate) fn push_typed<T: DecodeOwned>(value: Node<'_>, registry: &Registry, record: &mut Record) -> Result<()> {
-    let (raw, mut body) = (RawRegistry(registry), Vec::new());
+    let raw = RawRegistry(registry);
+    let mut body = Vec::new();
     let entry = raw.entry::<T>()?;
     read_body(&entry.schema, value, registry, registry.limits(), &mut body).map_err(unplaced)?;
     record.push(registry, &raw.read::<T>(Some(entry), &body).map_err(unplaced)?)
@@ -84,7 +85,8 @@ impl UntypedValue for UntypedJson {
                 Some(converted) if converted.entry == entry.rust() => return Ok(&converted.body),
                 Some(converted) => place = &converted.next,
                 None => {
-                    let (limits, mut body) = (registry.limits(), Vec::new());
+                    let limits = registry.limits();
+                    let mut body = Vec::new();
                     read_body(&entry.schema, Document::parse(&self.text, limits)?.root(), registry, limits, &mut body)?;
                     place.get_or_init(|| Box::new(Converted { entry: entry.rust(), body, next: OnceLock::new() }));
                 }

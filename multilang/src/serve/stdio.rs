@@ -31,7 +31,8 @@ pub(super) fn take_over() -> io::Result<(Redirection, File, File)> {
             "this program is a component for Storm's `ShellBolt` or `ShellSpout`, which starts it",
         ));
     }
-    let (input, output) = (io::stdin().as_fd().try_clone_to_owned()?, io::stdout().as_fd().try_clone_to_owned()?);
+    let input = io::stdin().as_fd().try_clone_to_owned()?;
+    let output = io::stdout().as_fd().try_clone_to_owned()?;
     let real_error = io::stderr().as_fd().try_clone_to_owned()?;
     let ((printed, stdout), (errors, stderr)) = (io::pipe()?, io::pipe()?);
     dup2_stdin(File::open("/dev/null")?)?;
@@ -47,7 +48,9 @@ impl Redirection {
         for (pipe, level) in self.pipes.drain(..) {
             let (log, (ending, ended)) = (log.clone(), sync_channel(0));
             std::thread::Builder::new().name("tuplewire log".into()).spawn(move || {
-                let (mut input, mut line, _ending) = (BufReader::new(pipe), Vec::new(), ending);
+                let mut input = BufReader::new(pipe);
+                let mut line = Vec::new();
+                let _ending = ending;
                 while let Ok(1..) = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
                     log(level, String::from_utf8_lossy(&line).trim_end());
                     line.clear();

@@ -95,7 +95,8 @@ impl Storm {
 
     /// Returns the root for an input. [`close`](Self::close) must follow.
     pub fn open(&self, id: &str) -> u64 {
-        let (state, mut json) = (&mut *self.state.lock(), String::new());
+        let state = &mut *self.state.lock();
+        let mut json = String::new();
         print_string(id, &mut json);
         state.last_root += 1;
         state.inputs.insert(state.last_root, (json, 1));

@@ -52,7 +52,8 @@ impl ShellBolt {
     /// As [`spawn`](Self::spawn).
     pub fn spawn_command(task: &Task, command: Command) -> Result<Self> {
         let mut program = Program::new(command);
-        let (session, outputs) = (Session::start(task, &mut program)?, Outputs::of(task));
+        let session = Session::start(task, &mut program)?;
+        let outputs = Outputs::of(task);
         Ok(Self {
             task: task.clone(),
             program,
@@ -227,7 +228,8 @@ impl ShellBolt {
 
     /// The protocol has no end of the input. So the child gets a last tick, and more while it keeps any inputs.
     fn empty(&mut self, out: &mut Collector) -> Result<(), Fault> {
-        let (mut settled, mut since) = (self.session.settled, Instant::now());
+        let mut settled = self.session.settled;
+        let mut since = Instant::now();
         self.converse(out, Session::is_synced)?;
         loop {
             self.session.send_tick();

@@ -66,7 +66,8 @@ impl Log {
 
     /// Returns at the end of the input.
     pub fn follow(&self, standard_error: impl Read) {
-        let (mut input, mut line) = (BufReader::new(standard_error), Vec::new());
+        let mut input = BufReader::new(standard_error);
+        let mut line = Vec::new();
         while let Ok(1..) = input.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line) {
             self.warn(&String::from_utf8_lossy(&line));
             line.clear();

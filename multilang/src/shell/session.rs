@@ -46,7 +46,8 @@ pub(super) struct Session {
 
 impl Session {
     pub fn start(task: &Task, program: &mut Program) -> Result<Self> {
-        let (child, options) = (Child::start(task, program)?, internal::options(task));
+        let child = Child::start(task, program)?;
+        let options = internal::options(task);
         let timeout = child.bounds.timeout.max(options.message_timeout.unwrap_or_default());
         Ok(Self {
             watcher: child.watch()?,

@@ -126,8 +126,8 @@ impl ShellSpout {
     }
 
     fn emit(&mut self, emit: &Emit<'_>, out: Option<&mut SpoutCollector>) -> Result<()> {
-        let (values, task) =
-            (self.outputs.values_of(emit), receiver_of(emit).map_err(|what| self.child.explain(what.into()))?);
+        let values = self.outputs.values_of(emit);
+        let task = receiver_of(emit).map_err(|what| self.child.explain(what.into()))?;
         let receivers = match (out, emit.id, task) {
             (None, ..) => {
                 self.child.log.warn("(a tuple that it has emitted after the stop goes nowhere, and is not acked)");

@@ -39,7 +39,8 @@ impl<W: Write> Write for Checksummed<W> {
 
 /// Checks that a file is the one that its manifest lists, without decoding it.
 pub(super) fn verify(directory: &Directory, file: &StateFile) -> Result<(), Fault> {
-    let (path, mut found) = (directory.path_of(file), Checksummed::new(io::sink()));
+    let path = directory.path_of(file);
+    let mut found = Checksummed::new(io::sink());
     let copied =
         File::open(&path).and_then(|input| io::copy(&mut BufReader::with_capacity(1 << 18, input), &mut found));
     match copied.map_err(|why| Fault::of_io(&path, &why))? {

@@ -139,7 +139,8 @@ impl OpenFile {
         if offset > 0 {
             file.seek(SeekFrom::Start(offset))?;
         }
-        let (input, start) = (BufReader::with_capacity(64 << 10, file), crc32fast::Hasher::new_with_initial(start));
+        let input = BufReader::with_capacity(64 << 10, file);
+        let start = crc32fast::Hasher::new_with_initial(start);
         Ok(Self { path: path.to_owned(), input, offset, start, position })
     }
 

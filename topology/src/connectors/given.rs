@@ -51,7 +51,8 @@ impl<V: Values> Spout for Given<V> {
 
 /// Values count as they would in a key. One that cannot be a key may hold a map in any order, so its bytes are sorted.
 fn digest(rows: &[impl Values], mut digest: u64, registry: &Registry) -> tuplewire_core::Result<u64> {
-    let (mut record, mut hashers) = (Record::default(), Vec::new());
+    let mut record = Record::default();
+    let mut hashers = Vec::new();
     for row in rows {
         record.clear();
         row.write(registry, &mut record)?;

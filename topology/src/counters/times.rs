@@ -67,7 +67,8 @@ impl Stopwatch {
     }
 
     pub fn at(&self, now: Instant) -> Times {
-        let (mut times, elapsed) = (self.times, self.since.map_or(Duration::ZERO, |since| now - since));
+        let mut times = self.times;
+        let elapsed = self.since.map_or(Duration::ZERO, |since| now - since);
         match self.phase {
             Phase::Absent => {}
             Phase::Idle => times.idle += elapsed,

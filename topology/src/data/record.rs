@@ -86,7 +86,8 @@ impl Record {
 
     #[inline(never)]
     fn widen_prefix(&mut self, start: usize, prefix: usize) {
-        let (mut bytes, mut width) = ([0; 10], 0);
+        let mut bytes = [0; 10];
+        let mut width = 0;
         varint(prefix, |byte| {
             bytes[width] = byte;
             width += 1;

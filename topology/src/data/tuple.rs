@@ -179,7 +179,8 @@ impl<'a> Tuple<'a> {
     #[cold]
     fn get_other_version<T: Decode<'a>>(&self, position: usize, wanted: &Entry, body: &'a [u8]) -> Result<T, Error> {
         use tuplewire_core::ErrorKind::TypeMismatch;
-        let (raw, held) = (RawRegistry(self.registry), self.layout.types[position].header());
+        let raw = RawRegistry(self.registry);
+        let held = self.layout.types[position].header();
         if let Some(value) = &self.layout.types[position].untyped {
             let read = value.body_as(wanted, self.registry).and_then(|body| raw.read(Some(wanted), body));
             return read.map_err(|why| self.unreadable(position, &why));
@@ -261,7 +262,8 @@ impl<'a> Tuple<'a> {
     }
 
     pub(super) fn schema(&self, position: usize) -> tuplewire_core::Result<&'a Schema> {
-        let (raw, held) = (RawRegistry(self.registry), &self.layout.types[position]);
+        let raw = RawRegistry(self.registry);
+        let held = &self.layout.types[position];
         if let Some(schema) = held.schema.get() {
             return Ok(schema);
         }
@@ -295,13 +297,15 @@ impl<'a> Tuple<'a> {
 
     #[cold]
     fn wrong_type(&self, position: usize, wanted: &str) -> Error {
-        let (field, held) = (&self.fields()[position], &self.layout.types[position].name);
+        let field = &self.fields()[position];
+        let held = &self.layout.types[position].name;
         self.refuse(format_args!("the field `{field}` holds `{held}`, not `{}`", short_type_name(wanted)))
     }
 
     #[cold]
     pub(super) fn unreadable(&self, position: usize, why: &tuplewire_core::Error) -> Error {
-        let (field, stream) = (&self.fields()[position], &self.stream().id);
+        let field = &self.fields()[position];
+        let stream = &self.stream().id;
         Error::new(ErrorKind::Field, format_args!("the field `{field}` of `{stream}` cannot be read: {why}"))
     }
 }

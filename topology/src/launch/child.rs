@@ -96,7 +96,8 @@ fn serve(launcher: &'static Launcher, topology: &Topology, config: Config) -> Re
     // A terminal or a service manager signals the workers along with their launcher.
     let request = StopRequest::default();
     request.follow_signals(plan.options())?;
-    let (socket, commands) = (Mutex::new(&launcher.socket), sender.clone());
+    let socket = Mutex::new(&launcher.socket);
+    let commands = sender.clone();
     let tell_launcher = Box::new(move |message: WorkerMessage| {
         if let (WorkerMessage::Counters(_), Some(stop)) = (&message, request.get()) {
             let _ = commands.send(Event::Command(LauncherCommand::Stop(stop)));

@@ -16,7 +16,8 @@ pub(super) fn send(mut socket: impl Write, message: &impl Codec) -> io::Result<(
 }
 
 pub(super) fn receive<T: DecodeOwned>(mut socket: impl Read) -> io::Result<T> {
-    let (mut length, mut body) = ([0; 8], Vec::new());
+    let mut length = [0; 8];
+    let mut body = Vec::new();
     socket.read_exact(&mut length)?;
     socket.take(u64::from_le_bytes(length)).read_to_end(&mut body)?;
     tuplewire_core::from_slice_with_limits(&body, UNLIMITED).map_err(io::Error::other)

@@ -59,7 +59,9 @@ impl WorkerPool for Processes {
             let socket = sockets.path().join(index.to_string());
             let listener = UnixListener::bind(&socket).map_err(no_socket)?;
             let child = start_child(plan, index, &socket).map_err(failed)?;
-            let (connection, inheritance, notices) = (Arc::new(OnceLock::new()), inheritance.clone(), notices.clone());
+            let connection = Arc::new(OnceLock::new());
+            let inheritance = inheritance.clone();
+            let notices = notices.clone();
             workers.insert(index, Process { child, socket, connection: connection.clone() });
             spawn(format!("tuplewire listen {index}"), move || {
                 if let Ok((socket, _)) = listener.accept()

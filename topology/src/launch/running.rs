@@ -39,7 +39,8 @@ impl Running {
         count: usize,
         timeout: Duration,
     ) -> Result<Report, Error> {
-        let (stream, mut state) = (stream.into(), self.watch.state.lock());
+        let stream = stream.into();
+        let mut state = self.watch.state.lock();
         let is_waiting = |RunState { report, is_over }: &mut RunState| {
             !*is_over && report.row_count(&stream).is_ok_and(|rows| rows < count)
         };

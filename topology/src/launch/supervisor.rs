@@ -173,7 +173,8 @@ impl Supervisor {
         let mut pool = P::start(&self.topology, &self.plan, &sender)?;
         let mut attempt = Attempt::new(self.plan.options(), P::ARE_PROCESSES);
         let earlier = self.watch.state.lock().report.totals.clone().ended();
-        let (mut advanced, mut published) = (Instant::now(), Instant::now());
+        let mut advanced = Instant::now();
+        let mut published = Instant::now();
         while !attempt.is_over() {
             if let Ok(notice) = notices.recv_timeout(POLL) {
                 self.handle(notice, &mut attempt, &mut pool, displays);

@@ -234,7 +234,8 @@ fn read_hello(socket: &mut impl Read) -> io::Result<[u8; HELLO]> {
 }
 
 pub(crate) fn read_message<T: DecodeOwned>(socket: &mut impl Read) -> io::Result<T> {
-    let (length, mut body) = (u32::from_be_bytes(read_array(socket)?), Vec::new());
+    let length = u32::from_be_bytes(read_array(socket)?);
+    let mut body = Vec::new();
     if length > MAX_MESSAGE {
         return Err(io::Error::other(format!("its topology and schemas take more than {} MiB", MAX_MESSAGE >> 20)));
     }

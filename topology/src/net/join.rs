@@ -38,10 +38,13 @@ pub(crate) fn join(
     warn: &dyn Fn(String),
     mut wait: impl FnMut(Duration) -> Result<(), Error>,
 ) -> Result<Vec<Option<(Peer, TcpStream)>>, Error> {
-    let (me, addresses) = (Arc::new(Identity::new(plan.clone(), index, invitation)?), &invitation.addresses);
+    let me = Arc::new(Identity::new(plan.clone(), index, invitation)?);
+    let addresses = &invitation.addresses;
     let (sender, handshakes) = channel();
     let dial = |peer: usize| {
-        let (address, me, sender) = (addresses[peer].clone(), Arc::downgrade(&me), sender.clone());
+        let address = addresses[peer].clone();
+        let me = Arc::downgrade(&me);
+        let sender = sender.clone();
         spawn("tuplewire dial", move || dial_until_answered(peer, &address, &me, &sender)).map(drop)
     };
     let start = Instant::now();
@@ -55,7 +58,8 @@ pub(crate) fn join(
         repeated: None,
     };
     let mut acceptor = Acceptor::new(listener, addresses.len());
-    let (mut is_to_probe, mut reminders) = (plan.options().cluster.is_some(), Throttle::default());
+    let mut is_to_probe = plan.options().cluster.is_some();
+    let mut reminders = Throttle::default();
     loop {
         acceptor.admit(&me, &sender)?;
         state.forget_those_gone();
@@ -129,7 +133,8 @@ impl JoinState<'_> {
             }
             (_, Err(refusal)) if self.is_newcomer(dialed, &refusal) => return Err(refusal.into_error(me)),
             (_, Err(refusal)) => {
-                let (peer, is_proven) = (dialed.or(refusal.peer()), matches!(refusal, Refusal::Mismatch { .. }));
+                let peer = dialed.or(refusal.peer());
+                let is_proven = matches!(refusal, Refusal::Mismatch { .. });
                 self.wait_for_another(dialed, peer, is_proven, refusal.into_error(me));
             }
         }

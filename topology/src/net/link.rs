@@ -264,7 +264,9 @@ mod tests {
         link.abort(&Error::aborted());
 
         let (mut peer, _) = listener.accept().unwrap();
-        let (mut framer, mut read, mut count) = (Framer::default(), Vec::new(), 0);
+        let mut framer = Framer::default();
+        let mut read = Vec::new();
+        let mut count = 0;
         loop {
             match framer.read(&mut peer, usize::MAX, &mut read).unwrap() {
                 Kind::Heartbeat => continue,

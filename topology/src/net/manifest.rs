@@ -92,7 +92,8 @@ pub(crate) fn difference((our_name, ours): (&str, &str), (their_name, theirs): (
     let shown: String = lines.by_ref().take(MAX_LINES_SHOWN).collect();
     if shown.is_empty() {
         let (our_line, their_line) = ours.lines().zip(theirs.lines()).find(|(a, b)| a != b).unwrap_or_default();
-        let (our_line, their_line) = (printable(our_line), printable(their_line));
+        let our_line = printable(our_line);
+        let their_line = printable(their_line);
         return format!("\n  the order differs: {our_name} has \"{our_line}\" where {their_name} has \"{their_line}\"");
     }
     match lines.count() {

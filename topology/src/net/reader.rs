@@ -105,7 +105,8 @@ impl Reader {
     }
 
     pub fn explain(&self, fault: Fault) -> Error {
-        let (me, peer) = (self.worker.index(), &self.input.get_ref().link.peer);
+        let me = self.worker.index();
+        let peer = &self.input.get_ref().link.peer;
         let (kind, message) = match fault {
             Fault::TooLarge(size) => {
                 (ErrorKind::FrameTooLarge, format!("worker {me} got a frame from {peer} that claims {size} bytes"))

@@ -89,7 +89,8 @@ fn users_types(registry: &Registry) -> impl Iterator<Item = &Entry> {
 
 /// `Vec<Result<Order, Fault>>` gives `Order` and `Fault`.
 fn outermost_names(entry: &Entry) -> BTreeSet<&str> {
-    let (mut open, mut seen) = (entry.schema.root.names(), BTreeSet::new());
+    let mut open = entry.schema.root.names();
+    let mut seen = BTreeSet::new();
     while let Some(name) = open.pop() {
         let definition = entry.schema.definition(name);
         if seen.insert(name) && !definition.is_user_type {
@@ -109,7 +110,8 @@ impl Judge<'_> {
                 Some(Ok(Some(comparison))) => {
                     if let Some(objection) = self.objection(&comparison) {
                         verdict.reasons.push(format!("worker {me} cannot take the `{name}` of worker {peer}: {objection}"));
-                        let (ours, theirs) = (lines_of(&comparison.reader), lines_of(&comparison.writer));
+                        let ours = lines_of(&comparison.reader);
+                        let theirs = lines_of(&comparison.writer);
                         verdict.lines += &difference((&format!("worker {me}"), &ours), (&format!("worker {peer}"), &theirs));
                     }
                     versions.names.insert(comparison.reader.root.to_string());

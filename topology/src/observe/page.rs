@@ -19,7 +19,8 @@ pub(super) struct Warning {
 }
 
 pub(super) fn page(report: &Report, is_running: bool, warnings: &VecDeque<Warning>, is_live: bool) -> String {
-    let (plan, bottleneck) = (&report.plan, report.bottleneck());
+    let plan = &report.plan;
+    let bottleneck = report.bottleneck();
     let tasks: Vec<_> = report.recent_tasks().iter().map(|(task, counts)| TaskLoad::new(plan, *task, counts)).collect();
     let page = html! {
         (DOCTYPE)

@@ -29,7 +29,8 @@ impl Recorded {
             None => {}
         }
         for (labels, value) in samples {
-            let (key, labels) = ((name, labels.clone()), Vec::from_iter(labels.iter().map(Label::from)));
+            let key = (name, labels.clone());
+            let labels = Vec::from_iter(labels.iter().map(Label::from));
             match value {
                 Value::Gauge(level) => gauge!(name, labels).set(*level),
                 Value::Counter(count) => {

@@ -223,8 +223,10 @@ impl fmt::Display for Report {
         )?;
         let loads = self.load();
         for component in self.plan.graph.declared() {
-            let (it, load) = (&self.components()[&component.name], &loads[&component.name]);
-            let (waiting, latency) = (it.queued + it.pending, format!("{:.1?}", it.latency()));
+            let it = &self.components()[&component.name];
+            let load = &loads[&component.name];
+            let waiting = it.queued + it.pending;
+            let latency = format!("{:.1?}", it.latency());
             let own_workers = self.plan.options().own_workers();
             let tasks =
                 component.tasks.iter().filter(|&&task| own_workers.contains(&self.plan.worker_of(task))).count();

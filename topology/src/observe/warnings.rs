@@ -124,7 +124,9 @@ mod tests {
 
     #[test]
     fn ten_minutes_of_failures_give_few_warnings_and_the_last_has_the_whole_count() {
-        let (mut warnings, mut totals, start) = (Warnings::default(), Snapshot::default(), Instant::now());
+        let mut warnings = Warnings::default();
+        let mut totals = Snapshot::default();
+        let start = Instant::now();
         let mut told = Vec::new();
         for second in 0..=600 {
             totals.troubles.insert(("parse".to_owned(), Trouble::Failed), (1 + 1000 * second, "no".to_owned()));

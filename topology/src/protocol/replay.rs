@@ -127,7 +127,8 @@ impl<T> Retries<T> {
 
     /// Where an item goes that has been given up.
     pub fn dead_letter(&self, id: u64) -> Option<DeadLetter<'_>> {
-        let (kept, attempts) = (self.kept.get(&id)?, self.policy.attempts()?);
+        let kept = self.kept.get(&id)?;
+        let attempts = self.policy.attempts()?;
         let stream = self.dead_letter_stream().filter(|_| kept.failures >= attempts)?;
         let cause = kept.last_cause.as_ref().map_or_else(|| "the tuple failed".to_owned(), Error::to_string);
         Some(DeadLetter { stream, cause, is_new: kept.failures == attempts })
@@ -164,7 +165,8 @@ mod tests {
 
     #[test]
     fn each_replay_waits_twice_as_long_and_the_dead_letter_keeps_the_last_cause() {
-        let (second, now) = (Duration::from_secs(1), Instant::now());
+        let second = Duration::from_secs(1);
+        let now = Instant::now();
         let mut retries = Retries::new(Replay::default().back_off(second, 3 * second).give_up_after(4, "dead"));
         let id = retries.keep(());
         for (attempt, wait) in [1, 2, 3, 0, 3].into_iter().enumerate() {

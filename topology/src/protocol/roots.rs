@@ -195,7 +195,9 @@ impl Roots {
             }
         } else if open.moving == 0 {
             // Moving the whole entry out would stall on the sum that was just stored.
-            let (id, ticket, latency) = (open.id, open.ticket, now - open.since);
+            let id = open.id;
+            let ticket = open.ticket;
+            let latency = now - open.since;
             self.open.remove(count);
             if let Some(window) = &mut self.window {
                 window.note_ack(latency);
@@ -311,7 +313,8 @@ mod tests {
 
     #[test]
     fn each_root_has_one_outcome_whatever_comes_after() {
-        let (mut roots, start) = (Roots::new(TaskId(0), Some(8 * SECOND), None), Instant::now());
+        let mut roots = Roots::new(TaskId(0), Some(8 * SECOND), None);
+        let start = Instant::now();
         let [failed, late, young] = [0, 1, 5].map(|id| {
             let root = roots.next_root();
             roots.open(id, children(1, 1, 0));

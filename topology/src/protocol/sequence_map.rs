@@ -75,7 +75,9 @@ mod tests {
 
     #[test]
     fn it_follows_a_plain_map_and_stays_small_behind_entries_that_never_leave() {
-        let (mut map, mut model, random) = (SequenceMap::new(), BTreeMap::new(), &mut fastrand::Rng::with_seed(1));
+        let mut map = SequenceMap::new();
+        let mut model = BTreeMap::new();
+        let random = &mut fastrand::Rng::with_seed(1);
         for key in 0..50_000 {
             assert_eq!(map.next_key(), key);
             map.push(key);

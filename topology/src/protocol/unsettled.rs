@@ -67,11 +67,14 @@ mod tests {
 
     #[test]
     fn a_failed_tuple_counts_until_its_dead_letter_or_for_half_a_minute() {
-        let (mut tuples, now) = (Unsettled::default(), Instant::now());
+        let mut tuples = Unsettled::default();
+        let now = Instant::now();
         for id in [1, 2, 3] {
             tuples.open(id, Some(id as i64));
         }
-        [1, 2].into_iter().for_each(|id| tuples.fail(id, now));
+        for id in [1, 2] {
+            tuples.fail(id, now);
+        }
         tuples.open(1, None);
         tuples.give_up_overdue(now + LONGEST_WAIT / 2);
         assert_eq!(tuples.earliest(), Some(2));

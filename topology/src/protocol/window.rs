@@ -160,7 +160,8 @@ impl Window {
         if weight == 0.0 {
             return;
         }
-        let (load, latency) = (weighted_load / weight, weighted_latency / weight);
+        let load = weighted_load / weight;
+        let latency = weighted_latency / weight;
         if self.size <= self.first_size || latency < self.unqueued_latency {
             self.unqueued_latency = latency;
         }

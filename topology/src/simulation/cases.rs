@@ -13,7 +13,9 @@ fn run(scenario: &Scenario) -> Result<Summary, Hang> {
 #[test]
 fn random_topologies_end_through_kills_pauses_and_drains() {
     let seeds = std::env::var("SIMULATED_SEEDS").map_or(400, |seeds| seeds.parse().unwrap());
-    let (mut restarts, mut timeouts, mut commits) = (0, 0, 0);
+    let mut restarts = 0;
+    let mut timeouts = 0;
+    let mut commits = 0;
     for seed in 0..seeds {
         let random = &mut fastrand::Rng::with_seed(seed);
         let scenario = Scenario::random(random);

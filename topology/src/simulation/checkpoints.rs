@@ -33,7 +33,8 @@ impl SimulatedCheckpoints {
     pub fn step(&mut self, now: Instant, plan: &Plan, ledger: &mut Ledger) -> Vec<(Holder, u64)> {
         let frontier = |signal| self.frontiers.get(&signal).copied().unwrap_or(0);
         let tasks = plan.graph.tasks().filter(|&task| plan.worker_of(task) == self.worker).count();
-        let (mut moves, is_last) = (Vec::new(), frontier(Signal::Epoch) == END);
+        let mut moves = Vec::new();
+        let is_last = frontier(Signal::Epoch) == END;
         // A worker without tasks must still see each commit before it goes on.
         if self.epoch != END && frontier(Signal::Committed) > self.epoch {
             let was_last = is_last && ledger.last_epoch == self.epoch;
@@ -47,7 +48,8 @@ impl SimulatedCheckpoints {
         if frontier(Signal::SpoutInput) == END && std::mem::take(&mut self.is_drainable) {
             moves.push((Signal::Drainable, END));
         }
-        let (saved, has_input) = (frontier(Signal::Saved), frontier(Signal::Drainable) != END);
+        let saved = frontier(Signal::Saved);
+        let has_input = frontier(Signal::Drainable) != END;
         while let Some(duty) = self.coordinator.as_mut().and_then(|it| it.next(now, saved, has_input)) {
             moves.push(match duty {
                 Duty::Start => (Signal::Start, END),

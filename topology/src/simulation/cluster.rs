@@ -89,13 +89,16 @@ pub(super) fn simulate(scenario: &Scenario, random: &mut fastrand::Rng) -> Resul
     let (plan, start) = (&scenario.plan(), Instant::now());
     let mut faults: Vec<_> = scenario.faults.iter().map(|&(after, fault)| (start + after, fault)).collect();
     faults.sort_by_key(|(time, _)| std::cmp::Reverse(*time));
-    let (mut ledger, mut rules) = (Ledger::default(), Restarts::new(plan.options()));
-    let (mut now, mut restarts) = (start, 0);
+    let mut ledger = Ledger::default();
+    let mut rules = Restarts::new(plan.options());
+    let mut now = start;
+    let mut restarts = 0;
     loop {
         ledger.last_epoch += 1;
         let mut cluster = Cluster::new(scenario, plan, &mut ledger, random, now);
         cluster.run(&mut faults)?;
-        let (began, is_drained) = (std::mem::replace(&mut now, cluster.now), cluster.attempt.is_draining());
+        let began = std::mem::replace(&mut now, cluster.now);
+        let is_drained = cluster.attempt.is_draining();
         match cluster.attempt.into_outcome() {
             Ok(()) => ledger.check_end(),
             Err(_) if is_drained => {}
@@ -300,7 +303,8 @@ impl<'s> Cluster<'s> {
     }
 
     fn deliver(&mut self, worker: usize, packet: Packet, sent: &mut Vec<Packet>) {
-        let (to, task) = (packet.to, &mut self.slots[packet.to.position()].task);
+        let to = packet.to;
+        let task = &mut self.slots[packet.to.position()].task;
         let is_to_wake = match packet.content {
             Content::Credit { batch_size } => task.outbox.credit(packet.from, batch_size, |batch| sent.push(batch)),
             Content::Expired { root } => {
@@ -318,11 +322,14 @@ impl<'s> Cluster<'s> {
     }
 
     fn give_turn(&mut self, task: TaskId) {
-        let (worker, slot) = (self.plan.worker_of(task), &mut self.slots[task.position()]);
+        let worker = self.plan.worker_of(task);
+        let slot = &mut self.slots[task.position()];
         if slot.is_finished {
             return;
         }
-        let (mut sent, mut advances, mut has_saved) = (Vec::new(), Vec::new(), false);
+        let mut sent = Vec::new();
+        let mut advances = Vec::new();
+        let mut has_saved = false;
         let pause = slot.task.turn(&mut Surroundings {
             now: self.now,
             expiry: &self.workers[worker].expiry,
@@ -380,7 +387,8 @@ impl<'s> Cluster<'s> {
     }
 
     fn follow_frontiers(&mut self, worker: usize, holder: Holder, to: u64) {
-        let (plan, dataflow) = (self.plan, &mut self.workers[worker].dataflow);
+        let plan = self.plan;
+        let dataflow = &mut self.workers[worker].dataflow;
         dataflow.advance(holder, to);
         // One step for the operator to report, one for the frontiers to move, and two to shut down.
         let moves: Vec<_> = (0..4).flat_map(|_| dataflow.step(false)).collect();

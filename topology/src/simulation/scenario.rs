@@ -89,7 +89,8 @@ impl Scenario {
     }
 
     pub fn random(random: &mut fastrand::Rng) -> Self {
-        let (spouts, workers) = (random.usize(1..=2), random.usize(1..=4));
+        let spouts = random.usize(1..=2);
+        let workers = random.usize(1..=4);
         let mut nodes = Vec::new();
         for _ in 0..spouts {
             nodes.push(Node { is_tracked: random.u8(0..4) > 0, ..spout(random.usize(1..=3), random.u64(0..60)) });
@@ -132,7 +133,8 @@ impl Scenario {
 
     pub fn plan(&self) -> Plan {
         let declare = |(position, node): (usize, &Node)| {
-            let (name, role) = (position.to_string(), if node.inputs.is_empty() { Role::Spout } else { Role::Bolt });
+            let name = position.to_string();
+            let role = if node.inputs.is_empty() { Role::Spout } else { Role::Bolt };
             let stream = Stream {
                 id: (&name, DEFAULT_STREAM).into(),
                 fields: vec!["emit".to_owned()],

@@ -116,10 +116,12 @@ pub(super) struct SimulatedTask<'s> {
 
 impl<'s> SimulatedTask<'s> {
     pub fn new(id: TaskId, scenario: &'s Scenario, plan: &'s Plan, ledger: &Ledger) -> Self {
-        let (node, timeout) = (&scenario.nodes[plan.graph.owner_of(id)], plan.options().message_timeout);
+        let node = &scenario.nodes[plan.graph.owner_of(id)];
+        let timeout = plan.options().message_timeout;
         let window =
             timeout.filter(|_| scenario.has_window_and_expiry).map(|timeout| Window::new(&plan.graph, id, timeout));
-        let (mut outbox, state) = (Outbox::new(id), ledger.state_of(id));
+        let mut outbox = Outbox::new(id);
+        let state = ledger.state_of(id);
         let has_checkpoints = plan.options().has_checkpoints();
         let is_done =
             |number| if has_checkpoints { state.done.contains(&number) } else { ledger.acked.contains(&(id, number)) };
@@ -258,7 +260,8 @@ impl<'s> SimulatedTask<'s> {
         let next = if self.is_releasing { None } else { self.epochs.next(|| self.inbox.pop_front()) };
         match next {
             Some(NextInput::Take(Packet { from, content: Content::Tuples { batch, .. }, .. })) => {
-                let (reader, mut rest) = (self.readers.entry(from).or_default(), &batch.bytes[..]);
+                let reader = self.readers.entry(from).or_default();
+                let mut rest = &batch.bytes[..];
                 while !rest.is_empty() {
                     let run = reader.next_run(&mut rest, self.plan.graph.component_of(from)).unwrap();
                     while is_in_run(rest) {
@@ -337,7 +340,8 @@ impl<'s> SimulatedTask<'s> {
 
     /// The steps that emit the children of a tuple with this anchor.
     fn plan_emits(&mut self, parent: &Anchor, emit: u64, around: &mut Surroundings<'_>) -> (Vec<Step>, Children) {
-        let (graph, mut targets) = (&self.plan.graph, Vec::new());
+        let graph = &self.plan.graph;
+        let mut targets = Vec::new();
         for _ in 0..self.node.fan_out {
             self.emitted += 1;
             for (node, component) in self.scenario.nodes.iter().zip(&graph.components) {
@@ -433,7 +437,8 @@ impl<'s> SimulatedTask<'s> {
     fn write(&mut self, channel: usize, anchor: &Anchor, emit: u64, around: &mut Surroundings<'_>) {
         around.ledger.write(emit, self.receivers[channel], self.epochs.current());
         self.state.written += 1;
-        let (writer, edge) = (&mut self.writers.batches[channel], anchor.edges.first().map_or(0, |(_, edge)| *edge));
+        let writer = &mut self.writers.batches[channel];
+        let edge = anchor.edges.first().map_or(0, |(_, edge)| *edge);
         let is_late = around.expiry.has_expired(anchor);
         if !writer.continues(RunId::new(0, edge, is_late)) {
             let layout = Layout { stream: 0, types: vec![ValueType::new("u64", Header { id: 0, fingerprint: 0 })] };

@@ -128,7 +128,8 @@ impl<K: Codec + Hash + Eq, V> KeyedState<K, V> {
     /// As [`entry`](Self::entry), for a key that is cloned only if it is added.
     #[inline]
     pub(crate) fn find(&mut self, key: &K) -> Result<Result<&mut V, Vacancy<'_, K, V>>, Error> {
-        let (lookup, table) = (self.look_up(key)?, self.table.lend());
+        let lookup = self.look_up(key)?;
+        let table = self.table.lend();
         Ok(match lookup {
             Lookup::Found(bucket) => Ok(table.value_mut(bucket)),
             Lookup::Absent(hash) => Err(Vacancy { table, hash }),
@@ -152,7 +153,8 @@ impl<K: Codec + Hash + Eq, V> KeyedState<K, V> {
         K: Clone,
         V: Default,
     {
-        let (lookup, mut table) = (self.look_up(key)?, self.table.change());
+        let lookup = self.look_up(key)?;
+        let mut table = self.table.change();
         match lookup {
             Lookup::Found(bucket) => {
                 if !change(table.value_mut(bucket)) {

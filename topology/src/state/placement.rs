@@ -25,7 +25,8 @@ pub(super) struct Placement {
 
 impl Placement {
     pub fn new(plan: &Plan, task: TaskId, name: &str, key: &Entry) -> Result<Self, Error> {
-        let (component, position) = (plan.graph.component_of(task), plan.graph.owner_of(task));
+        let component = plan.graph.component_of(task);
+        let position = plan.graph.owner_of(task);
         let subscriptions = plan.graph.components.iter().flat_map(|it| &it.streams).flat_map(|it| &it.subscribers);
         let groupings = Vec::from_iter(subscriptions.filter(|(bolt, _)| *bolt == position).map(|(_, it)| it));
         let grouping = quoted(BTreeSet::from_iter(groupings.iter().map(ToString::to_string)));

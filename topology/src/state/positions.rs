@@ -61,7 +61,8 @@ impl<P> Positions<P> {
     /// # Errors
     /// If this task has claimed it before.
     pub fn claim(&mut self, partition: impl Into<String>) -> Result<Position<P>, Error> {
-        let (partition, mut claimed) = (partition.into(), self.claimed.borrow_mut());
+        let partition = partition.into();
+        let mut claimed = self.claimed.borrow_mut();
         if claimed.contains_key(&partition) {
             return Err(Error::config(format_args!("the partition {partition:?} is claimed twice")));
         }

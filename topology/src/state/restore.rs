@@ -148,8 +148,8 @@ impl<K: DecodeOwned + Hash + Eq, V: DecodeOwned> Restore<'_, K, V> {
 /// The key of an entry or a removed key, in a form that is equal for keys that were equal to their writer.
 fn written_key(record: &Record<'_>, is_entry: bool) -> tuplewire_core::Result<Datum> {
     let schema: &Schema = &*record.schema(record.header())?;
-    let (mut key, mut shape) =
-        (Datum::decode(schema, record.body(), 0, record.registry().limits(), None)?, &schema.root);
+    let mut key = Datum::decode(schema, record.body(), 0, record.registry().limits(), None)?;
+    let mut shape = &schema.root;
     if is_entry && let (Datum::Items(pair), Some(first)) = (&mut key, shape.children().first()) {
         (key, shape) = (pair.swap_remove(0), first);
     }

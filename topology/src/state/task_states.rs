@@ -119,16 +119,19 @@ impl TaskStates {
         V: DecodeOwned + 'static,
     {
         self.admit(name, Role::Bolt, "keyed state is for bolts; a spout keeps `positions`")?;
-        let (key, entry) = (self.entry::<K>(name)?, self.entry::<(K, V)>(name)?);
+        let key = self.entry::<K>(name)?;
+        let entry = self.entry::<(K, V)>(name)?;
         let placement = Placement::new(&self.plan, self.task, name, key)?;
         let content = Content::Keyed {
             key_fields: placement.key_fields(),
             key_header: key.header.to_bytes().into(),
             entry_header: entry.header.to_bytes().into(),
         };
-        let (mut table, mut files) = (Table::new(self.resume.is_some()), Vec::new());
+        let mut table = Table::new(self.resume.is_some());
+        let mut files = Vec::new();
         if let Some(resume) = &self.resume {
-            let (directory, registry) = (&resume.directory, &self.plan.registry);
+            let directory = &resume.directory;
+            let registry = &self.plan.registry;
             let may_drop_fields = self.plan.options().allow_state_loss || self.plan.options().allow_field_loss;
             let restore = Restore {
                 directory,

@@ -249,7 +249,8 @@ impl BoltRunner {
 
     /// The tasks downstream can end the epoch while this one writes its state.
     fn save(&mut self) -> Result<()> {
-        let (epoch, is_last) = (self.epoch(), self.checkpointing.epochs.is_last());
+        let epoch = self.epoch();
+        let is_last = self.checkpointing.epochs.is_last();
         self.stage = if is_last { Stage::Finished } else { Stage::Running };
         if self.context.component().is_sink() {
             self.context.worker.tell_launcher(WorkerMessage::RowsEnded { epoch, is_last });
@@ -295,15 +296,18 @@ impl BoltRunner {
     /// Executes up to `most` inputs. Returns the batch if any are left in it.
     fn execute(&mut self, mut open: OpenBatch, most: u64) -> Result<Option<OpenBatch>> {
         let Self { bolt, out, context, readers, ticks, is_slow, .. } = self;
-        let (plan, reader) = (context.plan(), readers.entry(open.from).or_default());
-        let (sender, show_values) = (plan.graph.component_of(open.from), plan.options().show_values);
+        let plan = context.plan();
+        let reader = readers.entry(open.from).or_default();
+        let sender = plan.graph.component_of(open.from);
+        let show_values = plan.options().show_values;
         let most = ticks.as_ref().map_or(most, |ticks| most.min(ticks.stride.calls()));
         let mut inputs = Inputs {
             rest: &open.batch.bytes[open.offset..],
             left: if show_values || *is_slow { 1 } else { most },
             mailbox: &context.mailbox,
         };
-        let (calls, executed_before) = (context.begin("`execute`"), context.meter().executed.get());
+        let calls = context.begin("`execute`");
+        let executed_before = context.meter().executed.get();
         while !inputs.rest.is_empty() && inputs.left > 0 {
             let run = reader.next_run(&mut inputs.rest, sender).ok_or(DAMAGED)?;
             if run.is_new_layout {

@@ -126,7 +126,8 @@ impl Collector {
         if !std::mem::replace(&mut self.has_checked_timers, true) {
             self.check_timers(anchor.is_tracked());
         }
-        let (worker, mailbox) = (self.emitter.context().worker.clone(), self.emitter.context().mailbox.clone());
+        let worker = self.emitter.context().worker.clone();
+        let mailbox = self.emitter.context().mailbox.clone();
         if let Some(engine) = worker.engine.get() {
             for root in anchor.roots() {
                 engine.hold(root);

@@ -71,7 +71,8 @@ impl TaskContext {
     /// Starts to time calls of this method of the user's.
     pub fn begin(&self, method: &'static str) -> Calls {
         self.set_activity(Activity::Calling(method));
-        let (start, mut stopwatch) = (Instant::now(), self.meter().stopwatch.lock());
+        let start = Instant::now();
+        let mut stopwatch = self.meter().stopwatch.lock();
         stopwatch.switch(Phase::Busy, start);
         Calls { start, busy_before: stopwatch.busy() }
     }
@@ -80,7 +81,8 @@ impl TaskContext {
     pub fn end(&self, calls: Calls) -> Elapsed {
         self.meter().calls.add(1);
         self.set_activity(Activity::Waiting);
-        let (now, mut stopwatch) = (Instant::now(), self.meter().stopwatch.lock());
+        let now = Instant::now();
+        let mut stopwatch = self.meter().stopwatch.lock();
         stopwatch.switch(Phase::Idle, now);
         Elapsed { total: now - calls.start, busy: stopwatch.busy() - calls.busy_before }
     }

@@ -42,7 +42,8 @@ impl OutputTime {
         emitter: &mut Emitter,
     ) -> Result<Option<Instant>, Error> {
         let pause = self.advance(if is_done { i64::MAX } else { time.frontier() }, emitter, is_done)?;
-        let (progress, task) = (&emitter.context().worker.progress, emitter.context().mailbox.task);
+        let progress = &emitter.context().worker.progress;
+        let task = emitter.context().mailbox.task;
         if pause.is_none() && self.reached.replace(time.reached()) != Some(time.reached()) {
             progress.advance(Holder::Reached(task), timestamp_of(time.reached()));
         }

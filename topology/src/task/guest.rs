@@ -102,7 +102,9 @@ impl<'g, B: Bolt> GuestBolt<'g, B> {
 
     /// The inner error fails only the input.
     pub fn execute(&mut self, input: GuestInput<'_, impl Values>) -> Result<Result<(), String>, Error> {
-        let (plan, source, root) = (&self.guest.task.worker.plan, input.source, input.root);
+        let plan = &self.guest.task.worker.plan;
+        let source = input.source;
+        let root = input.root;
         let layout = match self.encode(input) {
             Ok(layout) => layout,
             Err(cause) => return Ok(Err(cause)),

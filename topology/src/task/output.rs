@@ -36,7 +36,8 @@ pub(super) struct KnownLayout {
 
 impl OutputStream {
     pub fn new(context: &TaskContext, position: usize, custom: &[MakeGrouping]) -> Self {
-        let (plan, stream) = (context.plan(), &context.component().streams[position]);
+        let plan = context.plan();
+        let stream = &context.component().streams[position];
         let routers = stream.subscribers.iter().map(|(subscriber, grouping)| {
             Router::new(plan, context.mailbox.task, stream, &plan.graph.components[*subscriber], grouping, custom)
         });
@@ -53,7 +54,8 @@ impl OutputStream {
     /// The one receiver of a record that is like the last one, and its channel, if the stream has a shortcut.
     #[inline(always)]
     pub fn take_shortcut(&mut self) -> Option<(TaskId, usize, &KnownLayout, &Record)> {
-        let (layout, record) = (self.layout.as_ref()?, &self.record);
+        let layout = self.layout.as_ref()?;
+        let record = &self.record;
         let shortcut = layout.shortcut.as_ref()?;
         if record.have_types_changed()
             || record.count() != layout.layout.types.len()
@@ -67,7 +69,8 @@ impl OutputStream {
 
     /// Checks the record against the stream's declaration, and sets `layout` to its own.
     fn accept_record(&mut self, direct: Option<TaskId>, context: &TaskContext) -> Result<(), Error> {
-        let (stream, record) = (self.declaration(context), &self.record);
+        let stream = self.declaration(context);
+        let record = &self.record;
         if record.count() != stream.fields.len()
             || direct.is_some() != stream.direct
             || record.buffer().len() > self.max_record
@@ -133,7 +136,8 @@ impl OutputStream {
         context: &TaskContext,
         targets: &mut Targets,
     ) -> Result<(), String> {
-        let (plan, known) = (context.plan(), self.layout.as_ref().expect("the record is accepted"));
+        let plan = context.plan();
+        let known = self.layout.as_ref().expect("the record is accepted");
         let tuple = Tuple::new(plan, context.mailbox.task, &known.layout, RecordRef::of(self.record.buffer()));
         targets.tasks.clear();
         targets.channels.clear();
@@ -173,7 +177,8 @@ impl OutputStream {
 
     #[cold]
     fn misuse(&self, direct: Option<TaskId>, context: &TaskContext) -> Error {
-        let (fields, count) = (&self.declaration(context).fields, self.record.count());
+        let fields = &self.declaration(context).fields;
+        let count = self.record.count();
         let why = match (self.declaration(context).direct, direct) {
             _ if count != fields.len() => {
                 &format!("it needs a value for each of its fields ({}), and got {count}", quoted(fields))

@@ -225,7 +225,8 @@ impl SpoutRunner {
     fn ask(&mut self) -> Result<()> {
         self.refill = None;
         self.out.emits_per_stamp = self.stride.calls();
-        let (calls, copies) = (self.context.begin(NEXT), self.out.emitter.sender.copies);
+        let calls = self.context.begin(NEXT);
+        let copies = self.out.emitter.sender.copies;
         for _ in 0..self.stride.calls() {
             self.state = match (self.spout.next(&mut self.out)?, self.state) {
                 (Next::More, _) => State::Ready,
@@ -241,7 +242,8 @@ impl SpoutRunner {
         if open >= MANY_OPEN && !self.may_emit() {
             self.refill = Some(Refill { at_open: open / 2, at_latest: calls.start + LONGEST_REFILL_WAIT });
         }
-        let (start, elapsed) = (calls.start, self.context.end(calls));
+        let start = calls.start;
+        let elapsed = self.context.end(calls);
         self.stride.adapt(elapsed.total);
         let is_held_back = elapsed.busy < elapsed.total || !self.may_emit();
         if let Some(time) = &mut self.out.time {
@@ -255,8 +257,10 @@ impl SpoutRunner {
     }
 
     fn deliver_outcomes(&mut self) -> Result<()> {
-        let (context, meter) = (&self.context, self.context.meter());
-        let (calls, mut latencies) = (context.begin("`ack` or `fail`"), Histogram::default());
+        let context = &self.context;
+        let meter = self.context.meter();
+        let calls = context.begin("`ack` or `fail`");
+        let mut latencies = Histogram::default();
         if let Some(time) = &mut self.out.time {
             for (id, outcome) in &self.out.roots.settled {
                 time.note_outcome(*id, outcome, calls.start);

@@ -57,7 +57,9 @@ pub(super) struct Emitted {
 impl SpoutCollector {
     pub(super) fn new(emitter: Emitter) -> Self {
         let context = emitter.context();
-        let (plan, task, timeout) = (context.plan(), context.mailbox.task, context.plan().options().message_timeout);
+        let plan = context.plan();
+        let task = context.mailbox.task;
+        let timeout = context.plan().options().message_timeout;
         Self {
             roots: Roots::new(task, timeout, timeout.map(|timeout| Window::new(&plan.graph, task, timeout))),
             tracking: match context.worker.engine.get() {

@@ -20,7 +20,8 @@ pub(crate) struct Counted<A: Aggregate> {
 impl<A: Aggregate> Counted<A> {
     pub fn open(task: &Task, size: u64, aggregate: A) -> Result<Self> {
         let name = Kind::Count { size }.to_string();
-        let (windows, mut end) = (task.keyed_state(&name)?, Agenda::open(task, &name, Domain::Event)?);
+        let windows = task.keyed_state(&name)?;
+        let mut end = Agenda::open(task, &name, Domain::Event)?;
         end.add(i64::MAX, ());
         Ok(Self { aggregate, size, keys: KeyReader::new(task), windows, end })
     }

@@ -50,7 +50,8 @@ impl<K: DecodeOwned> KeyReader<K> {
 
     #[cold]
     fn find_key(&mut self, input: &Tuple<'_>) -> Result<()> {
-        let (graph, layout) = (&self.task.worker.plan.graph, input.layout());
+        let graph = &self.task.worker.plan.graph;
+        let layout = input.layout();
         let stream = &graph.component_of(input.source_task()).streams[layout.stream];
         let own = stream.subscribers.iter().find(|(subscriber, _)| *subscriber == graph.owner_of(self.task.id()));
         let names = match own {

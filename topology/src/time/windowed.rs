@@ -63,7 +63,8 @@ impl<A: Aggregate> Bolt for Windowed<A> {
             // A type that could not be passed on must not wait for the first late tuple to show.
             input.values()?;
         }
-        let (kind, frontier) = (self.kind, self.agenda.clock.frontier.get());
+        let kind = self.kind;
+        let frontier = self.agenda.clock.frontier.get();
         let key = match self.keys.read(input) {
             Ok(key) => key,
             Err(why) => return out.abort(why),

@@ -107,7 +107,8 @@ impl Checkpoints<'_> {
     fn do_duties(&mut self) -> Result<(), Error> {
         let Self { worker, seen, lead: Some((coordinator, store)), .. } = self else { return Ok(()) };
         let advance = |signal, to| worker.progress.advance(Holder::Worker(0, signal), to);
-        let (saved, has_input) = (seen.frontier(Signal::Saved), seen.frontier(Signal::Drainable) != END);
+        let saved = seen.frontier(Signal::Saved);
+        let has_input = seen.frontier(Signal::Drainable) != END;
         while let Some(duty) = coordinator.next(Instant::now(), saved, has_input) {
             match duty {
                 Duty::Start => {

@@ -30,7 +30,8 @@ pub(crate) fn run(
     launcher: TellLauncher,
     (sender, events): (Sender<Event>, mpsc::Receiver<Event>),
 ) {
-    let (fallback_before, dropped_before) = (plan.registry.fallback_uses(), plan.registry.dropped_fields());
+    let fallback_before = plan.registry.fallback_uses();
+    let dropped_before = plan.registry.dropped_fields();
     let (shared, executors) = WorkerShared::new(plan, index, launcher, sender);
     let mut worker = Worker {
         shared,
@@ -93,7 +94,8 @@ impl Worker {
     }
 
     fn learn_versions<'p>(&self, peers: impl Iterator<Item = &'p Peer>) -> Result<(), Error> {
-        let (mut texts, mut names) = (BTreeSet::new(), BTreeSet::new());
+        let mut texts = BTreeSet::new();
+        let mut names = BTreeSet::new();
         for Peer { versions, .. } in peers {
             texts.extend(versions.schema_texts.iter().cloned());
             names.extend(versions.names.iter().cloned());
@@ -118,7 +120,8 @@ impl Worker {
         for tasks in executors {
             let first = tasks.mailboxes[0].task;
             let component = self.shared.plan.graph.component_of(first);
-            let (name, code) = (format!("{} {}", component.name, component.index_of(first)), code.clone());
+            let name = format!("{} {}", component.name, component.index_of(first));
+            let code = code.clone();
             self.spawn(name, move |shared| {
                 run_executor(shared, &code, tasks);
                 Ok(())
@@ -200,7 +203,8 @@ impl Worker {
     }
 
     fn have_all_opened(&self, tasks: &AllTasks) -> bool {
-        let (plan, options) = (&self.shared.plan, self.shared.plan.options());
+        let plan = &self.shared.plan;
+        let options = self.shared.plan.options();
         let all = plan.graph.declared().flat_map(|component| &component.tasks);
         let mut known = all.filter(|&&task| options.cluster.is_some() || plan.worker_of(task) == self.shared.index);
         known.all(|task| tasks.get(task).is_some_and(|counts| !counts.times.whole().is_zero()))

@@ -20,9 +20,11 @@ impl<'py> Decoder<'_, 'py> {
 
     pub(super) fn set(&mut self, set: &Collection) -> Result<Object<'py>> {
         let mut keys = (!set.has_same_equality).then(Keys::default);
-        let (mut items, hashed) = (Vec::new(), PySet::empty(self.py).passed()?);
+        let mut items = Vec::new();
+        let hashed = PySet::empty(self.py).passed()?;
         for index in 0..self.count(set)? {
-            let (at, before) = (self.rest, items.len() + hashed.len());
+            let at = self.rest;
+            let before = items.len() + hashed.len();
             match self.key(&set.item, &mut keys).map_err(|error| within(error, index))? {
                 (item, true) if set.is_hashable => hashed.add(item).passed()?,
                 (item, true) => items.push(item),

@@ -52,7 +52,9 @@ impl<'py> Decoder<'_, 'py> {
     #[inline(never)]
     fn dict(&mut self, record: &Record) -> Result<Object<'py>> {
         let dict = PyDict::new(self.py);
-        record.fields.iter().try_for_each(|field| dict.set_item(&field.name, self.field(field)?).passed())?;
+        for field in &record.fields {
+            dict.set_item(&field.name, self.field(field)?).passed()?;
+        }
         Ok(dict.into_any())
     }
 

@@ -40,7 +40,9 @@ impl<'py> Encoder<'_, 'py> {
         if is_unordered {
             let written = self.out.split_off(start);
             ranges.sort_unstable_by_key(|range| &written[range.clone()]);
-            ranges.into_iter().for_each(|range| self.out.extend_from_slice(&written[range]));
+            for range in ranges {
+                self.out.extend_from_slice(&written[range]);
+            }
         }
         Ok(())
     }

@@ -69,7 +69,8 @@ impl<'py> Encoder<'_, 'py> {
     }
 
     fn dict(&mut self, record: &Record, value: &Object<'py>) -> Result<()> {
-        let (dict, mut found) = (value.cast::<PyDict>().map_err(|_| unexpected(value, "a `dict`"))?, 0);
+        let dict = value.cast::<PyDict>().map_err(|_| unexpected(value, "a `dict`"))?;
+        let mut found = 0;
         for field in &record.fields {
             match (dict.get_item(&field.name).passed()?, &field.default) {
                 (Some(value), _) => self.field(field, &value).map(|()| found += 1)?,
@@ -159,7 +160,9 @@ fn name_and_content<'py>(value: &Object<'py>) -> Result<(Object<'py>, Option<Obj
 fn no_unknown_key(record: &Record, dict: &Bound<'_, PyDict>) -> Result<()> {
     let names = || record.fields.iter().map(|field| &field.name);
     let unknown_keys = dict.copy().passed()?;
-    names().for_each(|name| _ = unknown_keys.del_item(name));
+    for name in names() {
+        _ = unknown_keys.del_item(name);
+    }
     unknown_keys.keys().iter().next().map_or(Ok(()), |key| Err(unknown("field", &key, names())))
 }
 

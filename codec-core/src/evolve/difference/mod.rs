@@ -92,7 +92,8 @@ fn with_identities_of(old: &Lock, new: &Lock) -> Lock {
     for inner in new.currents().flat_map(|version| version.schema.definitions()) {
         definitions.entry(inner.name.clone()).or_insert_with(|| inner.clone());
     }
-    let (compositions, transparent) = (new.compositions.clone(), new.transparent.clone());
+    let compositions = new.compositions.clone();
+    let transparent = new.transparent.clone();
     let mut next = old.next(Registered { definitions, compositions, transparent });
     for (name, versions) in &mut next.types {
         if let Some((current, original)) = versions.current.as_mut().zip(new.current(name)) {

@@ -68,7 +68,8 @@ impl<'a> Comparison<'a> {
 
     /// The stored messages of the name that `namesake` has belong to `heir` from now on.
     fn name_taken(&mut self, namesake: &Version, heir: &Version) {
-        let (name, heir) = (&namesake.definition.name, &heir.definition.name);
+        let name = &namesake.definition.name;
+        let heir = &heir.definition.name;
         let what =
             format!("`{heir}` had this name, as its alias says, and keeps the messages that were stored under it");
         let fix = "give the type that now has the name another name";

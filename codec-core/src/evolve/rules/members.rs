@@ -70,7 +70,8 @@ impl<'s> Resolver<'s> {
     }
 
     fn added(&mut self, field: &Field, variant: Option<&Variant>, place: &Place) -> Move {
-        let (place, label) = (place.field(field, variant), field.step(variant));
+        let place = place.field(field, variant);
+        let label = field.step(variant);
         if field.is_positional() && self.age == Age::Older {
             let what = "the newer version has fewer fields, and unnamed fields do not say which one went".to_owned();
             return Move::Keep { step: self.breaking(&place, what, UPGRADE), label };
@@ -95,7 +96,8 @@ impl<'s> Resolver<'s> {
     }
 
     fn removed(&mut self, field: &'s Field, new: &[Field], variant: Option<&Variant>, place: &Place) -> Move {
-        let (place, label) = (place.field(field, variant), field.step(variant));
+        let place = place.field(field, variant);
+        let label = field.step(variant);
         // An older reader may drop an unnamed field that has a `default`, since that says that it was appended.
         if field.is_positional() && !(self.age == Age::Older && field.defaulted) {
             let what = match self.age {

@@ -27,7 +27,9 @@ impl<'s> Resolver<'s> {
             if self.newtypes.len() >= MAX_NEWTYPES || !self.newtypes.iter().all(goes_on) {
                 return None;
             }
-            let (was_narrowed, pairs, map_keys) = (self.is_narrowed, self.pairs.len(), self.map_keys.len());
+            let was_narrowed = self.is_narrowed;
+            let pairs = self.pairs.len();
+            let map_keys = self.map_keys.len();
             self.newtypes.push(change);
             let step = self.step(old, new, place);
             self.newtypes.pop();

@@ -8,7 +8,8 @@ impl Resolver<'_> {
     /// `None` unless a field has kept its codec, and the type that it carries has another name.
     pub(super) fn pinning_fix(&self, old: &Shape, new: &Shape) -> Option<String> {
         let (Shape::Named(was), Shape::Named(is)) = (old, new) else { return None };
-        let (was, is) = (self.writer.definition(was), self.reader.definition(is));
+        let was = self.writer.definition(was);
+        let is = self.reader.definition(is);
         let (written, read) = was.opaque().zip(is.opaque()).filter(|_| !was.is_user_type && !is.is_user_type)?;
         (written.codec == read.codec).then(|| {
             let name = &written.subject;

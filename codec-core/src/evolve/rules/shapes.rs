@@ -37,7 +37,8 @@ impl<'s> Resolver<'s> {
     /// The alias that would make two shapes fit, if they differ in the name of a user's type.
     fn renaming_fix(&self, old: &Shape, new: &Shape) -> Option<String> {
         old.names().into_iter().zip(new.names()).find_map(|(was, is)| {
-            let (was, is) = (self.writer.definition(was), self.reader.definition(is));
+            let was = self.writer.definition(was);
+            let is = self.reader.definition(is);
             // A type that holds the other is a wrapper, and not that type under a new name.
             let is_wrapper = is.uses().contains(&was.name);
             let is_renamed = was.is_user_type
@@ -79,7 +80,8 @@ impl<'s> Resolver<'s> {
             (Shape::Seq(old) | Shape::Set(old), Shape::Seq(new)) => Step::Counted(inner(old, new)?),
             (Shape::Set(old), Shape::Set(new)) => Step::Counted(inner(old, new)?),
             (Shape::Map(old_key, old), Shape::Map(new_key, new)) => {
-                let (key, value) = (inner(old_key, new_key)?, inner(old, new)?);
+                let key = inner(old_key, new_key)?;
+                let value = inner(old, new)?;
                 self.map_keys.push((key.named(), place.clone()));
                 Step::Counted(Box::new(Step::All(vec![*key, *value])))
             }
@@ -93,7 +95,8 @@ impl<'s> Resolver<'s> {
                 old.iter().zip(new).map(|(old, new)| inner(old, new).map(|step| *step)).collect::<Option<_>>()?,
             ),
             (Shape::Named(old), Shape::Named(new)) => {
-                let (old, new) = (self.writer.definition(old), self.reader.definition(new));
+                let old = self.writer.definition(old);
+                let new = self.reader.definition(new);
                 if !is_same_type(old, new) || self.pairs.len() > MAX_PAIRS {
                     return None;
                 }

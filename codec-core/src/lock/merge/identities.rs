@@ -15,7 +15,8 @@ use crate::lock::{Lock, Version};
 use crate::schema::{Body, Definition, Field, Member, Variant};
 
 pub(super) fn translated(ours: &Lock, theirs: &Lock, families: &Families<'_>) -> Lock {
-    let (our_records, their_records) = (Records::new(ours), Records::new(theirs));
+    let our_records = Records::new(ours);
+    let their_records = Records::new(theirs);
     let mut our_families = by_family(ours, &our_records, &their_records, families);
     let dictionaries: HashMap<_, _> = by_family(theirs, &their_records, &our_records, families)
         .into_iter()
@@ -60,7 +61,9 @@ fn by_family<'a>(
     // If the files share a version, a member that one side has removed stays removed. If they share none, members can
     // only be paired by name.
     for entries in grouped.values_mut().filter(|entries| entries.iter().all(|entry| entry.twin.is_none())) {
-        entries.iter_mut().for_each(|entry| entry.is_open = true);
+        for entry in entries.iter_mut() {
+            entry.is_open = true;
+        }
     }
     grouped
 }
@@ -75,7 +78,8 @@ struct Dictionary<'a> {
 
 impl<'a> Dictionary<'a> {
     fn new(ours: &[Entry<'a>], theirs: &[Entry<'a>]) -> Self {
-        let (our_variants, their_variants) = (lists(ours, variants_of), lists(theirs, variants_of));
+        let our_variants = lists(ours, variants_of);
+        let their_variants = lists(theirs, variants_of);
         let variants = pairs(&our_variants, &their_variants);
         let our_fields = fields_by_variant(&our_variants, Member::identity);
         let their_fields = fields_by_variant(&their_variants, |variant| &variants[variant.identity()]);

@@ -66,7 +66,9 @@ impl Lock {
             version.definition = replace(&version.definition);
             replace_in(&mut version.schema, &mut replace);
         }
-        self.messages.values_mut().for_each(|schema| replace_in(schema, &mut replace));
+        for schema in self.messages.values_mut() {
+            replace_in(schema, &mut replace);
+        }
     }
 }
 

@@ -83,7 +83,8 @@ fn by_names<'a, M: Member>(ours: &[List<'a, M>], theirs: &[List<'a, M>], pairs: 
     let open = |lists: &[List<'a, M>]| -> Vec<&'a M> {
         lists.iter().filter(|list| list.is_open).flat_map(|list| list.members).collect()
     };
-    let (mut names, mut aliases) = (HashMap::new(), HashMap::new());
+    let mut names = HashMap::new();
+    let mut aliases = HashMap::new();
     for member in open(ours) {
         names.entry(member.name()).or_insert(member.identity());
         for alias in member.aliases() {
@@ -102,7 +103,9 @@ fn by_names<'a, M: Member>(ours: &[List<'a, M>], theirs: &[List<'a, M>], pairs: 
         pair(member, names.get(member.name()));
     }
     for member in open(theirs) {
-        member.aliases().iter().for_each(|alias| pair(member, names.get(alias.as_str())));
+        for alias in member.aliases().iter() {
+            pair(member, names.get(alias.as_str()));
+        }
         pair(member, aliases.get(member.name()));
     }
 }

@@ -57,9 +57,11 @@ pub(super) fn united(ours: Record<'_>, theirs: Record<'_>, base: Option<Record<'
     let is_unchanged = |side: Record<'_>| base.is_some_and(|base| facts(base.version) == facts(side.version));
     // The later record is the one that was changed, or that knows more, or whose side decided what becomes of it.
     let lateness = |side: Record<'_>| (!is_unchanged(side), !side.version.is_from_format_1, side.is_tip == stays_tip);
-    let (our_lateness, their_lateness) = (lateness(ours), lateness(theirs));
+    let our_lateness = lateness(ours);
+    let their_lateness = lateness(theirs);
     let (later, other) = if their_lateness > our_lateness { (theirs, ours) } else { (ours, theirs) };
-    let (mut united, other) = (later.version.clone(), other.version);
+    let mut united = later.version.clone();
+    let other = other.version;
 
     let lines: HashSet<_> = later.version.skipped.iter().collect();
     united.skipped.extend(other.skipped.iter().filter(|line| !lines.contains(line)).cloned());

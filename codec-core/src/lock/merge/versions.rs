@@ -23,7 +23,8 @@ pub(super) fn united(
     base: &Lock,
     families: &Families<'_>,
 ) -> (BTreeMap<String, Versions>, Shared) {
-    let (our_records, their_records) = (Records::new(ours), Records::new(theirs));
+    let our_records = Records::new(ours);
+    let their_records = Records::new(theirs);
     let our_new_tips = ours.tips().filter(|tip| !their_records.has_passed(tip) && !their_records.has_tip(tip));
     let mut union = Union {
         changed_by_us: our_new_tips.map(|tip| families.of(&tip.definition.name)).collect(),

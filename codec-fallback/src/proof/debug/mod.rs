@@ -115,7 +115,8 @@ pub fn compare<'a>(
         let Some(again) = reread() else { break };
         let again = Summary::of(&again, &skipped)?;
         suspects.retain(|&member| {
-            let (first, second) = (after.sums(member), again.sums(member));
+            let first = after.sums(member);
+            let second = again.sums(member);
             if is_reordered(&member) {
                 first.in_order == second.in_order
             } else {

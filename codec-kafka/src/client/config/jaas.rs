@@ -44,7 +44,8 @@ pub(super) fn parse(text: &str) -> Result<Login, &'static str> {
 
 /// As Kafka sets up Java's `StreamTokenizer`. It is `None` if a quote or a comment does not end.
 fn tokens(text: &str) -> Option<Vec<Token>> {
-    let (mut rest, mut tokens) = (text.chars().peekable(), Vec::new());
+    let mut rest = text.chars().peekable();
+    let mut tokens = Vec::new();
     while let Some(first) = rest.next() {
         match first {
             ..=' ' => {}

@@ -22,7 +22,8 @@ pub(super) fn prepare(settings: &Settings) -> Result<()> {
         Some(_) => {}
     }
     let options = AdminOptions::new().request_timeout(Some(settings.timeout)).operation_timeout(Some(settings.timeout));
-    let (topic, max_record) = (&settings.topic, MAX_RECORD.to_string());
+    let topic = &settings.topic;
+    let max_record = MAX_RECORD.to_string();
     let new =
         NewTopic::new(topic, 1, REPLICATION).set("cleanup.policy", "compact").set("max.message.bytes", &max_record);
     if let [Ok(_)] = pollster::block_on(admin.create_topics([&new], &options)).map_err(failure)?[..] {
