@@ -69,7 +69,9 @@ pub fn run(arguments: &Arguments, as_json: bool, out: &mut impl Write) -> Result
         new_reads_old.insert(change);
     }
     let mut types = by_type(&new_reads_old, &old_reads_new, &added);
-    add_inner_changes(&mut types, &by_type(&new_reads_old, &old_reads_new, &BTreeSet::new()), &old, &new);
+    // That a type is new says nothing about the types that hold it, so only the changes count for those.
+    let changed = by_type(&new_reads_old, &old_reads_new, &BTreeSet::new());
+    add_inner_changes(&mut types, &changed, &old, &new);
     let overall = types.values().fold(Classes::NONE, |all, classes| all.worst(*classes));
     let gone = old.missing_from(&new);
     let restore = format!(

@@ -44,6 +44,13 @@ struct Person {
     name: String,
 }
 
+#[derive(Codec)]
+#[codec(name = "Person")]
+struct Wider {
+    age: u64,
+    name: String,
+}
+
 #[test]
 fn json_loses_nothing() {
     type ByText = BTreeMap<String, Option<Option<u8>>>;
@@ -118,12 +125,6 @@ fn a_message_comes_from_a_file_or_hex_and_damage_shows_how_far_it_got() {
 fn diff_gives_the_class_and_the_order_and_fails_only_for_a_break() {
     #[derive(Codec)]
     #[codec(name = "Person")]
-    struct Wider {
-        age: u64,
-        name: String,
-    }
-    #[derive(Codec)]
-    #[codec(name = "Person")]
     struct Shorter {
         age: u32,
     }
@@ -179,12 +180,6 @@ fn diff_says_what_old_readers_do_without_the_new_lock_and_sees_compositions() {
 
 #[test]
 fn diff_gives_a_type_the_order_of_the_types_in_it() {
-    #[derive(Codec)]
-    #[codec(name = "Person")]
-    struct Wider {
-        age: u64,
-        name: String,
-    }
     #[derive(Codec)]
     struct Team(Vec<Person>);
     #[derive(Codec)]

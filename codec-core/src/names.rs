@@ -35,7 +35,11 @@ pub(crate) fn arguments(name: &str) -> impl Iterator<Item = &str> {
 pub fn list_items(list: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
     let is_separator = move |c| {
-        depth += i32::from(matches!(c, '<' | '(' | '[')) - i32::from(matches!(c, '>' | ')' | ']'));
+        match c {
+            '<' | '(' | '[' => depth += 1,
+            '>' | ')' | ']' => depth -= 1,
+            _ => {}
+        }
         depth == 0 && c == ','
     };
     list.split_terminator(is_separator).map(str::trim)

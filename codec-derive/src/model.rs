@@ -204,7 +204,9 @@ fn fields<'a>(owner: &str, fields: &'a syn::Fields, errors: &mut Errors) -> Vec<
     let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
         let attributes = FieldAttributes::parse(&field.attrs, errors);
         let name = field.ident.as_ref().map_or_else(|| written.to_string(), |ident| ident.unraw().to_string());
-        written += usize::from(attributes.skip.is_none());
+        if attributes.skip.is_none() {
+            written += 1;
+        }
         let place = format!("{owner}.{}", member_name(&member));
         Field { member, name, ty: &field.ty, attributes, written_attributes: &field.attrs, place }
     });

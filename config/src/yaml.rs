@@ -161,7 +161,11 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, St
 /// The keys that are there already win.
 fn merge(map: &mut Map<String, Value>, other: Value) -> Result<(), String> {
     match other {
-        Value::Object(other) => other.into_iter().for_each(|(key, value)| _ = map.entry(key).or_insert(value)),
+        Value::Object(other) => {
+            for (key, value) in other {
+                map.entry(key).or_insert(value);
+            }
+        }
         Value::Null => {}
         _ => return Err("`<<` needs a map, or a list of maps".into()),
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::connectors::Given;
 use crate::graph::{Declared, Graph, Grouping, Role, Stream, validate};
 use crate::task::{Code, Factory};
-use crate::time::{Counted, Kind, Windowed};
+use crate::time::{Counted, Kind, TimeKind, Windowed};
 use crate::{Aggregate, Bolt, DEFAULT_STREAM, Error, Result, Spout, StreamRef, Task, TaskId, Tuple, Values, Windows};
 
 /// A checked topology, ready to run. A clone is cheap.
@@ -115,16 +115,19 @@ impl TopologyBuilder {
         windows: Windows,
         open: impl Fn(&Task) -> Result<A> + Send + Sync + 'static,
     ) -> BoltBuilder<'_> {
-        let Windows { kind, late_stream, problems } = windows.clone();
+        let Windows { kind, late_stream, problems } = windows;
         let bolt = match kind {
             Kind::Count { size } => self.bolt(name, parallelism, move |task| Counted::open(task, size, open(task)?)),
-            _ => self.bolt(name, parallelism, move |task| Windowed::open(task, windows.clone(), open(task)?)),
+            Kind::Time(kind) => {
+                let late_stream = late_stream.clone();
+                self.bolt(name, parallelism, move |task| Windowed::open(task, kind, late_stream.clone(), open(task)?))
+            }
         };
         bolt.0.problems = problems;
         bolt.0.late_stream = late_stream;
-        bolt.0.timing.is_declared = !matches!(kind, Kind::Count { .. });
+        bolt.0.timing.is_declared = matches!(kind, Kind::Time(_));
         // A session closes a millisecond after the time of what it emits.
-        bolt.0.timing.delay = matches!(kind, Kind::Session { .. }).into();
+        bolt.0.timing.delay = if matches!(kind, Kind::Time(TimeKind::Session { .. })) { 1 } else { 0 };
         bolt
     }
 

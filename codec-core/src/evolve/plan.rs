@@ -154,7 +154,11 @@ impl Plan {
             }
             for next in fields.into_iter().chain(variants.iter().map(|it| &it.fields)).flat_map(|it| &it.moves) {
                 match next {
-                    Move::Keep { step, .. } => step.named().into_iter().for_each(|inner| callers[inner].push(index)),
+                    Move::Keep { step, .. } => {
+                        for inner in step.named() {
+                            callers[inner].push(index);
+                        }
+                    }
                     Move::Drop { .. } | Move::Lose(_) => open.push(index),
                     Move::Fill { .. } | Move::Insert(_) => {}
                 }

@@ -179,6 +179,7 @@ impl<'a> Tail<'a> {
 }
 
 /// Appends varints that are packed already, into room that has been made for them.
+#[cfg(target_arch = "x86_64")]
 pub struct Words<'t, 'a> {
     tail: &'t mut Tail<'a>,
     /// A copy of the tail's, which can stay in a register.
@@ -186,6 +187,7 @@ pub struct Words<'t, 'a> {
     left: usize,
 }
 
+#[cfg(target_arch = "x86_64")]
 impl<'a> Tail<'a> {
     /// Makes room for `count` words.
     #[inline(always)]
@@ -195,6 +197,7 @@ impl<'a> Tail<'a> {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
 impl Words<'_, '_> {
     /// Appends the first `length` of `bytes`, which count as two words.
     #[inline(always)]
@@ -224,6 +227,7 @@ impl Words<'_, '_> {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
 impl Drop for Words<'_, '_> {
     #[inline(always)]
     fn drop(&mut self) {

@@ -211,6 +211,7 @@ pub fn read_bytewise(input: &[u8], bits: u32) -> Result<(u128, &[u8])> {
 }
 
 /// An integer type that travels as a varint of at most 64 bits.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only the vector code needs the bits and the sign"))]
 pub trait Varint: Plain {
     const BITS: u32;
     const SIGNED: bool;

@@ -161,7 +161,9 @@ fn stepwise(steps: Vec<(String, String)>, end: Vec<String>, catch: &str) -> Vec<
     let declaration = format!("var step = {};", literal(first));
     let mut lines = Vec::new();
     for (position, (step, statement)) in steps.into_iter().enumerate() {
-        lines.extend((position > 0).then(|| format!("step = {};", literal(&step))));
+        if position > 0 {
+            lines.push(format!("step = {};", literal(&step)));
+        }
         lines.push(statement);
     }
     vec![declaration, format!("try {{\n{}}} {catch}\n}}", indented(lines.iter().chain(&end)))]

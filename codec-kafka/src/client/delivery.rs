@@ -19,9 +19,15 @@ pub(super) type Unseen = Arc<Mutex<Option<Error>>>;
 pub struct Delivery(Arc<Slot>);
 
 struct Slot {
-    state: Mutex<(Option<Result<RecordMetadata>>, Option<Waker>)>,
+    state: Mutex<State>,
     filled: Condvar,
     unseen: Unseen,
+}
+
+#[derive(Default)]
+struct State {
+    outcome: Option<Result<RecordMetadata>>,
+    waker: Option<Waker>,
 }
 
 impl Delivery {
@@ -29,7 +35,8 @@ impl Delivery {
     pub(super) fn new(unseen: Unseen) -> (Self, impl FnOnce(Result<RecordMetadata>) + Send + 'static) {
         let slot = Arc::new(Slot { state: Mutex::default(), filled: Condvar::new(), unseen });
         (Self(slot.clone()), move |outcome| {
-            let (_, waker) = std::mem::replace(&mut *slot.state.lock(), (Some(outcome), None));
+            let filled = State { outcome: Some(outcome), waker: None };
+            let State { waker, .. } = std::mem::replace(&mut *slot.state.lock(), filled);
             slot.filled.notify_one();
             if let Some(waker) = waker {
                 waker.wake();
@@ -44,7 +51,7 @@ impl Delivery {
     pub fn wait(self) -> Result<RecordMetadata> {
         let mut state = self.0.state.lock();
         loop {
-            match state.0.take() {
+            match state.outcome.take() {
                 Some(outcome) => return outcome,
                 None => self.0.filled.wait(&mut state),
             }
@@ -56,7 +63,7 @@ impl Future for Delivery {
     type Output = Result<RecordMetadata>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let (outcome, waker) = &mut *self.0.state.lock();
+        let State { outcome, waker } = &mut *self.0.state.lock();
         *waker = Some(context.waker().clone());
         outcome.take().map_or(Poll::Pending, Poll::Ready)
     }
@@ -64,7 +71,7 @@ impl Future for Delivery {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        if let Some(Err(error)) = self.state.get_mut().0.take() {
+        if let Some(Err(error)) = self.state.get_mut().outcome.take() {
             self.unseen.lock().get_or_insert_with(|| {
                 tuplewire_core::warn(&error);
                 error

@@ -23,7 +23,10 @@ pub(super) fn check(claims: &[SavedState]) -> Result<(), Error> {
         }
         if let Content::Keyed { key_fields, .. } = content {
             let needed = if *key_fields == 0 { 1 } else { *tasks };
-            *holders.entry((component, name, needed)).or_default() += u32::from(*task < needed);
+            let count = holders.entry((component, name, needed)).or_default();
+            if *task < needed {
+                *count += 1;
+            }
         }
     }
     match holders.into_iter().find(|((.., needed), found)| found < needed) {

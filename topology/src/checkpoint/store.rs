@@ -28,7 +28,10 @@ impl Store {
         let mut committed = BTreeSet::from_iter(epochs.iter().copied().filter(|&it| directory.has_manifest(it)));
         // Without this note, a manifest that has gone would look like a checkpoint that was never finished.
         match read::<u64>(&directory.latest()) {
-            Ok(latest) => committed.extend((latest > 0).then_some(latest)),
+            Ok(0) => {}
+            Ok(latest) => {
+                committed.insert(latest);
+            }
             Err(Fault::Lost(_)) if epochs.is_empty() && !directory.latest().exists() => {
                 write_atomically(&directory.latest(), &0u64)?
             }

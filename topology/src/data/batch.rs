@@ -6,8 +6,10 @@
 
 use std::sync::Arc;
 
+use tuplewire_core::internal::pack_varint;
+
 use super::append::Appender;
-use super::record::{take_body, take_varint, varint};
+use super::record::{take_body, take_varint};
 use super::{Batch, Layout, Record, Unsent};
 use crate::graph::Component;
 
@@ -146,7 +148,12 @@ impl BatchWriter {
 
     #[inline(always)]
     fn put_varint(&mut self, value: usize) {
-        varint(value, |byte| self.appender.put(&[byte]));
+        if value < 0x80 {
+            self.appender.put(&[value as u8]);
+        } else {
+            let (bytes, width) = pack_varint(value as u64);
+            self.appender.put(&bytes[..width]);
+        }
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tuplewire_core::internal::{Entry, RecentType, TupleItem};
+use tuplewire_core::internal::{Entry, RecentType, TupleItem, pack_varint, read_varint};
 use tuplewire_core::{Registry, Result};
 
 use super::buffer::MAX_KEPT_BYTES;
@@ -86,12 +86,7 @@ impl Record {
 
     #[inline(never)]
     fn widen_prefix(&mut self, start: usize, prefix: usize) {
-        let mut bytes = [0; 10];
-        let mut width = 0;
-        varint(prefix, |byte| {
-            bytes[width] = byte;
-            width += 1;
-        });
+        let (bytes, width) = pack_varint(prefix as u64);
         let body = start + 1..self.bytes.len();
         self.bytes.resize(body.end + width - 1, 0);
         self.bytes.copy_within(body, start + width);
@@ -138,15 +133,6 @@ impl Record {
 }
 
 #[inline(always)]
-pub(super) fn varint(mut value: usize, mut put: impl FnMut(u8)) {
-    while value >= 0x80 {
-        put(value as u8 | 0x80);
-        value >>= 7;
-    }
-    put(value as u8);
-}
-
-#[inline(always)]
 pub(super) fn take_varint(rest: &mut &[u8]) -> Option<usize> {
     let value;
     (value, *rest) = match *rest {
@@ -158,15 +144,8 @@ pub(super) fn take_varint(rest: &mut &[u8]) -> Option<usize> {
 
 #[inline(never)]
 fn long_varint(mut rest: &[u8]) -> Option<(usize, &[u8])> {
-    let mut value = 0;
-    for shift in (0..usize::BITS).step_by(7) {
-        let byte = *rest.split_off_first()?;
-        value |= usize::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Some((value, rest));
-        }
-    }
-    None
+    let value = read_varint(&mut rest).ok()?;
+    Some((value.try_into().ok()?, rest))
 }
 
 #[inline(always)]

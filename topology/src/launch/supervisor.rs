@@ -154,7 +154,9 @@ impl Supervisor {
 
     /// With checkpoints, the wait for another host loses and repeats nothing, so it does not count.
     fn note_restart(&self) {
-        self.watch.state.lock().report.restarts += u32::from(!(self.awaits_return && self.options().has_checkpoints()));
+        if !self.awaits_return || !self.options().has_checkpoints() {
+            self.watch.state.lock().report.restarts += 1;
+        }
     }
 
     /// Ends a run that was asked to stop while no task ran.

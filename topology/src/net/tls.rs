@@ -58,7 +58,8 @@ impl Tls {
             connection.complete_io(socket)?;
         }
         let binding = connection.export_keying_material([0; 32], b"EXPORTER-tuplewire", None).map_err(invalid)?;
-        Ok(Session { connection: Mutex::new(connection), received: Mutex::new((vec![0; READ_BYTES], 0..0)), binding })
+        let received = Received { buffer: vec![0; READ_BYTES], unread: 0..0 };
+        Ok(Session { connection: Mutex::new(connection), received: Mutex::new(received), binding })
     }
 }
 
@@ -161,9 +162,14 @@ impl ServerCertVerifier for AnyKey {
 /// One thread may read while others seal. Nobody waits for the socket with the connection locked.
 pub(crate) struct Session {
     connection: Mutex<Connection>,
-    /// A buffer, and the part of it that rustls has not taken yet.
-    received: Mutex<(Vec<u8>, Range<usize>)>,
+    received: Mutex<Received>,
     binding: [u8; 32],
+}
+
+struct Received {
+    buffer: Vec<u8>,
+    /// The part of it that rustls has not taken yet.
+    unread: Range<usize>,
 }
 
 impl Session {
@@ -186,7 +192,7 @@ impl Session {
 
     /// Bytes that are not the other end's give an error of the kind `InvalidData`.
     pub fn read(&self, mut socket: impl Read, plain: &mut [u8]) -> io::Result<usize> {
-        let (buffer, unread) = &mut *self.received.lock();
+        let Received { buffer, unread } = &mut *self.received.lock();
         loop {
             let mut connection = self.connection.lock();
             match connection.reader().read(plain) {

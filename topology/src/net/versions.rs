@@ -102,12 +102,17 @@ fn outermost_names(entry: &Entry) -> BTreeSet<&str> {
 
 impl Judge<'_> {
     pub fn judge(&self, types: Vec<SentType>) -> (Verdict, OtherVersions) {
-        let (Self { me, peer, .. }, mut verdict, mut versions) = (self, Verdict::default(), OtherVersions::default());
+        let Self { me, peer, .. } = self;
+        let mut verdict = Verdict::default();
+        let mut versions = OtherVersions::default();
         let own: BTreeSet<_> = users_types(self.registry).map(|entry| entry.header).collect();
         for SentType { name, id, fingerprint, is_emitted, schema_text } in types {
             let header = Header { id, fingerprint };
-            match (!own.contains(&header)).then(|| RawRegistry(self.registry).compare(header, &schema_text)) {
-                Some(Ok(Some(comparison))) => {
+            if own.contains(&header) {
+                continue;
+            }
+            match RawRegistry(self.registry).compare(header, &schema_text) {
+                Ok(Some(comparison)) => {
                     if let Some(objection) = self.objection(&comparison) {
                         verdict.reasons.push(format!("worker {me} cannot take the `{name}` of worker {peer}: {objection}"));
                         let ours = lines_of(&comparison.reader);
@@ -117,12 +122,12 @@ impl Judge<'_> {
                     versions.names.insert(comparison.reader.root.to_string());
                     versions.schema_texts.push(schema_text);
                 }
-                Some(Ok(None)) if is_emitted => verdict.reasons.push(format!(
+                Ok(None) if is_emitted => verdict.reasons.push(format!(
                     "worker {peer} emits `{name}`, which worker {me} lacks; give it an `alias` if it was renamed, or else \
                      add the type in one upgrade and emit it in the next"
                 )),
-                Some(Err(why)) => verdict.reasons.push(format!("worker {me} cannot read the schema of `{name}`: {why}")),
-                Some(Ok(None)) | None => {}
+                Err(why) => verdict.reasons.push(format!("worker {me} cannot read the schema of `{name}`: {why}")),
+                Ok(None) => {}
             }
         }
         (verdict, versions)

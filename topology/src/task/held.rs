@@ -105,7 +105,11 @@ impl Drop for Held {
 pub(super) fn fail_tracked(worker: &WorkerShared, mailbox: &Mailbox, anchor: &Anchor, cause: String) {
     tracing::debug!(target: "tuplewire", task = %mailbox.task, cause, "a tuple failed");
     match worker.engine.get() {
-        Some(engine) => anchor.roots().for_each(|root| engine.fail(root, &cause)),
+        Some(engine) => {
+            for root in anchor.roots() {
+                engine.fail(root, &cause);
+            }
+        }
         None => worker.with_outbox(mailbox, |outbox, send| outbox.fail(anchor, &cause, send)),
     }
     mailbox.meter.note_failure(Trouble::Failed, cause);

@@ -33,16 +33,16 @@ impl<A: Aggregate> Bolt for Counted<A> {
             Ok(key) => key,
             Err(why) => return out.abort(why),
         };
-        let count = match self.windows.get_mut(key)? {
-            Some((count, time, state)) => {
+        let count = match self.windows.find(key)? {
+            Ok((count, time, state)) => {
                 self.aggregate.add(state, input)?;
                 (*count, *time) = (*count + 1, input.time());
                 *count
             }
-            None => self
-                .windows
-                .insert(key.clone(), (1, input.time(), first_state(&mut self.aggregate, input)?))
-                .map(|_| 1)?,
+            Err(vacancy) => {
+                vacancy.fill(key.clone(), (1, input.time(), first_state(&mut self.aggregate, input)?));
+                1
+            }
         };
         if count == self.size
             && let Some((.., state)) = self.windows.remove(key)?

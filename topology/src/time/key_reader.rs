@@ -20,8 +20,8 @@ pub(super) struct KeyReader<K> {
 
 impl<K: DecodeOwned> KeyReader<K> {
     pub fn new(task: &Task) -> Self {
-        let (task, registry) = (task.clone(), task.registry().clone());
-        Self { task, registry, layout: 0, positions: Vec::new(), body: Vec::new(), key: None }
+        let registry = task.registry().clone();
+        Self { task: task.clone(), registry, layout: 0, positions: Vec::new(), body: Vec::new(), key: None }
     }
 
     /// Whether the tuple may have other fields or types than the last.
@@ -38,10 +38,11 @@ impl<K: DecodeOwned> KeyReader<K> {
         if let (&[position], Some(key)) = (&self.positions[..], &mut self.key) {
             input.get_into(position, key)?;
         } else {
+            // The bodies of several fields, one after another, are the body of their tuple.
             self.body.clear();
-            self.positions
-                .iter()
-                .for_each(|&position| self.body.extend(input.record.body(position).unwrap_or_default()));
+            for &position in &self.positions {
+                self.body.extend(input.record.body(position).unwrap_or_default());
+            }
             let raw = RawRegistry(&self.registry);
             self.key = Some(raw.read(Some(raw.entry::<K>()?), &self.body)?);
         }

@@ -10,5 +10,5 @@ mod windows;
 pub(crate) use counted::Counted;
 pub use timers::Timers;
 pub(crate) use windowed::Windowed;
-pub(crate) use windows::Kind;
 pub use windows::{Aggregate, Window, Windows};
+pub(crate) use windows::{Kind, TimeKind};

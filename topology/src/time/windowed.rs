@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use super::agenda::Agenda;
 use super::key_reader::KeyReader;
-use super::{Aggregate, Kind, Window, Windows};
+use super::{Aggregate, Kind, TimeKind, Window};
 use crate::state::Domain;
 use crate::{Bolt, Collector, KeyedState, Result, Task, Tuple};
 
@@ -20,7 +20,7 @@ type Open<S> = VecDeque<(i64, i64, S)>;
 
 pub(crate) struct Windowed<A: Aggregate> {
     aggregate: A,
-    kind: Kind,
+    kind: TimeKind,
     late_stream: Option<String>,
     keys: KeyReader<A::Key>,
     /// With the time of the key's entry in the agenda.
@@ -29,8 +29,8 @@ pub(crate) struct Windowed<A: Aggregate> {
 }
 
 impl<A: Aggregate> Windowed<A> {
-    pub fn open(task: &Task, Windows { kind, late_stream, .. }: Windows, aggregate: A) -> Result<Self> {
-        let name = kind.to_string();
+    pub fn open(task: &Task, kind: TimeKind, late_stream: Option<String>, aggregate: A) -> Result<Self> {
+        let name = Kind::Time(kind).to_string();
         let windows: KeyedState<A::Key, (i64, _)> = task.keyed_state(&name)?;
         let mut agenda = Agenda::open(task, &name, Domain::Event)?;
         agenda.replace(windows.iter().map(|(key, (time, _))| (*time, key.clone())));
@@ -49,8 +49,8 @@ impl<A: Aggregate> Windowed<A> {
 
 /// The time that the frontier must pass for a window with this end to close.
 #[inline]
-fn due_time(kind: Kind, end: i64) -> i64 {
-    if matches!(kind, Kind::Session { .. }) { end } else { end - 1 }
+fn due_time(kind: TimeKind, end: i64) -> i64 {
+    if matches!(kind, TimeKind::Session { .. }) { end } else { end - 1 }
 }
 
 impl<A: Aggregate> Bolt for Windowed<A> {
@@ -70,14 +70,13 @@ impl<A: Aggregate> Bolt for Windowed<A> {
             Err(why) => return out.abort(why),
         };
         let mut add = |open: &mut Open<A::State>| match kind {
-            Kind::Sliding { size, slide, offset } => {
+            TimeKind::Sliding { size, slide, offset } => {
                 let last_start = time - (time - offset).rem_euclid(slide);
                 add_to_sliding(&mut self.aggregate, open, input, (last_start, size, slide), time.max(frontier))
             }
-            Kind::Session { gap } => {
+            TimeKind::Session { gap } => {
                 add_to_session(&mut self.aggregate, open, input, (time, time + gap), frontier, out)
             }
-            Kind::Count { .. } => unreachable!("another bolt keeps those"),
         };
         let is_taken;
         match self.windows.find(key)? {

@@ -105,9 +105,14 @@ pub struct Windows {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
+    Time(TimeKind),
+    Count { size: u64 },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TimeKind {
     Sliding { size: i64, slide: i64, offset: i64 },
     Session { gap: i64 },
-    Count { size: u64 },
 }
 
 impl Windows {
@@ -118,31 +123,39 @@ impl Windows {
 
     /// Windows of one size that start at the multiples of `slide`, so that a tuple is in several.
     pub fn sliding(size: Duration, slide: Duration) -> Self {
-        let windows =
-            Self::of(&[size, slide], Kind::Sliding { size: milliseconds(size), slide: milliseconds(slide), offset: 0 });
+        let kind = TimeKind::Sliding { size: milliseconds(size), slide: milliseconds(slide), offset: 0 };
+        let mut windows = Self::of(&[size, slide], Kind::Time(kind));
+        if slide > size {
+            windows.problems.push("slides by more than its size, which would leave tuples out".to_owned());
+        }
         let count = milliseconds(size) / milliseconds(slide).max(1);
-        let too_many = format!("would put each tuple in {count} windows, and the limit is {MAX_WINDOWS_OF_A_TUPLE}");
+        if count > MAX_WINDOWS_OF_A_TUPLE {
+            let problem = format!("would put each tuple in {count} windows, and the limit is {MAX_WINDOWS_OF_A_TUPLE}");
+            windows.problems.push(problem);
+        }
         windows
-            .require(slide <= size, "slides by more than its size, which would leave tuples out")
-            .require(count <= MAX_WINDOWS_OF_A_TUPLE, &too_many)
     }
 
     /// Windows that last until `gap` after their last tuple. Tuples that are exactly `gap` apart share one.
     pub fn session(gap: Duration) -> Self {
-        Self::of(&[gap], Kind::Session { gap: milliseconds(gap) })
+        Self::of(&[gap], Kind::Time(TimeKind::Session { gap: milliseconds(gap) }))
     }
 
     /// Windows of so many tuples, in the order of their arrival. They need no event time.
     pub fn count(size: u64) -> Self {
-        Self::of(&[], Kind::Count { size }).require(size > 0, "needs windows of at least one tuple")
+        let mut windows = Self::of(&[], Kind::Count { size });
+        if size == 0 {
+            windows.problems.push("needs windows of at least one tuple".to_owned());
+        }
+        windows
     }
 
     /// Moves the starts of tumbling or sliding windows later by so much, as for the days of a time zone.
     pub fn offset(mut self, by: Duration) -> Self {
-        let Kind::Sliding { slide, offset, .. } = &mut self.kind else {
-            return self.require(false, "has an offset, which only tumbling and sliding windows can have");
-        };
-        *offset = milliseconds(by) % (*slide).max(1);
+        match &mut self.kind {
+            Kind::Time(TimeKind::Sliding { slide, offset, .. }) => *offset = milliseconds(by) % (*slide).max(1),
+            _ => self.problems.push("has an offset, which only tumbling and sliding windows can have".to_owned()),
+        }
         self
     }
 
@@ -155,13 +168,11 @@ impl Windows {
 
     fn of(durations: &[Duration], kind: Kind) -> Self {
         let is_sane = |it: &Duration| !it.is_zero() && *it <= LONGEST && it.subsec_nanos().is_multiple_of(1_000_000);
-        let problem = "needs durations of whole milliseconds, above zero and under ten years";
-        Self { kind, late_stream: None, problems: Vec::new() }.require(durations.iter().all(is_sane), problem)
-    }
-
-    fn require(mut self, holds: bool, problem: &str) -> Self {
-        self.problems.extend((!holds).then(|| problem.to_owned()));
-        self
+        let mut problems = Vec::new();
+        if !durations.iter().all(is_sane) {
+            problems.push("needs durations of whole milliseconds, above zero and under ten years".to_owned());
+        }
+        Self { kind, late_stream: None, problems }
     }
 }
 
@@ -169,8 +180,10 @@ impl Windows {
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Sliding { size, slide, offset } => write!(f, "windows of {size} ms every {slide} ms from {offset}"),
-            Self::Session { gap } => write!(f, "sessions with a gap of {gap} ms"),
+            Self::Time(TimeKind::Sliding { size, slide, offset }) => {
+                write!(f, "windows of {size} ms every {slide} ms from {offset}")
+            }
+            Self::Time(TimeKind::Session { gap }) => write!(f, "sessions with a gap of {gap} ms"),
             Self::Count { size } => write!(f, "windows of {size} tuples"),
         }
     }

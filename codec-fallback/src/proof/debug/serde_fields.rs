@@ -83,7 +83,9 @@ impl<'a> Observer for &'a mut SerdeFields {
 
     fn open(self, head: Head) -> Result<Gathering<'a>, Failure> {
         let is_flat = head.kind == Kind::Map && !head.has_length;
-        self.flat_rust_names.extend(is_flat.then_some(head.rust_name));
+        if is_flat {
+            self.flat_rust_names.insert(head.rust_name);
+        }
         Ok(Gathering {
             serde_fields: self,
             is_flat,
