@@ -61,7 +61,7 @@ fn a_host_is_healthy_only_with_its_peers() {
     let (hosts, port) = ([address(), address()], address());
     let config = |index| Config::default().cluster(&hosts, index).restarts(5);
     let _first = skewed_topology("slow").start_local(config(0).dashboard(&port)).unwrap();
-    assert_mentions(get(&port, "/healthz"), ["503"]);
+    assert_mentions(get(&port, "/healthz"), ["503", "starting: not all workers have joined"]);
     let second = skewed_topology("slow").start_local(config(1)).unwrap();
     wait_for(&port, "/healthz", "200 OK");
     let metrics =

@@ -14,7 +14,7 @@ use crate::config::Options;
 use crate::counters::{Snapshot, Stop};
 use crate::graph::Plan;
 use crate::observe::{Displays, PendingRows, Warnings};
-use crate::protocol::{Action, Attempt, Invitation, LauncherCommand, REPORT_INTERVAL, Restarts, WorkerMessage};
+use crate::protocol::{Action, Attempt, Invitation, LauncherCommand, Phase, REPORT_INTERVAL, Restarts, WorkerMessage};
 use crate::{Config, Error, ErrorKind, Report, Topology};
 
 /// How often flags and deadlines are looked at. A signal handler can do no more than set a flag.
@@ -300,6 +300,6 @@ impl Supervisor {
         } else {
             displays.look_back(report, Instant::now());
         }
-        displays.show(report, attempt.is_some_and(Attempt::is_running));
+        displays.show(report, attempt.map_or(Phase::Ended, |attempt| attempt.phase(self.awaits_return)));
     }
 }

@@ -20,6 +20,7 @@ use tokio::sync::{Semaphore, oneshot};
 use super::page::{Warning, page};
 use super::samples::metrics_of;
 use super::{Report, prometheus};
+use crate::protocol::Phase;
 use crate::threads::spawn;
 use crate::{Error, ErrorKind};
 
@@ -39,7 +40,7 @@ pub(super) struct Dashboard {
 #[derive(Clone)]
 struct Status {
     report: Arc<Report>,
-    is_running: bool,
+    phase: Phase,
     warnings: VecDeque<Warning>,
 }
 
@@ -55,17 +56,18 @@ impl Dashboard {
             let _inside = runtime.enter();
             listener.set_nonblocking(true).and_then(|()| tokio::net::TcpListener::from_std(listener))
         });
-        let status = Status { report: Arc::new(report.without_rows()), is_running: false, warnings: VecDeque::new() };
+        let status =
+            Status { report: Arc::new(report.without_rows()), phase: Phase::Starting, warnings: VecDeque::new() };
         let (status, (stop, stopped)) = (Arc::new(Mutex::new(status)), oneshot::channel());
         runtime.spawn(serve(listener.map_err(failed)?, status.clone()));
         let thread = spawn("tuplewire dashboard", move || drop(runtime.block_on(stopped)))?;
         Ok(Self { status, server: Some((stop, thread)) })
     }
 
-    pub fn show(&self, report: &Report, is_running: bool) {
+    pub fn show(&self, report: &Report, phase: Phase) {
         let mut status = self.status.lock();
         status.report = Arc::new(report.without_rows());
-        status.is_running = is_running;
+        status.phase = phase;
     }
 
     pub fn warn(&self, mut text: String) {
@@ -109,7 +111,7 @@ async fn serve(listener: tokio::net::TcpListener, status: Arc<Mutex<Status>>) {
 
 fn respond<B>(
     request: &Request<B>,
-    Status { report, is_running, warnings }: &Status,
+    Status { report, phase, warnings }: &Status,
     is_on_loopback: bool,
 ) -> Response<String> {
     const TEXT: &str = "text/plain; charset=utf-8";
@@ -122,11 +124,11 @@ fn respond<B>(
         }
         "/" => {
             let is_live = request.uri().query() != Some("paused");
-            (StatusCode::OK, "text/html; charset=utf-8", page(report, *is_running, warnings, is_live))
+            (StatusCode::OK, "text/html; charset=utf-8", page(report, *phase, warnings, is_live))
         }
         "/metrics" => (StatusCode::OK, prometheus::CONTENT_TYPE, prometheus::text_of(&metrics_of(report))),
-        "/healthz" if *is_running => (StatusCode::OK, TEXT, "running\n".to_owned()),
-        "/healthz" => (StatusCode::SERVICE_UNAVAILABLE, TEXT, "not running\n".to_owned()),
+        "/healthz" if *phase == Phase::Running => (StatusCode::OK, TEXT, format!("{phase}\n")),
+        "/healthz" => (StatusCode::SERVICE_UNAVAILABLE, TEXT, format!("{phase}\n")),
         _ => (StatusCode::NOT_FOUND, TEXT, "there are /, /metrics and /healthz\n".to_owned()),
     };
     let response = Response::builder()

@@ -13,6 +13,7 @@ use super::recorder::Recorded;
 use super::samples::metrics_of;
 use crate::Error;
 use crate::counters::AllTasks;
+use crate::protocol::Phase;
 
 /// What is shown as live is about so many seconds.
 const RECENT_SECONDS: usize = 5;
@@ -65,10 +66,10 @@ impl Displays {
     }
 
     #[cfg_attr(not(feature = "dashboard"), expect(unused_variables))]
-    pub fn show(&mut self, report: &Report, is_running: bool) {
+    pub fn show(&mut self, report: &Report, phase: Phase) {
         #[cfg(feature = "dashboard")]
         if let Some(dashboard) = &self.dashboard {
-            dashboard.show(report, is_running);
+            dashboard.show(report, phase);
         }
         if let Some(progress) = self.progress.as_ref().filter(|progress| !progress.is_hidden()) {
             progress.set_message(report.to_string());

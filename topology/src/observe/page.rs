@@ -8,6 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::drawing::{abbreviated, drawing, per_second};
 use super::{Report, TaskLoad};
+use crate::protocol::Phase;
 
 /// Of more tasks than this, the table has the busiest.
 const MAX_ROWS: usize = 200;
@@ -18,7 +19,7 @@ pub(super) struct Warning {
     pub text: String,
 }
 
-pub(super) fn page(report: &Report, is_running: bool, warnings: &VecDeque<Warning>, is_live: bool) -> String {
+pub(super) fn page(report: &Report, phase: Phase, warnings: &VecDeque<Warning>, is_live: bool) -> String {
     let plan = &report.plan;
     let bottleneck = report.bottleneck();
     let tasks: Vec<_> = report.recent_tasks().iter().map(|(task, counts)| TaskLoad::new(plan, *task, counts)).collect();
@@ -35,7 +36,7 @@ pub(super) fn page(report: &Report, is_running: bool, warnings: &VecDeque<Warnin
             body {
                 header {
                     h1 { (plan.graph.name) }
-                    @if is_running { span.state.running { "running" } } @else { span.state { "not running" } }
+                    span.state.running[phase == Phase::Running] { (phase) }
                     @if is_live { a href="?paused" { "Pause this page" } } @else { a href="./" { "Resume" } }
                 }
                 p.facts { (facts(report)) }

@@ -4,6 +4,7 @@
 //! is the one that is most likely to be the cause.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
 use std::time::Duration;
 
 use super::backoff::Backoff;
@@ -29,6 +30,30 @@ pub(crate) enum Action {
     Abort {
         not_listening: Vec<usize>,
     },
+}
+
+/// How far a host has come. It displays as the health check's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Starting,
+    AwaitingReturn,
+    Running,
+    Draining,
+    Failed,
+    Ended,
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Starting => "starting: not all workers have joined and opened their tasks",
+            Self::AwaitingReturn => "waiting for a host that has left",
+            Self::Running => "running",
+            Self::Draining => "draining",
+            Self::Failed => "stopped by an error",
+            Self::Ended => "ended",
+        })
+    }
 }
 
 pub(crate) struct Attempt {
@@ -222,9 +247,18 @@ impl Attempt {
         self.stop() >= Some(Stop::Leave)
     }
 
-    /// Whether the tasks run, with no end in sight.
-    pub fn is_running(&self) -> bool {
-        self.has_opened() && self.has_started() && self.draining.is_none() && self.failure.is_none()
+    pub fn phase(&self, awaits_return: bool) -> Phase {
+        if self.failure.is_some() {
+            Phase::Failed
+        } else if self.draining.is_some() {
+            Phase::Draining
+        } else if self.has_opened() && self.has_started() {
+            Phase::Running
+        } else if awaits_return {
+            Phase::AwaitingReturn
+        } else {
+            Phase::Starting
+        }
     }
 
     fn has_opened(&self) -> bool {

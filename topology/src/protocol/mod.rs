@@ -21,7 +21,7 @@ mod watermarks;
 mod window;
 
 pub(crate) use acks::{Children, joint_anchor, new_edge};
-pub(crate) use attempt::{Action, Attempt, Restarts};
+pub(crate) use attempt::{Action, Attempt, Phase, Restarts};
 pub(crate) use backoff::Throttle;
 pub(crate) use coordinator::{Coordinator, Duty};
 pub(crate) use epochs::{END, Epochs, Input, Next as NextInput};
