@@ -26,7 +26,7 @@ macro_rules! twins {
                 hashes: Vec<Leaf<u64>>,
                 times: Vec<Leaf<i64>>,
                 weights: Vec<Leaf<f32>>,
-                tint: [Leaf<i8>; 5],
+                tint: [i8; 5],
                 name: String,
             }
 
@@ -182,10 +182,10 @@ fn an_override_reaches_a_flat_type_wherever_it_is() {
 }
 
 #[test]
-fn a_list_or_an_array_that_is_cut_short_names_the_item() {
+fn a_list_that_is_cut_short_names_the_item_and_an_array_of_bytes_names_itself() {
     let error = tuplewire::from_slice::<Vec<f32>>(&[2, 0, 0, 0, 0, 0]).unwrap_err();
     assert_eq!((error.path(), error.offset()), ("Vec<f32>[1]".to_owned(), Some(5)));
-    assert_eq!(tuplewire::from_slice::<[u8; 3]>(&[0, 0]).unwrap_err().path(), "[u8; 3][2]");
+    assert_eq!(tuplewire::from_slice::<[u8; 3]>(&[0, 0]).unwrap_err().path(), "[u8; 3]");
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn reading_too_little_or_too_much_is_that_codecs_error_and_not_its_neighbours() 
     assert_mentions(from_slice::<(Bytes<1>, u8)>(&body).unwrap_err(), [").0, at byte 3", "`Sloppy` left 1"]);
     assert_mentions(
         from_slice::<(Bytes<3>, u8)>(&body).unwrap_err(),
-        [").0[2], at byte 4", "`Sloppy` reads more than it wrote"],
+        [").0, at byte 2", "`Sloppy` reads more than it wrote"],
     );
 }
 

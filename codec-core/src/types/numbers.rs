@@ -89,7 +89,8 @@ macro_rules! plain_codec {
 
             #[inline(always)]
             fn read_array<const N: usize>(input: &mut Source<'de, '_>) -> Result<[Self; N]> {
-                let (numbers, _) = input.items(N, size_of::<Self>())?.as_chunks();
+                // Such an array is one thing to its user, as a hash is, so a cut is reported at its start.
+                let (numbers, _) = input.take(size_of::<[Self; N]>())?.as_chunks();
                 let mut array = [0 as Self; N];
                 for (slot, bytes) in array.iter_mut().zip(numbers) {
                     *slot = Self::from_le_bytes(*bytes);
