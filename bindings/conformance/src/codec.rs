@@ -178,6 +178,10 @@ fn read(kind: &Kind, input: &mut Source<'_, '_>) -> Result<Value> {
         }
         Kind::Option(item) | Kind::List(item) | Kind::Set(item) => collection::<false>(kind, [item, item], input),
         Kind::Map(key, value) => collection::<false>(kind, [key, value], input),
+        // An error in an array of bytes names no item.
+        Kind::Array(item, length) if matches!(&**item, Kind::Leaf(leaf) if leaf.name == "u8") => {
+            steps((0..*length).map(|_| (String::new(), &**item)), input).map(Value::Items)
+        }
         Kind::Array(item, length) => {
             steps((0..*length).map(|index| (format!("[{index}]"), &**item)), input).map(Value::Items)
         }

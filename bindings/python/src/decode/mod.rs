@@ -101,9 +101,7 @@ impl<'a, 'py> Decoder<'a, 'py> {
     #[inline(never)]
     fn bytes(&mut self, length: Option<usize>) -> Result<&'a [u8]> {
         let Some(length) = length else { return take(&mut self.rest) };
-        let split = self.rest.split_at_checked(length);
-        let (bytes, rest) =
-            split.ok_or_else(|| truncated(self.rest, length).within(format!("[{}]", self.rest.len())))?;
+        let (bytes, rest) = self.rest.split_at_checked(length).ok_or_else(|| truncated(self.rest, length))?;
         self.rest = rest;
         Ok(bytes)
     }

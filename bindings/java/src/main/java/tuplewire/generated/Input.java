@@ -184,9 +184,6 @@ public final class Input extends Budget {
 
   /** An array of bytes. */
   public Bytes bytes(int length) {
-    if (length > end - position) {
-      throw truncated(length).within(end - position);
-    }
     return Bytes.of(bytes, skip(length), length);
   }
 
