@@ -128,9 +128,10 @@ fn a_child_that_takes_nothing_holds_the_spout_back_and_ends_with_the_run() {
     topology.bolt("relay", 1, |_| relay()).shuffle("source").emits(["order"]);
     topology.bolt("child", 1, |task| ShellBolt::spawn(task, [PUPPET])).shuffle("relay");
     let running = topology.build().unwrap().start_local(Config::default()).unwrap();
-    let report = eventually("a wait", || Some(running.report()).filter(|it| it.load()["source"].blocked.as_secs() > 0));
-    assert_eq!(
-        (report.components()["child"].executed, report.bottleneck().unwrap().component),
-        (99, "child".to_owned())
-    );
+    let report = eventually("a wait for the child", || {
+        let report = running.report();
+        let is_full = report.components()["child"].executed >= 99 && report.load()["source"].blocked.as_secs() > 0;
+        (is_full && report.bottleneck().is_some_and(|task| task.component == "child")).then_some(report)
+    });
+    assert_eq!(report.components()["child"].executed, 99);
 }

@@ -26,8 +26,11 @@ const MISHAPS: &[(&str, &str)] = &[
     (r#"repeat {"command": "emit", "tuple": [1]}"#, "has written 1000 messages"),
 ];
 
-fn strict() -> Config {
-    let settings = Settings::from_yaml("tuplewire: {shell_timeout_secs: 2, shell_max_messages: 1000}").unwrap();
+/// The timeout also covers the child's start, so it is short only for an order that hangs.
+fn strict(order: &str) -> Config {
+    let timeout = if order.ends_with("hang") { 5 } else { 60 };
+    let yaml = format!("tuplewire: {{shell_timeout_secs: {timeout}, shell_max_messages: 1000}}");
+    let settings = Settings::from_yaml(&yaml).unwrap();
     let registry = Registry::builder().limits(Limits::new().max_size(100_000)).build().unwrap();
     Config::default().settings(settings).unwrap().registry(registry)
 }
@@ -38,9 +41,9 @@ fn every_mishap_fails_the_tuples_with_the_last_lines_and_stops_an_untracked_topo
         for (order, what) in MISHAPS {
             scope.spawn(move || {
                 let topology = with_puppet(&[&format!("stderr last words\n{order}")], Ok).build().unwrap();
-                let report = topology.run_local(strict()).unwrap();
+                let report = topology.run_local(strict(order)).unwrap();
                 assert_mentions(failures(&report).concat(), [what, "last words"]);
-                assert_mentions(topology.run_local(strict().tracking(false)).unwrap_err(), [what, "last words"]);
+                assert_mentions(topology.run_local(strict(order).tracking(false)).unwrap_err(), [what, "last words"]);
             });
         }
     });
@@ -73,13 +76,13 @@ fn a_child_that_cannot_start_is_named() {
         (&[][..], ["an empty list", ""]),
         (&["python3 split.py"], ["cannot start the child `python3 split.py`", "not a line for a shell"]),
         (&[PUPPET, "at-start stderr ImportError\nexit 1"], ["has ended (exit status: 1)", "ImportError"]),
-        (&[PUPPET, "at-start hang"], ["has not answered", "2s"]),
+        (&[PUPPET, "at-start hang"], ["has not answered", "5s"]),
         (&[PUPPET, "at-start ack"], ["has written", "`id`"]),
     ] {
         let mut topology = Topology::builder("start");
         topology.spout_of("source", [()]).emits([""; 0]);
         topology.bolt("child", 1, move |task| ShellBolt::spawn(task, command)).shuffle("source");
-        assert_mentions(topology.build().unwrap().run_local(strict()).unwrap_err(), parts);
+        assert_mentions(topology.build().unwrap().run_local(strict(&command.concat())).unwrap_err(), parts);
     }
 }
 

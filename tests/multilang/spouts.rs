@@ -46,10 +46,11 @@ fn any_other_end_of_the_child_stops_the_topology() {
         (&format!("{tracked}\nexit 0"), ["has ended", "exit status: 0"]),
         (r#"{"command": "emit", "tuple": [256]}"#, ["in the field `value`", "256 does not fit `u8`"]),
         (r#"{"command": "ack", "id": 1}"#, ["has written", "not for this kind of component"]),
-        ("hang", ["has not answered for 1s", "shell_timeout_secs"]),
     ] {
-        assert_mentions(run(with_turns(&["", turn]), "topology.subprocess.timeout.secs: 1").unwrap_err(), parts);
+        assert_mentions(run(with_turns(&["", turn]), "").unwrap_err(), parts);
     }
-    let silent = run(with_turns(&["hang"]), "tuplewire.shell_timeout_secs: 1").unwrap_err();
+    let hanging = run(with_turns(&["", "hang"]), "topology.subprocess.timeout.secs: 4").unwrap_err();
+    assert_mentions(hanging, ["has not answered for 4s", "shell_timeout_secs"]);
+    let silent = run(with_turns(&["hang"]), "tuplewire.shell_timeout_secs: 4").unwrap_err();
     assert_mentions(silent, ["`activate` needs a `sync`", "storm.js"]);
 }

@@ -47,13 +47,11 @@ fn either_way_to_give_a_secret_allows_listening_beyond_loopback() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "open sesame").unwrap();
     let from_file = Settings::new().set("tuplewire.secret_file", file.path().display()).unwrap();
-    let alone = |config: Config| {
-        let config = config.listen("0.0.0.0:0").connect_timeout(Duration::from_millis(1));
-        host(config, &[address(), address()], 0, 1).wait().unwrap_err()
-    };
+    let alone = |config: Config| host(config.listen("0.0.0.0:0"), &[address(), address()], 0, 1).wait().unwrap_err();
     assert_mentions(alone(Config::default()), ["`tuplewire.secret_file`", "`Config::secret`"]);
     for config in [Config::default().secret("open sesame"), Config::default().settings(from_file).unwrap()] {
-        assert_eq!(alone(config).kind(), ErrorKind::MissingWorker, "it listens, and waits for its peer");
+        let error = alone(config.connect_timeout(Duration::from_secs(2)));
+        assert_eq!(error.kind(), ErrorKind::MissingWorker, "it listens, and waits for its peer");
     }
 }
 
@@ -68,8 +66,10 @@ fn a_host_joins_once_it_has_the_same_secret() {
 
 #[test]
 fn hosts_join_once_they_run_the_same_topology() {
-    let hosts = [address(), address()];
-    let with_tasks = |tasks: [usize; 2]| [0, 1].map(|index| host(Config::default(), &hosts, index, tasks[index]));
+    let with_tasks = |tasks: [usize; 2]| {
+        let hosts = [address(), address()];
+        [0, 1].map(|index| host(Config::default(), &hosts, index, tasks[index]))
+    };
     for running in with_tasks([1, 2]) {
         assert_mentions(running.wait().unwrap_err(), ["run one build and config everywhere"]);
     }

@@ -131,8 +131,10 @@ fn ctrl_c_still_ends_the_run_on_all_hosts() {
 fn a_newcomer_with_a_wrong_index_ends_no_other_host() {
     let mut cluster = Cluster::start();
     cluster.remove(0);
-    let astray =
-        cluster.launch(0, &format!("first --tuplewire-index 1 --tuplewire-listen {}", cluster.hosts.address(0)));
+    // With the right list it would dial itself, and could be gone before the others have met it.
+    let [own, second, third] = [0, 1, 2].map(|index| cluster.hosts.address(index));
+    let flags = format!("--tuplewire-hosts {},{second},{third} --tuplewire-listen {own}", tuplewire_tests::address());
+    let astray = cluster.launch(0, &format!("first --tuplewire-index 1 {flags}"));
     cluster.members[1].warns("two hosts have the index 1");
     drop(astray);
     cluster.replace(0, "first");

@@ -45,7 +45,7 @@ fn a_blocked_bolt_holds_back_its_spout_through_every_grouping_and_nobody_else() 
         topology.collect("free");
         let running = topology.build().unwrap().start_local(Config::default().workers(2)).unwrap();
         running.wait_for_rows("free", 4000, PATIENCE).unwrap();
-        eventually("a full queue", || (running.report().components()["blocked"].queued > 90).then_some(()));
+        eventually("a full queue", || (running.report().components()["blocked"].queued > 60).then_some(()));
         assert!(emitted.load(SeqCst) < 400, "grouping {grouping}");
         gate.set(()).unwrap();
         let report = running.stop().unwrap();

@@ -56,16 +56,16 @@ fn what_times_out_in_a_queue_is_skipped_and_what_has_begun_runs_to_its_end() {
 #[test]
 fn waiting_for_a_slow_bolt_is_blocked_time_and_not_busy_time() {
     let mut topology = Topology::builder("blame");
-    topology.spout_of("source", (0..1000).map(|_| ([0u8; 2000],))).emits(["ballast"]);
+    topology.spout_of("source", (0..400).map(|_| ([0u8; 2000],))).emits(["ballast"]);
     topology
         .bolt("a", 1, |_| bolt(|input, out| Ok(out.emit((input.get::<[u8; 2000]>(0)?,)).map(drop)?)))
         .shuffle("source")
         .emits(["ballast"]);
-    topology.bolt("slow", 1, |_| sleeping(Duration::from_millis(2))).shuffle("a");
+    topology.bolt("slow", 1, |_| sleeping(Duration::from_millis(10))).shuffle("a");
     let report = topology.build().unwrap().run_local(Config::default()).unwrap();
     let (load, latency) = (report.load(), |name: &str| report.components()[name].latency());
     let [a, slow] = ["a", "slow"].map(|name| &load[name]);
-    assert!(slow.busy >= Duration::from_secs(2) && slow.blocked.is_zero(), "{report}");
+    assert!(slow.busy >= Duration::from_secs(4) && slow.blocked.is_zero(), "{report}");
     assert!(a.blocked > a.busy && latency("a") < latency("slow") / 2, "{report}");
 }
 
@@ -166,8 +166,8 @@ fn a_slow_source_is_held_back_as_soon_as_its_bolt_has_shown_its_pace() {
             Ok(out.emit(()).map(|_| if left == 0 { Next::Done } else { Next::More })?)
         })
     };
-    topology.spout("source", 1, move |_| trickle(25)).emits([""; 0]);
+    topology.spout("source", 1, move |_| trickle(250)).emits([""; 0]);
     topology.bolt("slow", 1, |_| sleeping(Duration::from_millis(110))).shuffle("source");
-    let report = topology.build().unwrap().run_local(Config::default()).unwrap();
-    assert!(!report.load()["source"].blocked.is_zero(), "{report}");
+    let running = topology.build().unwrap().start_local(Config::default()).unwrap();
+    eventually("a wait", || (!running.report().load()["source"].blocked.is_zero()).then_some(()));
 }

@@ -14,7 +14,7 @@ use rustix::stdio::{dup2_stderr, dup2_stdin, dup2_stdout};
 const MAX_LINE_BYTES: u64 = 16 << 10;
 
 /// A process that the component has started may keep a pipe open.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+const LAST_WORDS: Duration = Duration::from_secs(1);
 
 /// Dropping it sends both standard output and standard error to the real standard error.
 pub(super) struct Redirection {
