@@ -1,6 +1,7 @@
 //! Event time: watermarks, timers and windows, with workers as threads.
 
 mod batch;
+mod disorder;
 mod timers;
 mod watermarks;
 mod windows;
