@@ -61,7 +61,7 @@ class Topic:
         """That happens once for each type, so it keeps no connection."""
         self._prepare()
         # A text that is stored twice does no harm.
-        settings = {"acks": "all", "linger.ms": 0, "message.max.bytes": _MAX_RECORD}
+        settings = {"acks": "all", "linger.ms": 0, "message.max.bytes": _MAX_RECORD, "allow.auto.create.topics": False}
         producer = Producer(self._config | settings | {"delivery.timeout.ms": int(self._timeout * 1000)})
         outcomes: list[KafkaError | None] = []
         producer.produce(
@@ -149,8 +149,12 @@ class Topic:
         resource = ConfigResource(ResourceType.TOPIC, self._name)
         described = admin.describe_configs([resource], request_timeout=self._timeout)[resource]
         if described.exception() is not None:
-            warning = "the settings of the schema topic %r cannot be read; see that its `cleanup.policy` is `compact`"
-            logging.getLogger("tuplewire").warning(warning, self._name)
+            logging.getLogger("tuplewire").warning(
+                "the schema topic %r was not created (%s), and its settings cannot be read; "
+                "see that it exists, and that its `cleanup.policy` is `compact`",
+                self._name,
+                refusal.args[0].str(),
+            )
         elif (policy := described.result()["cleanup.policy"].value) != "compact":
             raise self._failure(
                 f"its `cleanup.policy` is `{policy}`, so old schemas would be deleted; make it `compact`"

@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use rdkafka::producer::{BaseRecord, ThreadedProducer};
 
-use super::topic::{self, MAX_RECORD};
+use super::topic::{self, Creation, MAX_RECORD};
 use super::{PARTITION, Settings};
 use crate::client::context::{Context, OnDelivery};
 use crate::client::native::failure;
@@ -17,11 +17,12 @@ pub(super) struct Writer {
 
 impl Writer {
     pub fn connect(settings: &Settings) -> Result<Self> {
-        topic::prepare(settings)?;
+        let creation = topic::prepare(settings)?;
         let mut config = settings.config.clone();
         let client = config
             .remove("request.required.acks")
             .set("acks", "all")
+            .set("allow.auto.create.topics", (creation == Creation::OnFirstUse).to_string())
             // A text that is stored twice does no harm.
             .set("enable.idempotence", "false")
             .remove("queue.buffering.max.ms")

@@ -13,6 +13,8 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Adds a text to the schema topic. That happens once for each type, so it keeps no connection. */
@@ -52,12 +54,13 @@ final class TopicWriter {
           throw notCreated;
         }
         // It exists, or this user may not create topics and somebody else must have.
-        checkPolicy(admin, topic);
+        checkPolicy(admin, topic, notCreated.getCause());
       }
     }
   }
 
-  private static void checkPolicy(Admin admin, String topic) throws IOException, InterruptedException {
+  private static void checkPolicy(Admin admin, String topic, Throwable refusal)
+      throws IOException, InterruptedException {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     try {
       String policy = admin.describeConfigs(List.of(resource)).all().get().get(resource).get("cleanup.policy").value();
@@ -66,6 +69,11 @@ final class TopicWriter {
             "its `cleanup.policy` is `" + policy + "`, so old schemas would be deleted; set that to `compact`");
       }
     } catch (ExecutionException unreadable) {
+      // The producer would have the brokers create one that is not compacted.
+      if (unreadable.getCause() instanceof UnknownTopicOrPartitionException
+          && !(refusal instanceof TopicExistsException)) {
+        throw new IOException("it does not exist, and was not created: " + refusal.getMessage(), refusal);
+      }
       System.getLogger("tuplewire")
           .log(
               System.Logger.Level.WARNING,
