@@ -35,6 +35,7 @@ fn parse(bytes: &[u8]) -> Result<Properties, String> {
     let (text, ..) = encoding_rs::WINDOWS_1252.decode(bytes);
     // The crate would drop a last line that ends in a backslash.
     let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
+    let text = join_surrogates(&text);
     let is_comment = |number: usize| text.lines().nth(number - 1).is_some_and(|it| it.trim().starts_with(['#', '!']));
     let mut properties = Properties::new();
     for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
@@ -53,6 +54,30 @@ fn parse(bytes: &[u8]) -> Result<Properties, String> {
         }
     }
     Ok(properties)
+}
+
+/// Java writes a character above U+FFFF as two escapes, and the crate refuses each half.
+fn join_surrogates(mut rest: &str) -> String {
+    let unit = |escape: Option<&str>| u16::from_str_radix(escape?.strip_prefix("\\u")?, 16).ok();
+    let mut joined = String::new();
+    while let Some(start) = rest.find('\\') {
+        joined += &rest[..start];
+        rest = &rest[start..];
+        let pair = unit(rest.get(..6)).zip(unit(rest.get(6..12)));
+        let length = match pair.and_then(|(high, low)| char::decode_utf16([high, low]).next()) {
+            Some(Ok(character)) if character.len_utf16() == 2 => {
+                joined.push(character);
+                12
+            }
+            _ => {
+                let length = if rest.starts_with("\\\\") { 2 } else { 1 };
+                joined += &rest[..length];
+                length
+            }
+        };
+        rest = &rest[length..];
+    }
+    joined + rest
 }
 
 /// A backslash too few or too many makes a secret a key, or part of another key's value. Warnings and errors show those.

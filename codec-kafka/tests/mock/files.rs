@@ -29,6 +29,8 @@ fn a_file_is_read_as_java_reads_it() {
     assert_mentions(Properties::from_file("/nowhere/client.properties").unwrap_err(), ["/nowhere/client.properties"]);
     assert_mentions(load("\na.b=C:\\users").unwrap_err(), ["line 2", "`\\\\`"]);
     assert_eq!(load("\na.b=C:\\\\users").unwrap().get("a.b"), Some("C:\\users"));
+    assert_eq!(load(r"a.b=\ud83d\uDE00 \\\ud83d\ude00").unwrap().get("a.b"), Some("😀 \\😀"));
+    assert_mentions(load(r"a.b=\\ud83d\ude00").unwrap_err(), ["line 1", "no character"]);
 }
 
 #[cfg(feature = "tls")]
