@@ -103,6 +103,7 @@ impl Serdes {
         let key = format!("{role}.{direction}");
         let mut name = required(&key)?.trim_start_matches(JAVA_PACKAGE).to_owned();
         if name == "ListSerializer" || name == "ListDeserializer" {
+            // Java's class of list means nothing here. Reading the key keeps it from being reported as unused.
             properties.get(&format!("default.list.{role}.serde.type"));
             let inner = required(&format!("default.list.{role}.serde.inner"))?;
             name = format!("{name}<{}>", inner.trim_start_matches(JAVA_PACKAGE).trim_start_matches("Serdes$"));

@@ -107,9 +107,9 @@ impl Assignment {
         let mut found = Vec::new();
         let mut counts = Vec::new();
         for (topic, is_known) in &self.topics {
-            for partition in
-                (0..*counts.push_mut(consumer.partition_count(topic)?)).map(|number| (topic.clone(), number))
-            {
+            let count = consumer.partition_count(topic)?;
+            counts.push(count);
+            for partition in (0..count).map(|number| (topic.clone(), number)) {
                 if self.is_own(&partition) && !self.partitions.contains_key(&partition) {
                     found.push((consumer.first_offset(&partition, *is_known)?, partition));
                 }

@@ -1,7 +1,7 @@
-//! A spout's consumer, as its task and its keeper share it.
+//! A spout's consumer, as its task and its poller share it.
 //!
 //! A member that does not poll holds up its group's rebalances, and then loses its partitions. A task that is blocked
-//! or full cannot poll, so the keeper does, and the records that it gets wait here. When those are many, it pauses the
+//! or full cannot poll, so the poller does, and the records that it gets wait here. When those are many, it pauses the
 //! partitions. It does not do so at once, since a pause throws away all that librdkafka has fetched ahead.
 //!
 //! Whoever polls holds `intake`, and enters the record in the ledger before letting go. So the ledger has every record
@@ -19,8 +19,8 @@ use crate::{Error, ErrorKind, Result};
 
 const MAX_WAITING: usize = 32;
 
-/// The keeper's poll lasts this long, to get past lines of the log and other events.
-const KEEPERS_POLL: Duration = Duration::from_millis(2);
+/// The poller's poll lasts this long, to get past lines of the log and other events.
+const BACKGROUND_POLL: Duration = Duration::from_millis(2);
 
 /// Librdkafka takes up to a second to fetch again after a pause.
 const RESUMPTION: Duration = Duration::from_secs(2);
@@ -36,11 +36,11 @@ pub(super) struct Feed {
 #[derive(Default)]
 struct Intake {
     waiting: VecDeque<(Ticket, Raw)>,
-    /// Whether the task has polled since the keeper last looked.
+    /// Whether the task has polled since the poller last looked.
     is_polled: bool,
     paused: BTreeSet<Partition>,
     resumed: Option<Instant>,
-    /// What the keeper has met with, for the task to return.
+    /// What the poller has met with, for the task to return.
     failure: Option<Error>,
 }
 
@@ -101,13 +101,16 @@ impl Feed {
         self.commit_ledger(wait)
     }
 
-    /// The keeper's part. It polls if the task has not since the last call, and commits if that is due.
-    pub fn keep(&self, is_commit_due: bool) {
+    /// The poller's part. It polls if the task has not since the last call, and commits if that is due.
+    pub fn poll_and_commit(&self, is_commit_due: bool) {
         let polled = self.poll_for_task();
         let committed = if is_commit_due { self.commit(false) } else { Ok(()) };
         if let Err(error) = polled.and(committed) {
             let failure = &mut self.intake.lock().failure;
-            *failure = failure.take().filter(|earlier| earlier.kind() != ErrorKind::Unavailable).or(Some(error));
+            // An earlier error stays, unless it is one that may pass.
+            if failure.as_ref().is_none_or(|earlier| earlier.kind() == ErrorKind::Unavailable) {
+                *failure = Some(error);
+            }
         }
     }
 
@@ -116,7 +119,7 @@ impl Feed {
         if !self.is_in_group || std::mem::take(&mut intake.is_polled) {
             return Ok(());
         }
-        let has_come = self.poll(&mut intake, KEEPERS_POLL);
+        let has_come = self.poll(&mut intake, BACKGROUND_POLL);
         intake.waiting.retain(|(ticket, _)| self.is_open(ticket));
         if has_come? && intake.waiting.len() >= MAX_WAITING {
             intake.paused.extend(self.member.assigned()?);
@@ -167,7 +170,7 @@ pub(super) mod tests {
         }
     }
 
-    /// It has two partitions with 100 records each, and has been left to its keeper until that paused them.
+    /// It has two partitions with 100 records each, and has been left to its poller until that paused them.
     pub fn paused_feed() -> (MockCluster, Feed) {
         let cluster = MockCluster::new().unwrap();
         cluster.create_topic("in", 2).unwrap();
@@ -178,17 +181,17 @@ pub(super) mod tests {
         consumer.subscribe(["in"]).unwrap();
         let feed = Feed::new(consumer.member.clone(), true);
         eventually("a pause", || {
-            feed.keep(false);
+            feed.poll_and_commit(false);
             !feed.intake.lock().paused.is_empty()
         });
         (cluster, feed)
     }
 
     #[test]
-    fn the_keeper_gathers_only_a_few_records_and_none_is_lost_or_doubled_by_its_pause() {
+    fn the_poller_gathers_only_a_few_records_and_none_is_lost_or_doubled_by_its_pause() {
         let (_cluster, feed) = paused_feed();
         for _ in 0..50 {
-            feed.keep(true);
+            feed.poll_and_commit(true);
         }
         assert_eq!((feed.waiting(), feed.is_held_up()), (MAX_WAITING, true));
         let mut offsets = [Vec::new(), Vec::new()];

@@ -1,4 +1,4 @@
-//! How many records of its partitions a task has yet to read. It may wait for the brokers, so the keeper measures it.
+//! How many records of its partitions a task has yet to read. It may wait for the brokers, so the poller measures it.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};

@@ -3,9 +3,9 @@
 mod assignment;
 mod bolt;
 mod feed;
-mod keeper;
 mod lag;
 mod ledger;
+mod poller;
 mod spout;
 mod times;
 

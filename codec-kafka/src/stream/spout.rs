@@ -8,8 +8,8 @@ use tuplewire_topology::{BoxError, Error, Next, Replay, Result, Retries, Spout, 
 
 use super::assignment::Assignment;
 use super::feed::Feed;
-use super::keeper::Keeper;
 use super::ledger::Ticket;
+use super::poller::Poller;
 use super::times::Times;
 use crate::client::Raw;
 use crate::{Consumer, ConsumerRecord, ErrorKind, RecordMetadata};
@@ -58,7 +58,7 @@ type TimeOf<K, V> = Box<dyn FnMut(&ConsumerRecord<K, V>) -> Option<i64>>;
 ///     .emits(["text"]);
 /// ```
 pub struct KafkaSpout<K, V> {
-    _keeper: Option<Keeper>,
+    _poller: Option<Poller>,
     feed: Arc<Feed>,
     consumer: Consumer<K, V>,
     translate: Translate<K, V>,
@@ -72,7 +72,7 @@ pub struct KafkaSpout<K, V> {
     warned: Option<Instant>,
     /// With checkpoints.
     assignment: Option<Assignment>,
-    /// Why there is no assignment or no keeper, for the first call of `next` to return.
+    /// Why there is no assignment or no poller, for the first call of `next` to return.
     failure: Option<BoxError>,
 }
 
@@ -89,20 +89,26 @@ impl<K, V> KafkaSpout<K, V> {
             let emit = out.tracked(id);
             Ok(if let Some(time) = time { emit.at(time) } else { emit }.emit(values).map(|_| true)?)
         });
-        let task = Task::opening().filter(Task::has_checkpoints);
-        let (assignment, failure) = match task.map(|task| Assignment::open(task, &mut consumer)).transpose() {
-            Ok(assignment) => (assignment, None),
-            Err(failure) => (None, Some(failure)),
-        };
+        let mut failure = None;
+        let mut assignment = None;
+        if let Some(task) = Task::opening().filter(Task::has_checkpoints) {
+            match Assignment::open(task, &mut consumer) {
+                Ok(opened) => assignment = Some(opened),
+                Err(why) => failure = Some(why),
+            }
+        }
         let feed = Arc::new(Feed::new(consumer.member.clone(), assignment.is_none()));
-        let (keeper, failure) = match failure.map_or_else(|| Ok(Keeper::start(feed.clone(), Task::opening())?), Err) {
-            Ok(keeper) => (Some(keeper), None),
-            Err(failure) => (None, Some(failure)),
-        };
+        let mut poller = None;
+        if failure.is_none() {
+            match Poller::start(feed.clone(), Task::opening()) {
+                Ok(started) => poller = Some(started),
+                Err(why) => failure = Some(why.into()),
+            }
+        }
         Self {
             assignment,
             failure,
-            _keeper: keeper,
+            _poller: poller,
             feed,
             consumer,
             translate,
@@ -144,7 +150,7 @@ impl<K, V> KafkaSpout<K, V> {
 
     fn read(&mut self) -> Result<Option<u64>> {
         while self.open.kept() < MAX_OPEN
-            && let Some((ticket, raw)) = self.outlast(self.feed.read())?.flatten()
+            && let Some((ticket, raw)) = self.unless_unavailable(self.feed.read())?.flatten()
         {
             if self.assignment.as_mut().is_none_or(|assignment| assignment.admit(&ticket.partition, ticket.offset)) {
                 return Ok(Some(self.open.keep((ticket, raw))));
@@ -198,8 +204,12 @@ impl<K, V> KafkaSpout<K, V> {
 
     /// Records that have been read and not emitted would look caught up with, so it waits for those.
     fn advance_time(&mut self, now: Instant, out: &mut SpoutCollector) -> Result<()> {
-        if self.times.is_none() {
-            self.times = out.timing().map(|timing| Times::new(timing, now));
+        if self.times.is_none()
+            && let Some(timing) = out.timing()
+        {
+            self.times = Some(Times::new(timing, now));
+            // Until its first watermark, the runtime would follow the tuples of whichever partition comes first.
+            out.advance_watermark(i64::MIN)?;
         }
         let Some(times) = self.times.as_mut().filter(|times| times.is_due(now)) else { return Ok(()) };
         let knows_partitions = self.assignment.as_ref().map_or(self.feed.member.has_joined(), |it| it.has_discovered);
@@ -229,7 +239,7 @@ impl<K, V> KafkaSpout<K, V> {
     fn discover(&mut self, now: Instant) -> Result<()> {
         let Some(assignment) = &mut self.assignment else { return Ok(()) };
         let discovered = assignment.discover(&self.feed.member, now);
-        if self.outlast(discovered)? == Some(true) {
+        if self.unless_unavailable(discovered)? == Some(true) {
             // With `auto.offset.reset=latest`, a crash before the first checkpoint would otherwise pass records by.
             self.inform_group();
         }
@@ -244,7 +254,7 @@ impl<K, V> KafkaSpout<K, V> {
     }
 
     /// Brokers that are away are waited for. A commit that is lost only means a replay.
-    fn outlast<T>(&mut self, outcome: crate::Result<T>) -> Result<Option<T>> {
+    fn unless_unavailable<T>(&mut self, outcome: crate::Result<T>) -> Result<Option<T>> {
         match outcome {
             Err(error) if error.kind() == ErrorKind::Unavailable => {
                 self.warn_of_wait(&error);
@@ -295,7 +305,7 @@ impl<K, V> Spout for KafkaSpout<K, V> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.outlast(self.feed.commit(true)).map(drop)
+        self.unless_unavailable(self.feed.commit(true)).map(drop)
     }
 
     fn epoch_ended(&mut self, _: u64) -> Result<()> {

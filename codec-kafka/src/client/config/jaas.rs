@@ -52,7 +52,12 @@ fn tokens(text: &str) -> Option<Vec<Token>> {
             '=' => tokens.push(Token::Equals),
             ';' => tokens.push(Token::End),
             '"' | '\'' => tokens.push(Token::Text(quoted(first, &mut rest)?)),
-            '/' if rest.next_if_eq(&'*').is_some() => while rest.next()? != '*' || rest.next_if_eq(&'/').is_none() {},
+            '/' if rest.next_if_eq(&'*').is_some() => loop {
+                if rest.next()? == '*' && rest.next_if_eq(&'/').is_some() {
+                    break;
+                }
+            },
+            // To Java's tokenizer, one slash starts a comment too.
             '/' => while rest.next_if(|next| !matches!(next, '\n' | '\r')).is_some() {},
             _ => {
                 let others = std::iter::from_fn(|| rest.next_if(|&next| next > ' ' && !"=;\"'/".contains(next)));

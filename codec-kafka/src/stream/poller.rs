@@ -16,21 +16,21 @@ use super::lag::Lag;
 const INTERVAL: Duration = Duration::from_millis(500);
 
 /// Dropping it waits for the thread, which may be waiting for one answer of the brokers.
-pub(super) struct Keeper {
+pub(super) struct Poller {
     running: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
-impl Keeper {
+impl Poller {
     /// The lag is reported for `task`.
     pub fn start(feed: Arc<Feed>, task: Option<Task>) -> io::Result<Self> {
         let (stop, stopped) = mpsc::channel();
         let pause = feed.member.heartbeat_interval().map_or(INTERVAL, |it| it.min(INTERVAL));
-        let thread = thread::Builder::new().name("kafka-keeper".to_owned()).spawn(move || {
+        let thread = thread::Builder::new().name("kafka-poller".to_owned()).spawn(move || {
             let mut lag = Lag::default();
             let mut due = Instant::now();
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 let now = Instant::now();
-                feed.keep(now >= due);
+                feed.poll_and_commit(now >= due);
                 if now >= due {
                     due = now + INTERVAL;
                     if let Some((task, records)) = task.as_ref().zip(lag.measure(&feed, now)) {
@@ -43,7 +43,7 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Poller {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.running.take() {
             drop(stop);
