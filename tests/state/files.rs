@@ -118,3 +118,21 @@ fn a_line_gives_its_tuple_a_time() {
     assert_eq!(times("\u{feff}-5\r\n7").unwrap(), [(Some(-5),), (Some(7),)]);
     assert_mentions(times("1\nnoon\n").unwrap_err(), ["the line at byte 2 of", "has no time"]);
 }
+
+#[test]
+fn the_sink_acks_nothing_that_a_crash_could_take_and_so_needs_checkpoints_for_tracked_tuples() {
+    let run = |config: fn(&Path) -> Config| {
+        let directory = tempfile::tempdir().unwrap();
+        let (mut topology, output) = (Topology::builder("tracked"), directory.path().join("output"));
+        topology.spout("source", 1, |_| tuplewire_tests::tracked(0..3)).emits(["number"]);
+        topology.bolt("files", 1, move |task| sink(task, &output)).shuffle("source");
+        let outcome = topology.build().unwrap().run_local(config(&directory.path().join("state")));
+        outcome.map(|_| written(&directory.path().join("output")))
+    };
+    assert_mentions(
+        run(|_| plain()).unwrap_err(),
+        ["task 0 of `files`", "`tuplewire.checkpoint_dir`", "`tuplewire.tracking`"],
+    );
+    assert_eq!(run(|state| config(state, NEVER)).unwrap(), [0, 1, 2]);
+    assert_eq!(run(|_| plain().tracking(false)).unwrap(), [0, 1, 2]);
+}

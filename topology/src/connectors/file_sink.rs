@@ -15,7 +15,8 @@ const OPEN: &str = ".part-open";
 ///
 /// Each task writes one file in each epoch that brings it anything, named `part-EPOCH-TASK`. The name starts with a dot
 /// until the epoch is committed, and a file never changes after that. Without
-/// [checkpoints](crate::Config::checkpoints), the files appear when the input ends. Give each sink a directory of its
+/// [checkpoints](crate::Config::checkpoints), the files appear when the input ends, and a crash discards them. A
+/// tracked input then stops the topology, since its source would not send it again. Give each sink a directory of its
 /// own, which all hosts see.
 ///
 /// ```
@@ -42,6 +43,7 @@ pub struct FileSink {
     open: Option<BufWriter<File>>,
     open_path: PathBuf,
     has_unpublished: bool,
+    has_checkpoints: bool,
 }
 
 type Format = Box<dyn FnMut(&Tuple<'_>, &mut Vec<u8>) -> Result<()>>;
@@ -70,6 +72,7 @@ impl FileSink {
             open: None,
             open_path,
             has_unpublished: false,
+            has_checkpoints: task.has_checkpoints(),
         })
     }
 
@@ -92,6 +95,12 @@ impl FileSink {
 
 impl Bolt for FileSink {
     fn execute(&mut self, input: &Tuple<'_>, out: &mut Collector) -> Result<()> {
+        if !self.has_checkpoints && out.is_input_tracked() {
+            return out.abort(
+                "without checkpoints, a `FileSink` would lose the tuples that it has acked in a crash; set \
+                 `tuplewire.checkpoint_dir`, or set `tuplewire.tracking` to false if the source starts again from its beginning",
+            );
+        }
         self.bytes.clear();
         (self.format)(input, &mut self.bytes)?;
         // The file may now have half a tuple, which no replay would mend.
@@ -143,12 +152,15 @@ fn recover(directory: &Path, task: &Task) -> io::Result<()> {
     let found = Vec::from_iter(entries.iter().filter_map(|entry| Output::named(entry.file_name().into_string().ok()?)));
     // Today's tasks share out the files of however many there were.
     let is_own = |output: &&Output| output.writer % task.count() == task.index();
+    // Whether the file is from a run that came further than the checkpoint from which this one starts.
     let is_ahead = |output: &&Output| match (output.epoch, output.is_published) {
-        // Without checkpoints, another task may have finished already.
+        (None, _) => false,
+        // Epoch 0 is that of a run without checkpoints, in which another task may have finished already.
         (Some(0), is_published) => is_published && is_own(output) && task.resumed_epoch().is_none(),
-        (epoch, true) => epoch > task.resumed_epoch(),
-        // No earlier attempt with this checkpoint directory has had such an epoch, and another may have committed it.
-        (epoch, false) => epoch >= Some(task.first_epoch()),
+        (Some(epoch), true) => task.resumed_epoch().is_none_or(|resumed| epoch > resumed),
+        // This checkpoint directory has never reached that epoch. So the file is from a run with another directory,
+        // which may have committed it.
+        (Some(epoch), false) => epoch >= task.first_epoch(),
     };
     if let Some(Output { name, .. }) = found.iter().find(is_ahead) {
         let start = task.resumed_epoch().map_or("the beginning".to_owned(), |epoch| format!("epoch {epoch}"));

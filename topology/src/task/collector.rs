@@ -111,6 +111,11 @@ impl Collector {
         self.emitter.context().meter().note(Trouble::Late, 1, details);
     }
 
+    #[inline]
+    pub(crate) fn is_input_tracked(&self) -> bool {
+        self.emitter.sender.family.anchor.is_tracked()
+    }
+
     /// Keeps the input's trees open until the result is acked or failed. An `Err` from `execute` still fails them.
     pub fn hold(&mut self) -> Held {
         let sender = &mut self.emitter.sender;
