@@ -11,7 +11,7 @@ use crate::{PUPPET, SERVED, emit, failures, heard, run, with_puppet};
 
 const MISHAPS: &[(&str, &str)] = &[
     ("exit 3", "has ended (exit status: 3)"),
-    ("hang", "has not answered for 2s"),
+    ("hang", "has not answered for 5s"),
     ("print hello", "\"hello\", which is no message"),
     ("print {\nhang", "has not ended its message"),
     ("{nonsense}", "a message that is not JSON"),
@@ -26,7 +26,7 @@ const MISHAPS: &[(&str, &str)] = &[
     (r#"repeat {"command": "emit", "tuple": [1]}"#, "has written 1000 messages"),
 ];
 
-/// The timeout also covers the child's start, so it is short only for an order that hangs.
+/// The timeout also covers the child's start, so it is short only where `order` makes the test wait for it.
 fn strict(order: &str) -> Config {
     let timeout = if order.ends_with("hang") { 5 } else { 60 };
     let yaml = format!("tuplewire: {{shell_timeout_secs: {timeout}, shell_max_messages: 1000}}");
@@ -142,14 +142,15 @@ fn idle_with_ticks(order: &'static str, on_tick: &'static str, config: Config) -
 
 #[test]
 fn ticks_alone_are_no_flood() {
-    let running = idle_with_ticks("ack", "pid\nack", strict());
+    let running = idle_with_ticks("ack", "pid\nack", strict("hang"));
     running.wait_for_rows(("child", "heard"), 1200, tuplewire_tests::PATIENCE).unwrap();
 }
 
 #[test]
 fn an_input_that_is_never_acked_holds_up_no_checkpoint_for_good() {
     let directory = tempfile::tempdir().unwrap();
-    let config = strict().message_timeout(None).checkpoints(directory.path(), std::time::Duration::from_millis(10));
+    let config =
+        strict("hang").message_timeout(None).checkpoints(directory.path(), std::time::Duration::from_millis(10));
     let running = idle_with_ticks("", "ack", config);
     let report = eventually("a checkpoint", || Some(running.report()).filter(|it| it.committed_epoch() > Some(5)));
     eventually("the count", || (running.report().components()["child"].failed == 1).then_some(report.restarts()));
@@ -162,4 +163,39 @@ fn a_crash_in_the_last_tick_is_an_error_although_it_sends_a_sync() {
     let child = topology.bolt("child", 1, |task| ShellBolt::spawn(task, [PUPPET, "{\"command\": \"sync\"}\nexit 1"]));
     child.shuffle("source").tick_every(std::time::Duration::from_secs(3600));
     assert_mentions(run(topology, "").unwrap_err(), ["exit status: 1"]);
+}
+
+/// Sends an order that the child never answers. When that has failed, it has the child emit for it after all.
+#[derive(Default)]
+struct Belated {
+    sent: u64,
+    has_failed: bool,
+}
+
+impl Spout for Belated {
+    fn next(&mut self, out: &mut SpoutCollector) -> Result<Next> {
+        let order = match self.sent {
+            0 => String::new(),
+            1 if self.has_failed => format!("{}\n{}\nack", emit("1").replace("$ID", r#""1""#), emit("2")),
+            _ => return Ok(Next::Done),
+        };
+        out.emit_tracked(self.sent, (order,))?;
+        self.sent += 1;
+        Ok(Next::More)
+    }
+
+    fn fail(&mut self, _: u64) -> Result<()> {
+        self.has_failed = true;
+        Ok(())
+    }
+}
+
+#[test]
+fn an_emit_for_an_input_that_was_given_up_is_left_to_its_replay() {
+    let mut topology = Topology::builder("belated");
+    topology.spout("orders", 1, |_| Ok(Belated::default())).emits(["order"]);
+    topology.bolt("child", 1, |task| ShellBolt::spawn(task, [PUPPET])).shuffle("orders").emits(["value"]);
+    topology.collect("child");
+    let report = run(topology, "tuplewire: {shell_timeout_secs: 4, message_timeouts: false}").unwrap();
+    assert_eq!(report.rows::<(i64,)>("child").unwrap(), [(2,)]);
 }

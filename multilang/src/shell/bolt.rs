@@ -152,7 +152,8 @@ impl ShellBolt {
             emit.anchors.iter().filter_map(|id| session.number_of(id, "an emit that is anchored to").transpose());
         let anchors = anchors.collect::<Result<Vec<_>, _>>()?;
         let held = Vec::from_iter(anchors.iter().filter_map(|&number| session.held(number)));
-        let outcome = if held.is_empty() && !anchors.is_empty() {
+        let has_inputs = !anchors.is_empty() || emit.anchors.iter().any(|id| session.is_left_to_replay(id));
+        let outcome = if has_inputs && held.is_empty() {
             // Its inputs will be replayed.
             Ok(Vec::new())
         } else {
@@ -202,7 +203,7 @@ impl ShellBolt {
     }
 
     /// Reads what has come, and looks whether the child is alive.
-    fn attend(&mut self, out: &mut Collector) -> Result<(), Fault> {
+    fn poll_child(&mut self, out: &mut Collector) -> Result<(), Fault> {
         self.session.child.read()?;
         self.converse(out, |_| true)?;
         self.session.check_life()?;
@@ -227,7 +228,7 @@ impl ShellBolt {
     }
 
     /// The protocol has no end of the input. So the child gets a last tick, and more while it keeps any inputs.
-    fn empty(&mut self, out: &mut Collector) -> Result<(), Fault> {
+    fn drain_child(&mut self, out: &mut Collector) -> Result<(), Fault> {
         let mut settled = self.session.settled;
         let mut since = Instant::now();
         self.converse(out, Session::is_synced)?;
@@ -260,13 +261,13 @@ impl Bolt for ShellBolt {
     }
 
     fn woken(&mut self, out: &mut Collector) -> Result<()> {
-        let outcome = self.attend(out);
+        let outcome = self.poll_child(out);
         let _ = self.session.watcher.try_send(());
         self.recover(outcome, out)
     }
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
-        self.empty(out).map_err(|fault| self.session.child.explain(fault).into())
+        self.drain_child(out).map_err(|fault| self.session.child.explain(fault).into())
     }
 }
 

@@ -78,7 +78,7 @@ pub(super) struct Child {
     log_has_ended: Receiver<()>,
     /// When it last said something, or was last asked after it had answered everything.
     heard: Instant,
-    /// Its messages since it last got on.
+    /// How many messages it has written since it last settled an input or answered a heartbeat.
     messages: u64,
     _pid_directory: TempDir,
 }

@@ -34,6 +34,7 @@ pub(super) struct Session {
     synced: u64,
     /// The inputs up to this one were given up, if they were still open.
     given_up: u64,
+    has_given_up_untracked: bool,
     /// How long it may keep an input.
     patience: Duration,
     /// The number of inputs before the heartbeat that it has yet to answer.
@@ -57,6 +58,7 @@ impl Session {
             settled: 0,
             synced: 0,
             given_up: SYSTEM_ID,
+            has_given_up_untracked: false,
             // pystorm's batches take two ticks.
             patience: timeout.saturating_add(3 * options.tick.unwrap_or_default()),
             asked: None,
@@ -142,8 +144,15 @@ impl Session {
             && *oldest.key() <= self.synced
             && oldest.get().0.elapsed() > self.patience
         {
-            self.given_up = oldest.remove_entry().0;
+            let (number, (_, held)) = oldest.remove_entry();
+            self.given_up = number;
+            self.has_given_up_untracked |= held.is_some_and(|held| !internal::is_tracked(&held));
         }
+    }
+
+    /// Whether this is the ID of an input that has been given up, and is sure to be replayed.
+    pub fn is_left_to_replay(&self, id: &str) -> bool {
+        !self.has_given_up_untracked && id.parse().is_ok_and(|number| (SYSTEM_ID + 1..=self.given_up).contains(&number))
     }
 
     /// `None` for a tick, a heartbeat, or an input that has been given up.

@@ -98,6 +98,8 @@ impl ShellSpout {
     }
 
     /// Returns whether the child has emitted. There is no collector when the spouts have been stopped.
+    ///
+    /// The inner error is a child that has ended or is silent, which the caller may accept. The outer one is final.
     fn turn(&mut self, command: &str, id: &str, mut out: Option<&mut SpoutCollector>) -> Result<Result<bool, Fault>> {
         self.child.unsent.extend([r#"{"command":""#, command, r#"","id":"#, id, "}", END]);
         let mut has_emitted = false;
