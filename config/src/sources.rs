@@ -1,5 +1,6 @@
 //! Where settings come from: YAML, the environment and flags.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use tuplewire_core::Result;
@@ -55,15 +56,22 @@ impl Settings {
         let arguments = std::env::args_os().skip(1).map(|argument| {
             argument.into_string().map_err(|argument| invalid(format_args!("the argument {argument:?} is not UTF-8")))
         });
-        Self::from_sources(arguments.collect::<Result<_>>()?, |name| std::env::var(name).ok())
+        Self::from_sources(arguments.collect::<Result<_>>()?, |name| std::env::var_os(name))
     }
 
-    fn from_sources(arguments: Vec<String>, variable: impl Fn(&str) -> Option<String>) -> Result<(Self, Vec<String>)> {
-        let variables = process_names().filter_map(|name| {
-            let value = variable(&format!("TUPLEWIRE_{}", name.to_uppercase())).filter(|value| !value.is_empty())?;
-            Some((name.to_owned(), value))
-        });
-        let mut given: Vec<_> = variables.collect();
+    fn from_sources(
+        arguments: Vec<String>,
+        variable: impl Fn(&str) -> Option<OsString>,
+    ) -> Result<(Self, Vec<String>)> {
+        let mut given = Vec::new();
+        for name in process_names() {
+            let key = format!("TUPLEWIRE_{}", name.to_uppercase());
+            if let Some(value) = variable(&key).filter(|value| !value.is_empty()) {
+                let value =
+                    value.into_string().map_err(|_| invalid(format_args!("the variable `{key}` is not UTF-8")))?;
+                given.push((name.to_owned(), value));
+            }
+        }
         let mut arguments = arguments.into_iter();
         let mut rest = Vec::new();
         while let Some(argument) = arguments.next() {
@@ -102,8 +110,8 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "topology.workers: 1\ntuplewire: {index: 1, threads: 1}").unwrap();
         let variable = |name: &str| match name {
-            "TUPLEWIRE_CONFIG" => Some(file.path().display().to_string()),
-            "TUPLEWIRE_WORKERS" | "TUPLEWIRE_INDEX" => Some("2".to_owned()),
+            "TUPLEWIRE_CONFIG" => Some(file.path().into()),
+            "TUPLEWIRE_WORKERS" | "TUPLEWIRE_INDEX" => Some("2".into()),
             _ => None,
         };
         let arguments = "a --tuplewire-workers 3 --tuplewire-hosts=x:1,y:2 -- --tuplewire-index=9";
@@ -120,7 +128,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "topology.workers: 1\ntuplewire.parallelism: {a: 1}").unwrap();
         let flags = [format!("--tuplewire-config={}", file.path().display()), "--tuplewire-parallelism.B-c=4".into()];
-        let variable = |name: &str| (name == "TUPLEWIRE_HOSTS").then(|| "x:1,y:2".to_owned());
+        let variable = |name: &str| (name == "TUPLEWIRE_HOSTS").then(|| "x:1,y:2".into());
         let expected = Settings::from_yaml("tuplewire: {hosts: 'x:1,y:2', parallelism: {a: 1, B-c: 4}}").unwrap();
         assert_eq!(Settings::from_sources(flags.into(), variable).unwrap().0, expected);
     }

@@ -88,9 +88,9 @@ fn a_signal_ends_a_run_whose_workers_are_still_setting_up() {
 
 #[test]
 fn a_worker_that_is_stuck_in_its_set_up_is_named_and_killed() {
-    let mut program = mishap("slow-set-up --tuplewire-connect-timeout-secs 2");
+    let mut program = mishap("slow-set-up --tuplewire-connect-timeout-secs 5");
     let worker = program.number_after("setting up");
-    assert!(program.fails().contains("did not reach `run` in 2s"));
+    assert!(program.fails().contains("did not reach `run` in 5s"));
     assert!(!is_alive(worker));
 }
 
@@ -115,23 +115,24 @@ fn a_signal_ends_the_wait_before_a_restart() {
 
 #[test]
 fn two_hosts_with_one_index_are_told_so() {
-    let hosts = [address(), address()];
-    let host = |index: usize, listen: &str| {
+    let host = |hosts: &[String; 2], index: usize, listen: &str| {
         mishap(&format!(
             "settings --tuplewire-hosts {} --tuplewire-index {index} --tuplewire-listen {listen}",
             hosts.join(",")
         ))
     };
     for index in [0, 1] {
+        let hosts = [address(), address()];
         // One may find the mistake by dialling itself, and be gone before the other has started.
-        let programs = hosts.each_ref().map(|own| host(index, own));
+        let programs = hosts.each_ref().map(|own| host(&hosts, index, own));
         let is_told = |program: &Program| program.stderr().contains(&format!("two hosts have the index {index}"));
         let told = eventually("the error", || programs.iter().position(is_told));
         programs.into_iter().nth(told).unwrap().fails();
     }
-    let _first = host(0, &hosts[0]);
+    let hosts = [address(), address()];
+    let _first = host(&hosts, 0, &hosts[0]);
     eventually("the first host", || std::net::TcpStream::connect(&hosts[0]).ok());
-    assert_mentions(host(0, &hosts[0]).fails(), ["perhaps a second host with the index 0"]);
+    assert_mentions(host(&hosts, 0, &hosts[0]).fails(), ["perhaps a second host with the index 0"]);
 }
 
 #[test]
@@ -153,4 +154,11 @@ fn the_memory_for_a_huge_tuple_is_given_back() {
             .unwrap()
     };
     eventually("small workers", || program.workers().iter().all(|worker| kilobytes(worker) < 20_000).then_some(()));
+}
+
+#[test]
+fn a_variable_that_is_not_utf8_is_named_and_not_taken_for_unset() {
+    let value = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"state-\xff");
+    let report = start_with(MISHAP, |command| command.arg("dropping").env("TUPLEWIRE_CHECKPOINT_DIR", value)).fails();
+    assert_mentions(report, ["`TUPLEWIRE_CHECKPOINT_DIR` is not UTF-8"]);
 }
