@@ -31,8 +31,8 @@ fn timeouts_are_counted_and_name_the_bolt_that_has_no_tick() {
 
 #[test]
 fn a_window_that_max_pending_cuts_is_warned_of_and_one_that_fits_is_not() {
-    let warnings = warnings_of("window --tuplewire-tick-secs 0.5 --tuplewire-max-pending 60");
-    assert_mentions(warnings, ["`window` holds all its 60 open tuples (`max_pending`)", "every 500ms (`tick_every`)"]);
+    let warnings = mishap("window --tuplewire-tick-secs 20 --tuplewire-max-pending 60").warns("holds all its");
+    assert_mentions(warnings, ["`window` holds all its 60 open tuples (`max_pending`)", "every 20s (`tick_every`)"]);
     assert_eq!(warnings_of("window --tuplewire-tick-secs 0.5"), "");
 }
 

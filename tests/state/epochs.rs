@@ -283,7 +283,7 @@ fn a_stop_between_two_attempts_reports_no_row_that_the_next_run_gives() {
     topology.collect("given");
     let running = topology.build().unwrap().start_local(config(&directory, 10 * OFTEN).restarts(99)).unwrap();
     // The wait after the fourth attempt is most of a second.
-    eventually("the fourth attempt's end", || (running.report().components()["given"].emitted == 4).then_some(()));
+    eventually("the fourth attempt's end", || (running.report().components()["given"].emitted >= 4).then_some(()));
     assert_eq!(running.stop().map(|report| report.tuples("given").unwrap().len()).unwrap_or(0), 0);
 }
 

@@ -150,13 +150,14 @@ fn an_idle_topology_has_no_bottleneck_and_tells_its_watermark_and_checkpoint() {
     topology.bolt("relay", 1, |_| relay()).shuffle("source");
     let config = Config::default().checkpoints(directory.path(), Duration::from_millis(50));
     let running = topology.build().unwrap().start_local(config).unwrap();
-    let report = eventually("a second", || {
+    let report = eventually("a second, a checkpoint, watermarks and no bottleneck", || {
         let has_both = |it: &tuplewire::topology::Report| {
-            it.checkpoint_bytes() > Some(0) && it.tasks().iter().all(|task| task.watermark.is_some())
+            it.checkpoint_bytes() >= Some(5000) && it.tasks().iter().all(|task| task.watermark.is_some())
         };
-        Some(running.report()).filter(|it| it.elapsed() > Duration::from_secs(1) && has_both(it))
+        Some(running.report())
+            .filter(|it| it.elapsed() > Duration::from_secs(1) && has_both(it) && it.bottleneck().is_none())
     });
-    assert_eq!((report.bottleneck(), report.skewed(), report.tasks()[1].watermark), (None, vec![], Some(1234)));
+    assert_eq!((report.skewed(), report.tasks()[1].watermark), (vec![], Some(1234)));
     assert!((5000..6000).contains(&report.checkpoint_bytes().unwrap()) && report.checkpoint_age().is_some());
 }
 

@@ -75,6 +75,7 @@ fn a_spout_commits_when_it_gives_up_a_partition() {
     let running = start(&broker.address, 100);
     eventually("four acks", || (running.report().components()["in"].acked == 4).then_some(()));
     drop(running);
+    broker.await_commit(0, 3);
     assert_eq!(broker.committed(0), 3);
 }
 
@@ -152,5 +153,6 @@ fn a_spout_commits_past_a_marker_but_not_past_an_open_record() {
     write_transaction(&broker);
     eventually("four acks", || (running.report().components()["in"].acked == 4).then_some(()));
     drop(running);
+    broker.await_commit(0, 3);
     assert_eq!(broker.committed(0), 3);
 }
