@@ -221,6 +221,9 @@ impl Config {
 
     /// Applies tuplewire's keys in `settings`, and hands all of them to the components.
     ///
+    /// Call it once, and combine several sources with [`Settings::set`]. After a second call, the components and the
+    /// default registry get only the second settings.
+    ///
     /// # Errors
     /// If a value is of the wrong kind, or a file that it names cannot be read.
     pub fn settings(mut self, settings: Settings) -> Result<Self, Error> {

@@ -31,10 +31,12 @@ impl PendingRows {
 
     pub fn commit(&mut self, epoch: u64, report: &mut Report) -> Result<(), Error> {
         if let Some((batches, is_last)) = self.ended.remove(&epoch) {
-            for (from, batch) in batches.iter() {
+            for (from, batch) in &batches {
                 report.add_rows(*from, batch)?;
             }
-            self.finished = is_last.then_some(epoch).or(self.finished);
+            if is_last {
+                self.finished = Some(epoch);
+            }
         }
         self.counts.insert(epoch, report.rows.counts());
         // The directory keeps two checkpoints.
@@ -44,8 +46,9 @@ impl PendingRows {
         Ok(())
     }
 
-    /// The commit of `epoch` may not have been heard of, and a later one may have been lost to damage.
+    /// Leaves the report with the rows up to `epoch`, from which the workers start again.
     pub fn resume(&mut self, epoch: u64, report: &mut Report) -> Result<(), Error> {
+        // The workers may have died before they told of that epoch's commit.
         if self.counts.last_key_value().is_none_or(|(last, _)| *last < epoch) {
             if !self.counts.is_empty() && !self.ended.contains_key(&epoch) && report.rows.are_collected_here() {
                 let message = format_args!("the collected rows of epoch {epoch} were lost with their worker");
@@ -53,10 +56,11 @@ impl PendingRows {
             }
             self.commit(epoch, report)?;
         }
-        self.counts.split_off(&(epoch + 1));
+        // A later checkpoint may have been lost to damage, and its rows will come again.
+        self.counts.retain(|counted, _| *counted <= epoch);
         report.rows.truncate(self.counts.get(&epoch));
         self.counts.insert(epoch, report.rows.counts());
-        self.finished.take_if(|finished| *finished > epoch);
+        self.finished = self.finished.filter(|finished| *finished <= epoch);
         self.open.clear();
         self.ended.clear();
         Ok(())

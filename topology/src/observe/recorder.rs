@@ -22,11 +22,14 @@ pub(super) struct Recorded {
 impl Recorded {
     pub fn update(&mut self, Metric { name, help, samples }: &Metric) {
         let (name, help) = (*name, *help);
-        match samples.first().filter(|_| self.described.insert(name)) {
-            Some((_, Value::Counter(_))) => describe_counter!(name, help),
-            Some((_, Value::Gauge(_))) => describe_gauge!(name, help),
-            Some((_, Value::Histogram(_))) => describe_histogram!(name, help),
-            None => {}
+        if let Some((_, value)) = samples.first()
+            && self.described.insert(name)
+        {
+            match value {
+                Value::Counter(_) => describe_counter!(name, help),
+                Value::Gauge(_) => describe_gauge!(name, help),
+                Value::Histogram(_) => describe_histogram!(name, help),
+            }
         }
         for (labels, value) in samples {
             let key = (name, labels.clone());

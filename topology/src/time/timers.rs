@@ -46,7 +46,8 @@ impl Task {
     /// that opens the bolt.
     ///
     /// # Errors
-    /// As [`keyed_state`](Self::keyed_state), or if no spout has a [`watermark_lag`](crate::SpoutBuilder::watermark_lag).
+    /// As [`keyed_state`](Self::keyed_state), or if the topology has no event time, for which it needs a window or a
+    /// spout with a [`watermark_lag`](crate::SpoutBuilder::watermark_lag).
     pub fn event_timers<K: DecodeOwned + Hash + Eq + Clone + 'static>(&self, name: &str) -> Result<Timers<K>, Error> {
         if !self.worker.plan.graph.has_event_time {
             let message = format_args!("the timers `{name}` need watermarks; declare the spout with a `watermark_lag`");
