@@ -1,10 +1,11 @@
 //! Work that another thread does for a bolt.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::task::Waker;
 
-use tuplewire::topology::{Bolt, Collector, Config, Held, Result, Topology, Tuple};
+use tuplewire::topology::{Bolt, Collector, Config, Held, Next, Result, Timers, Topology, Tuple};
 use tuplewire_tests::{PATIENCE, assert_mentions, eventually, sorted, tracked};
 
 use crate::building::with_source;
@@ -84,4 +85,75 @@ fn a_limit_of_no_inputs_is_refused() {
     let mut topology = with_source();
     topology.bolt("never", 1, |_| tuplewire_tests::relay()).shuffle("source").max_held(0);
     assert_mentions(topology.build().unwrap_err(), ["`max_held` of `never` must be at least 1"]);
+}
+
+/// Its timer emits until it is told to stop, and so waits for credit in a turn that has nothing else to do.
+struct Flooding {
+    timers: Timers<()>,
+    has_to_stop: Arc<AtomicBool>,
+    was_woken: Arc<AtomicBool>,
+}
+
+impl Bolt for Flooding {
+    fn execute(&mut self, _: &Tuple, _: &mut Collector) -> Result<()> {
+        Ok(self.timers.set((), 0)?)
+    }
+
+    fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
+        self.timers.next_due(out)?;
+        while !self.has_to_stop.load(SeqCst) {
+            // Each fills a batch.
+            out.emit((vec![0u8; 100_000],))?;
+        }
+        Ok(())
+    }
+
+    fn woken(&mut self, _: &mut Collector) -> Result<()> {
+        self.was_woken.store(true, SeqCst);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_wake_during_a_wait_for_credit_is_not_lost() {
+    let [has_to_stop, was_woken] = [(); 2].map(|()| Arc::<AtomicBool>::default());
+    let (wakers, waker) = channel();
+    let (permits, gate) = channel::<()>();
+    let gate = Arc::new(Mutex::new(gate));
+    let mut topology = Topology::builder("wake");
+    let once = |mut is_first: bool| {
+        tuplewire_tests::spout(move |out| {
+            if std::mem::take(&mut is_first) {
+                out.emit(())?;
+            }
+            Ok(Next::Idle)
+        })
+    };
+    topology.spout("source", 1, move |_| once(true)).emits([""; 0]);
+    let flags = (has_to_stop.clone(), was_woken.clone());
+    let flooding = topology.bolt("flooding", 1, move |task| {
+        wakers.send(task.waker())?;
+        let (has_to_stop, was_woken) = flags.clone();
+        Ok(Flooding { timers: task.processing_timers("timers")?, has_to_stop, was_woken })
+    });
+    flooding.global("source").emits(["ballast"]);
+    let gated = |gate: Arc<Mutex<Receiver<()>>>| {
+        tuplewire_tests::bolt(move |_, _| {
+            let _ = gate.lock().unwrap().recv();
+            Ok(())
+        })
+    };
+    topology.bolt("gated", 1, move |_| gated(gate.clone())).shuffle("flooding");
+    let running = topology.build().unwrap().start_local(Config::default().threads(3)).unwrap();
+    let blocked = || running.report().load()["flooding"].blocked;
+    eventually("the wait", || (!blocked().is_zero()).then_some(()));
+    has_to_stop.store(true, SeqCst);
+    waker.recv().unwrap().wake();
+    let before = blocked();
+    eventually("more of the wait", || (blocked() > before).then_some(()));
+    // Two credits end the wait. A third would give the task another turn by itself.
+    for _ in 0..2 {
+        permits.send(()).unwrap();
+    }
+    eventually("the call of `woken`", || was_woken.load(SeqCst).then_some(()));
 }

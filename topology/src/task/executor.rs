@@ -26,6 +26,8 @@ use crate::shared::{Mailbox, TaskGroup, WorkerShared};
 pub(super) struct Executor {
     worker: Arc<WorkerShared>,
     parker: Parker,
+    /// How often the thread has parked, also in the rounds that run inside a waiting task's turn.
+    parks: Cell<u64>,
     slots: Vec<Slot>,
 }
 
@@ -46,7 +48,7 @@ pub(crate) fn run_executor(worker: &Arc<WorkerShared>, code: &Code, TaskGroup { 
         mailbox,
         runner: RefCell::new(None),
     });
-    let executor = Rc::new(Executor { worker: worker.clone(), parker, slots: slots.collect() });
+    let executor = Rc::new(Executor { worker: worker.clone(), parker, parks: Cell::new(0), slots: slots.collect() });
     for slot in executor.slots.iter().take_while(|_| !worker.is_stopped()) {
         let scheduler = Rc::downgrade(&executor);
         let context = TaskContext { worker: worker.clone(), mailbox: slot.mailbox.clone(), scheduler };
@@ -80,6 +82,7 @@ fn open(context: TaskContext, code: &Code) -> Result<Box<dyn Runner>> {
 impl Scheduler for Executor {
     fn run_round(&self, lowest_rank: usize, mut deadline: Option<Instant>) {
         let mut is_busy = false;
+        let parks_before = self.parks.get();
         // A task that is an epoch ahead may wait for credit until all others have caught up, and while it waits, only
         // higher ranks get turns. So it does not go on before the tasks up to its own rank have caught up.
         let furthest_behind = self.slots.iter().map(|slot| (slot.epoch.get(), slot.rank)).min().unwrap_or_default();
@@ -96,8 +99,13 @@ impl Scheduler for Executor {
                 }
             }
         }
+        // A wait inside one of those turns may have used up the unpark that was meant for a task of this round.
+        let may_have_missed_news = self.parks.get() != parks_before;
+        if is_busy || may_have_missed_news || self.worker.is_stopped() {
+            return;
+        }
+        self.parks.update(|parks| parks + 1);
         match deadline {
-            _ if is_busy || self.worker.is_stopped() => {}
             Some(deadline) => self.parker.park_deadline(deadline),
             None => self.parker.park(),
         }
