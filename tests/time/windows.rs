@@ -151,3 +151,31 @@ fn a_count_window_that_fails_downstream_is_not_left_to_a_replay_of_its_last_tupl
     topology.bolt("sink", 1, |_| tuplewire_tests::bolt(|_, _| Err("it is down".into()))).shuffle("count");
     assert_mentions(start(topology).wait().unwrap_err(), ["`sink` failed: it is down"]);
 }
+
+struct EmitsAtTheEnd;
+
+impl Bolt for EmitsAtTheEnd {
+    fn execute(&mut self, _: &Tuple, _: &mut Collector) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        // Slow, so that the last watermark has gone ahead.
+        std::thread::sleep(ms(100));
+        for _ in 0..3 {
+            out.emit(("a",))?;
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_count_window_closes_over_what_comes_after_the_last_watermark() {
+    let mut topology = Topology::builder("last");
+    let (orders, spout) = scripted(&mut topology, "in");
+    spout.watermark_lag(ms(0));
+    topology.bolt("totals", 1, |_| Ok(EmitsAtTheEnd)).shuffle("in").emits(["key"]);
+    add_count(&mut topology, Windows::count(10), "totals");
+    send(&orders, [Done]);
+    assert_eq!(counts(&start(topology).wait().unwrap()), [(0, 3, 3)]);
+}

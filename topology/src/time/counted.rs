@@ -25,6 +25,15 @@ impl<A: Aggregate> Counted<A> {
         end.add(i64::MAX, ());
         Ok(Self { aggregate, size, keys: KeyReader::new(task), windows, end })
     }
+
+    /// `stamp` makes the time of a window's result from that of its last tuple.
+    fn close_all(&mut self, stamp: impl Fn(i64) -> i64, out: &mut Collector) -> Result<()> {
+        for (key, (count, time, state)) in self.windows.drain() {
+            out.set_time(time.map(&stamp));
+            self.aggregate.close(key, Window { start: 0, end: count as i64 }, state, out)?;
+        }
+        Ok(())
+    }
 }
 
 impl<A: Aggregate> Bolt for Counted<A> {
@@ -57,10 +66,11 @@ impl<A: Aggregate> Bolt for Counted<A> {
     fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
         self.end.next_due();
         let earliest = self.end.clock.output.get();
-        for (key, (count, time, state)) in self.windows.drain() {
-            out.set_time(time.map(|time| time.max(earliest)));
-            self.aggregate.close(key, Window { start: 0, end: count as i64 }, state, out)?;
-        }
-        Ok(())
+        self.close_all(|time| time.max(earliest), out)
+    }
+
+    /// Tuples may follow the last watermark, as those from the `finish` of a bolt upstream do.
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        if self.end.clock.is_over.get() { self.close_all(|time| time, out) } else { Ok(()) }
     }
 }
