@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use tuplewire::topology::*;
 use tuplewire_tests::{PATIENCE, assert_mentions, bolt, eventually, relay, spout};
@@ -172,4 +173,114 @@ fn a_time_in_microseconds_is_refused_before_it_moves_the_watermark() {
         send(&orders, [order, Done]);
         assert_mentions(start(topology).wait().unwrap_err(), ["after the year 9999", "milliseconds"]);
     }
+}
+
+/// Holds its inputs until the watermark of its input is at its end, and then gives each the time 5.
+struct Stamping(Vec<Held>, u32);
+
+impl Bolt for Stamping {
+    fn execute(&mut self, _: &Tuple, out: &mut Collector) -> Result<()> {
+        self.0.push(out.hold());
+        Ok(())
+    }
+
+    fn tick(&mut self, out: &mut Collector) -> Result<()> {
+        if out.watermark() == Some(i64::MAX) {
+            self.1 += 1;
+        }
+        // Some ticks later, when the output's watermark would have followed.
+        if self.1 > 30 {
+            for held in self.0.drain(..) {
+                out.anchored([&held]).at(5).emit(("a",))?;
+                held.ack();
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut Collector) -> Result<()> {
+        self.1 = 31;
+        std::thread::sleep(ms(50));
+        self.tick(out)
+    }
+}
+
+#[test]
+fn a_held_input_without_a_time_holds_time_back_too() {
+    let mut topology = Topology::builder("stamping");
+    topology.spout_of("in", [(), ()]).emits([""; 0]);
+    topology.bolt("stamp", 1, |_| Ok(Stamping(Vec::new(), 0))).shuffle("in").tick_every(ms(1)).emits(["key"]);
+    add_count(&mut topology, Windows::tumbling(ms(10)), "stamp");
+    assert_eq!(counts(&start(topology).wait().unwrap()), [(0, 10, 2)]);
+}
+
+#[test]
+fn late_tuples_that_are_tracked_or_held_hold_no_window_open() {
+    for is_tracked in [false, true] {
+        // After each tuple that is in time comes one from a clock that is stuck.
+        let source = move |mut count: i64| {
+            spout(move |out| {
+                std::thread::sleep(ms(1));
+                count += 1;
+                for time in [100 * count, 0] {
+                    if is_tracked {
+                        out.tracked((2 * count) as u64 + u64::from(time == 0)).at(time)
+                    } else {
+                        out.at(time)
+                    }
+                    .emit(("a",))?;
+                }
+                Ok(Next::More)
+            })
+        };
+        let holding = |mut last: Option<Held>| {
+            bolt(move |input, out| {
+                if input.time() != Some(0) {
+                    out.emit(("a",))?;
+                } else if let Some(earlier) = last.replace(out.hold()) {
+                    earlier.ack();
+                }
+                Ok(())
+            })
+        };
+        let mut topology = Topology::builder("stuck");
+        topology.spout("in", 1, move |_| source(0)).emits(["key"]).watermark_lag(ms(0));
+        topology.bolt("holding", 1, move |_| holding(None)).shuffle("in").emits(["key"]);
+        add_count(&mut topology, Windows::tumbling(ms(100)), "holding");
+        assert_eq!(closed(&start(topology), 2)[..2], [(100, 200, 1), (200, 300, 1)]);
+    }
+}
+
+#[test]
+fn a_source_that_waited_to_move_its_watermark_is_not_idle() {
+    let mut topology = Topology::builder("waited");
+    let (ahead, spout_ahead) = scripted(&mut topology, "ahead");
+    spout_ahead.watermark_lag(ms(0));
+    // It emits until it finds that it has been held up. Then it has nothing for a moment, and then one more tuple.
+    let trickle = |mut time: i64, mut last_call: Option<Instant>, mut empty_calls: u32| {
+        spout(move |out| {
+            let was_held_up = last_call.replace(Instant::now()).is_some_and(|last| last.elapsed() > ms(2000));
+            if was_held_up || (1..10).contains(&empty_calls) {
+                empty_calls += 1;
+                std::thread::sleep(ms(5));
+                return Ok(Next::Idle);
+            }
+            std::thread::sleep(ms(20));
+            time += 1;
+            out.at(time).emit(("a",))?;
+            Ok(if empty_calls > 0 || time == 200 { Next::Done } else { Next::Idle })
+        })
+    };
+    topology.spout("behind", 1, move |_| trickle(0, None, 0)).emits(["key"]).watermark_lag(ms(0)).idle_after(ms(2000));
+    let gate = || {
+        bolt(|input, out| {
+            std::thread::sleep(ms(if input.time() == Some(1) { 3000 } else { 0 }));
+            Ok(out.emit(input.values()?).map(drop)?)
+        })
+    };
+    topology.bolt("gate", 1, move |_| gate()).shuffle("behind").emits(["key"]);
+    add_count(&mut topology, Windows::tumbling(ms(1000)), "gate").fields("ahead", ["key"]);
+    send(&ahead, [Emit(10_000), Done]);
+    let report = topology.build().unwrap().run_local(Config::default().threads(8)).unwrap();
+    assert_eq!(counts(&report)[0], (0, 1000, report.components()["behind"].emitted));
 }

@@ -22,12 +22,17 @@ impl Unsettled {
         self.by_time.first().map(|(time, _)| *time)
     }
 
-    /// It is the replay of a failed tuple that has its ID.
-    pub fn open(&mut self, id: u64, time: Option<i64>) {
-        if let Some((serial, time)) = take_oldest(&mut self.failed, id) {
-            self.by_time.remove(&(time, serial));
+    /// It is the replay of a failed tuple that has its ID. `reached` is how far the spout has come.
+    ///
+    /// A tuple that is late on its first emit holds time no further back than that, or a steady trickle of late tuples
+    /// would stop the watermark.
+    pub fn open(&mut self, id: u64, time: Option<i64>, reached: i64) {
+        let mut earliest = reached;
+        if let Some((serial, held_at)) = take_oldest(&mut self.failed, id) {
+            self.by_time.remove(&(held_at, serial));
+            earliest = earliest.min(held_at);
         }
-        if let Some(time) = time {
+        if let Some(time) = time.map(|time| time.max(earliest)) {
             self.serial += 1;
             self.open.insert((id, self.serial), time);
             self.by_time.insert((time, self.serial));
@@ -70,12 +75,12 @@ mod tests {
         let mut tuples = Unsettled::default();
         let now = Instant::now();
         for id in [1, 2, 3] {
-            tuples.open(id, Some(id as i64));
+            tuples.open(id, Some(id as i64), 0);
         }
         for id in [1, 2] {
             tuples.fail(id, now);
         }
-        tuples.open(1, None);
+        tuples.open(1, None, 0);
         tuples.give_up_overdue(now + LONGEST_WAIT / 2);
         assert_eq!(tuples.earliest(), Some(2));
         tuples.give_up_overdue(now + LONGEST_WAIT);

@@ -96,7 +96,7 @@ impl SpoutTime {
     }
 
     pub fn note_root(&mut self, id: u64, time: Option<i64>) {
-        self.unsettled.open(id, time);
+        self.unsettled.open(id, time, self.reached);
     }
 
     pub fn note_outcome(&mut self, id: u64, outcome: &Outcome, now: Instant) {

@@ -24,7 +24,7 @@ pub(crate) struct Mailbox {
     pub(super) is_flush_requested: AtomicBool,
     /// The number of inputs that a bolt holds.
     pub held: AtomicUsize,
-    /// With event time, how many of them have each time.
+    /// With event time, how many of them hold the frontier of its output at each time.
     pub held_times: Mutex<BTreeMap<i64, usize>>,
     pub meter: TaskMeter,
 }

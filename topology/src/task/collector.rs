@@ -140,10 +140,13 @@ impl Collector {
         }
         mailbox.held.fetch_add(1, Ordering::Relaxed);
         let time = self.emitter.sender.time();
-        if let Some(time) = time {
-            *mailbox.held_times.lock().entry(time).or_default() += 1;
+        // An input without a time may yet be given any time that is not late. One that is late holds back no more than that.
+        let holds_time_at =
+            worker.plan.graph.has_event_time.then(|| time.unwrap_or(i64::MIN).max(self.clock.frontier.get()));
+        if let Some(frontier) = holds_time_at {
+            *mailbox.held_times.lock().entry(frontier).or_default() += 1;
         }
-        Held { anchor, children, time, values: self.input_values(), is_settled: false, worker, mailbox }
+        Held { anchor, children, time, holds_time_at, values: self.input_values(), is_settled: false, worker, mailbox }
     }
 
     /// Only a hold shows that a slow tick matters.

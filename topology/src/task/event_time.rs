@@ -44,7 +44,6 @@ impl OutputTime {
         let pause = self.advance(if is_done { i64::MAX } else { time.frontier() }, emitter, is_done)?;
         let progress = &emitter.context().worker.progress;
         let task = emitter.context().mailbox.task;
-        // A late tuple that is tracked lowers what the task has reached, but a capability cannot go back.
         if pause.is_none() && self.reached < Some(time.reached()) {
             self.reached = Some(time.reached());
             progress.advance(Holder::Reached(task), timestamp_of(time.reached()));

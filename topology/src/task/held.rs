@@ -39,8 +39,9 @@ use crate::shared::{Mailbox, WorkerShared};
 pub struct Held {
     pub(crate) anchor: Anchor,
     pub(super) children: Cell<Children>,
-    /// The bolt's output does not pass it meanwhile.
     pub(super) time: Option<i64>,
+    /// With event time, the frontier of the bolt's output does not pass this until the input is released.
+    pub(super) holds_time_at: Option<i64>,
     /// The input's values, if errors are to show them.
     pub(super) values: Option<String>,
     pub(super) is_settled: bool,
@@ -85,7 +86,7 @@ impl Drop for Held {
                 self.mailbox.meter.note_failure(Trouble::DroppedUntracked, cause);
             }
         }
-        if let Some(time) = self.time
+        if let Some(time) = self.holds_time_at
             && let Entry::Occupied(mut holds) = self.mailbox.held_times.lock().entry(time)
         {
             *holds.get_mut() -= 1;

@@ -35,6 +35,8 @@ pub(super) struct SpoutRunner {
     stride: Stride,
     /// Whether it has not been asked, for want of room.
     is_held_back: bool,
+    /// Its whole blocked time when it was last asked.
+    blocked_when_asked: Duration,
     refill: Option<Refill>,
     is_stopped_by_holder: bool,
     checkpointing: Checkpointing,
@@ -138,6 +140,7 @@ impl SpoutRunner {
             state: State::Ready,
             stride: Stride::up_to(MAX_CALLS),
             is_held_back: false,
+            blocked_when_asked: Duration::ZERO,
             refill: None,
             is_stopped_by_holder: false,
         }
@@ -245,15 +248,21 @@ impl SpoutRunner {
         let start = calls.start;
         let elapsed = self.context.end(calls);
         self.stride.adapt(elapsed.total);
-        let is_held_back = elapsed.busy < elapsed.total || !self.may_emit();
-        if let Some(time) = &mut self.out.time {
-            time.note_asked(start + elapsed.total, is_held_back);
-        }
+        self.note_asked(start + elapsed.total);
         if self.stride.calls() == 1 {
             self.out.emitter.follow_pace();
         }
         self.out.emitter.shrink_records();
         Ok(())
+    }
+
+    /// Any wait for credit since the last call counts as being held back, also one to move the watermark or end an epoch.
+    fn note_asked(&mut self, now: Instant) {
+        let may_emit = self.may_emit();
+        let Some(time) = &mut self.out.time else { return };
+        let blocked = self.context.meter().stopwatch.lock().at(now).blocked;
+        time.note_asked(now, blocked > self.blocked_when_asked || !may_emit);
+        self.blocked_when_asked = blocked;
     }
 
     fn deliver_outcomes(&mut self) -> Result<()> {
