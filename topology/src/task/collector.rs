@@ -141,12 +141,12 @@ impl Collector {
         mailbox.held.fetch_add(1, Ordering::Relaxed);
         let time = self.emitter.sender.time();
         // An input without a time may yet be given any time that is not late. One that is late holds back no more than that.
-        let holds_time_at =
-            worker.plan.graph.has_event_time.then(|| time.unwrap_or(i64::MIN).max(self.clock.frontier.get()));
-        if let Some(frontier) = holds_time_at {
-            *mailbox.held_times.lock().entry(frontier).or_default() += 1;
+        let holds_time_at = time.unwrap_or(i64::MIN).max(self.clock.frontier.get());
+        if worker.plan.graph.has_event_time {
+            *mailbox.held_times.lock().entry(holds_time_at).or_default() += 1;
         }
-        Held { anchor, children, time, holds_time_at, values: self.input_values(), is_settled: false, worker, mailbox }
+        let values = self.input_values().map(String::into_boxed_str);
+        Held { anchor, children, time, holds_time_at, values, is_settled: false, worker, mailbox }
     }
 
     /// Only a hold shows that a slow tick matters.

@@ -41,9 +41,9 @@ pub struct Held {
     pub(super) children: Cell<Children>,
     pub(super) time: Option<i64>,
     /// With event time, the frontier of the bolt's output does not pass this until the input is released.
-    pub(super) holds_time_at: Option<i64>,
+    pub(super) holds_time_at: i64,
     /// The input's values, if errors are to show them.
-    pub(super) values: Option<String>,
+    pub(super) values: Option<Box<str>>,
     pub(super) is_settled: bool,
     pub(super) worker: Arc<WorkerShared>,
     pub(super) mailbox: Arc<Mailbox>,
@@ -86,8 +86,8 @@ impl Drop for Held {
                 self.mailbox.meter.note_failure(Trouble::DroppedUntracked, cause);
             }
         }
-        if let Some(time) = self.holds_time_at
-            && let Entry::Occupied(mut holds) = self.mailbox.held_times.lock().entry(time)
+        if self.worker.plan.graph.has_event_time
+            && let Entry::Occupied(mut holds) = self.mailbox.held_times.lock().entry(self.holds_time_at)
         {
             *holds.get_mut() -= 1;
             if *holds.get() == 0 {
