@@ -444,3 +444,21 @@ fn a_stand_in_evolves_as_its_schema() {
     let expected = Optional { to: "https://example.org/".parse().ok(), from: None };
     assert_reads(&project.release_all(of::<Optional>, "update"), &message, &expected);
 }
+
+#[test]
+fn a_field_that_is_dropped_elsewhere_lets_no_set_merge_its_items() {
+    use std::collections::BTreeSet;
+
+    named! { "Post":
+        struct Stored { numbers: BTreeSet<String>, legacy: u8 }
+        struct Today { #[codec(via = BTreeSet<Text>)] numbers: BTreeSet<u32> }
+    }
+    let writer = Registry::builder().register::<Stored>().build().unwrap();
+    let reader = Registry::builder().register::<Today>().build().unwrap();
+    reader.learn(&writer.schema_text::<Stored>().unwrap()).unwrap();
+    let read = |numbers: [&str; 2]| {
+        reader.decode::<Today>(&writer.encode(&Stored { numbers: numbers.map(String::from).into(), legacy: 0 })?)
+    };
+    assert_eq!(read(["1", "2"]).unwrap().numbers, [1, 2].into());
+    assert_mentions(read(["1", "01"]).unwrap_err(), ["Today.numbers[1]", "occurs twice"]);
+}

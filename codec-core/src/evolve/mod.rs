@@ -26,7 +26,7 @@ pub(crate) use losses::Losses;
 pub(crate) use migration::Convert;
 pub use migration::{Migration, Migrations};
 pub(crate) use plan::Plan;
-pub(crate) use rewrite::read_rewritten;
+pub(crate) use rewrite::{is_rewriting, read_rewritten};
 pub use rules::changes;
 pub(crate) use writers::{OtherRoots, Reading, Writers};
 pub use writers::{body_for_older, evolve_body};

@@ -34,6 +34,29 @@ struct Scratch {
 
 thread_local! {
     static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+    static IS_REWRITING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether what this thread encodes is a default or the result of a migration, which no other program will see.
+pub(crate) fn is_rewriting() -> bool {
+    IS_REWRITING.get()
+}
+
+/// Sets that flag until it is dropped, also by a panic in a migration.
+struct Rewriting {
+    was_rewriting: bool,
+}
+
+impl Rewriting {
+    fn begin() -> Self {
+        Self { was_rewriting: IS_REWRITING.replace(true) }
+    }
+}
+
+impl Drop for Rewriting {
+    fn drop(&mut self) {
+        IS_REWRITING.set(self.was_rewriting);
+    }
 }
 
 /// Rewrites `body` into the reader's schema, and has `read` decode all of that. `lender` is `body`, or empty if the
@@ -69,9 +92,11 @@ impl Scratch {
         let Self { body: rewritten, notes, segments } = self;
         rewritten.clear();
         notes.moved.clear();
-        notes.is_lossy = false;
+        notes.losses.count = 0;
+        notes.losses.collections.clear();
         segments.clear();
         let mut cost = 0;
+        let _rewriting = Rewriting::begin();
         Writer::append(rewritten, Rules { limits: rules.limits.max_size(usize::MAX), ..rules }, |out| {
             Source::new(body, rules).whole(|input| {
                 let levels = Levels::new(rules.limits);
@@ -84,6 +109,7 @@ impl Scratch {
             })
         })?;
         segments.finish(rewritten, &mut notes.moved);
+        notes.losses.collections.sort_unstable();
         notes.address = rewritten.as_ptr().addr();
         Ok(cost)
     }
@@ -111,7 +137,8 @@ impl<'r> Run<'_, 'r, '_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn cost(&self) -> Result<usize> {
         let growth = self.out.written().saturating_sub(self.body.len()).saturating_mul(COST_OF_GROWTH);
-        let all = growth.saturating_add(size_of_val(&self.notes.moved[..]) + self.segments.size());
+        let notes = size_of_val(&self.notes.moved[..]) + size_of_val(&self.notes.losses.collections[..]);
+        let all = growth.saturating_add(notes + self.segments.size());
         match all.saturating_sub(FREE_BYTES) {
             cost if cost <= self.input.rules.limits.allocation => Ok(cost),
             _ => Err(too_costly()),
@@ -168,7 +195,7 @@ impl<'r> Run<'_, 'r, '_> {
                 true => self.step(inner),
                 false => Ok(()),
             },
-            Step::Counted(item) => self.read(Source::length).and_then(|count| self.repeat(item, count)),
+            Step::Counted(item) => self.collection(item),
             Step::Repeat { item, length, count } => {
                 self.array_count(*length, *count).and_then(|()| self.repeat(item, *length))
             }
@@ -188,6 +215,17 @@ impl<'r> Run<'_, 'r, '_> {
     fn insert(&mut self, number: usize) -> Result<()> {
         self.flush()?;
         self.out.length(number)
+    }
+
+    fn collection(&mut self, item: &Step) -> Result<()> {
+        let start = self.position();
+        let losses_before = self.notes.losses.count;
+        let count = self.read(Source::length)?;
+        self.repeat(item, count)?;
+        if count > 1 && self.notes.losses.count > losses_before {
+            self.notes.losses.collections.push(start);
+        }
+        Ok(())
     }
 
     fn repeat(&mut self, item: &Step, count: usize) -> Result<()> {
@@ -290,7 +328,7 @@ impl<'r> Run<'_, 'r, '_> {
     fn lose(&mut self, loss: Option<&Loss>) {
         if let Some(loss) = loss {
             loss.record();
-            self.notes.is_lossy = true;
+            self.notes.losses.count += 1;
         }
     }
 
@@ -301,6 +339,7 @@ impl<'r> Run<'_, 'r, '_> {
         let start = self.out.written();
         let stretches = self.notes.moved.len();
         let open = self.segments.open(start, stretches);
+        let losses_before = self.notes.losses.count;
         self.step(to_former)?;
         self.flush()?;
         self.segments.settle(open, self.out.written_mut(), &mut self.notes.moved);
@@ -311,7 +350,8 @@ impl<'r> Run<'_, 'r, '_> {
         let limits = self.input.rules.limits.max_size(usize::MAX);
         let rules = Rules { limits, ..self.input.rules.policy.map_or(self.input.rules, Policy::rules) };
         let budget = self.out.budget;
-        let notes = Rewritten { is_lossy: self.notes.is_lossy, ..Rewritten::default() };
+        let mut notes = Rewritten::default();
+        notes.losses.is_anywhere = self.notes.losses.count > losses_before;
         let outcome =
             Source::rewritten(&former, &[], Some(&notes), rules).whole(|input| migration.run(input, self.out));
         self.out.budget = budget;

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 
 use super::{Entry, Registry};
 use crate::codec::Describer;
+use crate::evolve::is_rewriting;
 use crate::schema::{Header, Schema};
 use crate::{Codec, Error, ErrorKind, Result, Unread};
 
@@ -81,12 +82,16 @@ impl Registry {
 
     /// Comes before a message goes into a `Value` field. Its text goes where the outer message's goes.
     pub(super) fn announce(&self, entry: &Entry) -> Result<()> {
-        if self.note_for_stream(entry.header, || self.text_of(entry).clone()) { Ok(()) } else { self.publish(entry) }
+        if is_rewriting() || self.note_for_stream(entry.header, || self.text_of(entry).clone()) {
+            Ok(())
+        } else {
+            self.publish(entry)
+        }
     }
 
     /// As [`announce`](Self::announce), for a message that is passed on.
     pub(super) fn announce_unread(&self, unread: &Unread) -> Result<()> {
-        let Some(text) = &unread.schema_text else { return Ok(()) };
+        let Some(text) = unread.schema_text.as_ref().filter(|_| !is_rewriting()) else { return Ok(()) };
         let (header, _) = Header::split(unread.message())?;
         let is_for_stream = self.note_for_stream(header, || text.clone());
         self.0.store.as_ref().filter(|_| !is_for_stream).map_or(Ok(()), |store| store.publish(header, text))

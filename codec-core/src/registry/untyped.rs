@@ -73,7 +73,7 @@ impl UntypedReading {
             return limits.check_size(body.len()).and_then(|()| read(Converted { body, limits, is_lossy: false }));
         };
         read_rewritten(plan, body, &[], Rules::bare(limits), |input| {
-            let is_lossy = input.rewritten.is_some_and(|rewritten| rewritten.is_lossy);
+            let is_lossy = input.rewritten.is_some_and(|rewritten| rewritten.losses.count > 0);
             read(Converted { body: input.take(input.rest.len())?, limits: input.rules.limits, is_lossy })
         })
     }

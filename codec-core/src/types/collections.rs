@@ -123,6 +123,7 @@ pub(crate) fn read_unique<'de, K: Decode<'de>, V: Decode<'de>, C>(
     with_capacity: impl FnOnce(usize) -> C,
     insert: impl Fn(&mut C, K, V) -> bool,
 ) -> Result<C> {
+    let start = input.rest;
     let count = input.count::<(K, V)>()?;
     input.budget.charge_spare::<(K, V)>(count)?;
     let mut collection = with_capacity(cautious_capacity::<(K, V)>(input, count));
@@ -134,7 +135,7 @@ pub(crate) fn read_unique<'de, K: Decode<'de>, V: Decode<'de>, C>(
         for index in 0..count {
             let at = input.rest;
             if !insert(&mut collection, input.item(index)?, input.item(index)?) {
-                let is_lossy = input.rewritten.is_some_and(|rewritten| rewritten.is_lossy);
+                let is_lossy = input.rewritten.is_some_and(|rewritten| rewritten.has_loss_in(start));
                 duplicate_key(at, is_lossy, duplicates).map_err(|error| error.within_item(index))?;
             }
         }

@@ -9,10 +9,20 @@ pub(crate) struct Rewritten {
     pub address: usize,
     /// Sorted by `to`.
     pub moved: Vec<Moved>,
-    /// Whether data was dropped, so that keys which differed may now be equal.
-    pub is_lossy: bool,
+    pub losses: Losses,
     /// What the original's items without bytes have cost, whether they were kept or dropped.
     pub cost_of_empty_items: usize,
+}
+
+/// Where data was dropped, so that keys which differed may now be equal.
+#[derive(Default)]
+pub(crate) struct Losses {
+    /// How often, in the whole body.
+    pub count: usize,
+    /// The offsets in the original of the lists, sets and maps in whose items it was. They are sorted.
+    pub collections: Vec<usize>,
+    /// The body is the input of a migration, and has no offsets in the original. Any loss in it then counts everywhere.
+    pub is_anywhere: bool,
 }
 
 /// A stretch of the rewritten body.
@@ -43,6 +53,13 @@ impl Rewritten {
         let (offset, before) = self.up_to(address);
         let copied = before.iter().rfind(|stretch| stretch.from != Moved::A_DEFAULT);
         copied.map_or(0, |stretch| stretch.from + (offset - stretch.to).min(stretch.length))
+    }
+
+    /// Whether data was dropped inside the collection that starts at these bytes of the rewritten body.
+    #[cold]
+    pub fn has_loss_in(&self, collection: &[u8]) -> bool {
+        self.losses.is_anywhere
+            || self.losses.collections.binary_search(&self.origin_of(collection.as_ptr().addr())).is_ok()
     }
 
     /// Bytes of the rewritten body, from a place that outlives it.
