@@ -14,6 +14,8 @@ pub struct Encoder {
     records: Packer,
     /// If it matches a type, `records` has selected the header of that.
     recent: RecentType,
+    /// Whether it has written an unread value that came without its schema. A later record may bring that schema.
+    has_undescribed: bool,
     pub blocks: Blocks,
 }
 
@@ -35,6 +37,7 @@ impl Encoder {
             registry: registry.clone(),
             records: Packer::default(),
             recent: RecentType::default(),
+            has_undescribed: false,
             blocks: Blocks::default(),
         }
     }
@@ -60,10 +63,14 @@ impl Encoder {
         self.recent = RecentType::default();
         let outgoing = Outgoing::new(&self.registry, value)?;
         let header = outgoing.header();
-        if !self.records.select(header) {
-            if let Some(text) = outgoing.text()? {
-                self.blocks.describe(header, &text);
+        let is_listed = self.records.select(header);
+        if !is_listed || self.has_undescribed {
+            match outgoing.text()? {
+                Some(text) => self.blocks.describe(header, &text),
+                None => self.has_undescribed = true,
             }
+        }
+        if !is_listed {
             self.records.list(header);
         }
         match self.records.push(|body| outgoing.write(body))? {

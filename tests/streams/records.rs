@@ -203,3 +203,44 @@ fn a_block_past_the_readers_limit_is_refused_before_it_is_read() {
     assert!(input.get_ref().len() > 4 << 20);
     assert_eq!(StreamReader::new(&stream[..], &registry::<Order>()).read::<&[u8]>().unwrap().unwrap().len(), 5 << 20);
 }
+
+#[test]
+fn a_migration_that_keeps_a_value_publishes_nothing() {
+    #[derive(Codec)]
+    #[codec(name = "Envelope")]
+    struct Counted {
+        contents: Vec<Value>,
+        count: usize,
+    }
+    #[derive(Codec)]
+    struct Former {
+        contents: Vec<Value>,
+    }
+    let writer = Registry::builder().register::<Envelope>().register::<Order>().build().unwrap();
+    let stream = stream_of(&writer, [Envelope { contents: vec![Value::new(order(1))] }]);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let reader = Registry::builder()
+        .register::<Counted>()
+        .register::<Order>()
+        .migration(|Former { contents }| Ok(Counted { count: contents.len(), contents }))
+        .schema_store(tuplewire::stream::DirectoryStore::new(file.path()))
+        .build()
+        .unwrap();
+    let counted: Counted = StreamReader::new(&stream[..], &reader).read().unwrap().unwrap();
+    assert_eq!((counted.count, counted.contents[0].downcast_ref()), (1, Some(&order(1))));
+}
+
+#[test]
+fn an_unread_record_keeps_no_later_one_from_being_described() {
+    let registry = Registry::builder().register::<Envelope>().register::<Order>().build().unwrap();
+    let body = tuplewire::to_vec(&vec![registry.encode(&order(1)).unwrap()]).unwrap();
+    let Envelope { contents } = tuplewire::from_slice(&body).unwrap();
+    let mut out = StreamWriter::new(Vec::new(), &registry);
+    out.write(&contents[0]).unwrap();
+    out.write(&order(2)).unwrap();
+    let stream = out.finish().unwrap();
+    let mut input = StreamReader::new(&stream[..], &registry);
+    for _ in 0..2 {
+        assert!(input.read_record().unwrap().unwrap().schema_text().is_some());
+    }
+}
