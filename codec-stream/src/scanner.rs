@@ -56,6 +56,8 @@ pub struct Scanner {
     /// rest of the input would take quadratic time.
     is_wary: bool,
     reported_tear: Option<u64>,
+    /// The offset of a block inside which the input has ended, and how many of its bytes had come by then.
+    cut_block: Option<(u64, usize)>,
 }
 
 impl Scanner {
@@ -68,6 +70,7 @@ impl Scanner {
             is_seeking_marker: false,
             is_wary: false,
             reported_tear: None,
+            cut_block: None,
         }
     }
 
@@ -119,6 +122,12 @@ impl Scanner {
 
         let starts_well = |end: usize| bytes[..end].iter().zip(MARKER).all(|(byte, wanted)| *byte == wanted);
         match inner_marker() {
+            Some(next)
+                if starts_well(next) && self.cut_block.is_some_and(|(at, had)| at == self.offset && next > had) =>
+            {
+                let damage = Damage::at(self.offset, REWRITTEN);
+                Some(self.damaged(input, damage))
+            }
             Some(next) if starts_well(next) => {
                 let tear = self.tear();
                 self.consume(input, next);
@@ -127,7 +136,10 @@ impl Scanner {
             }
             None if !has_ended && may_cut_a_marker(around, length) => Some(Found::Wanting(bytes.len() + 1)),
             None if bytes.is_empty() && !self.is_open => Some(Found::End),
-            None if bytes.len() < length && starts_well(bytes.len()) => self.tear().or(Some(Found::End)),
+            None if bytes.len() < length && starts_well(bytes.len()) => {
+                self.cut_block = Some((self.offset, bytes.len()));
+                self.tear().or(Some(Found::End))
+            }
             _ => {
                 let damage = Damage::at(self.offset, self.why_unreadable(bytes));
                 Some(self.damaged(input, damage))
@@ -195,6 +207,10 @@ impl Scanner {
         self.offset += count as u64;
     }
 }
+
+/// A writer that only adds to a torn stream starts where that ended. One that has removed the tear starts before.
+const REWRITTEN: &str = "what has come since this block was found torn does not go on from it. If `append` has removed \
+                         the tear, open the file again, or its first new records are missed";
 
 const SKIP: &str = "restore the file, or skip the damage to read what follows";
 

@@ -121,3 +121,24 @@ fn a_reader_follows_a_file_that_grows() {
     file.write_all(&stream[ends[0] + 30..]).unwrap();
     assert_eq!(input.read().unwrap(), Some(order(1)));
 }
+
+#[test]
+fn a_reader_that_has_passed_a_tear_which_is_then_removed_misses_no_record_in_silence() {
+    let (stream, ends) = orders(0..100, 50, Compression::None);
+    let registry = registry::<Order>();
+    for cut in [ends[0] + 40, ends[0] + 200] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, &stream[..cut]).unwrap();
+        let mut input = StreamReader::new(file.reopen().unwrap(), &registry);
+        let tear = std::iter::repeat_with(|| input.read::<Order>()).find_map(Result::err).unwrap();
+        assert_eq!(tear.offset(), Some(ends[0]));
+
+        let mut out = StreamWriter::append(file.path(), &registry).unwrap();
+        for id in 1000..1020 {
+            out.write(&order(id)).and_then(|()| out.flush()).unwrap();
+        }
+        let error = input.read::<Order>().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Damaged);
+        assert_mentions(error, ["open the file again"]);
+    }
+}

@@ -21,6 +21,9 @@ final class Scanner {
   private static final int MAX_ARRAY = Integer.MAX_VALUE - 64;
   private static final int MARKER_LENGTH = Head.MARKER.length;
   private static final String SKIP = "restore the file, or skip the damage to read what follows";
+  private static final String REWRITTEN =
+      "what has come since this block was found torn does not go on from it. If `append` has removed the tear, open "
+      + "the file again, or its first new records are missed";
 
   record Block(Head head, byte[] payload, long offset) {}
 
@@ -40,6 +43,9 @@ final class Scanner {
   /** After a fault, a block is searched for a marker before it is summed. Many heads would else take quadratic time. */
   private boolean isWary;
   private long reportedTear = -1;
+  /** The offset of a block inside which the input has ended, and how many of its bytes had come by then. */
+  private long cutBlock = -1;
+  private int cutLength;
 
   /** The offset is that of the source's first byte, where a block must start. */
   Scanner(InputStream source, Limits limits, long offset) {
@@ -72,11 +78,17 @@ final class Scanner {
       }
       int next = innerMarker(head, length);
       if (next >= 0 && Head.startsLikeMarker(bytes, start, next)) {
+        // A writer that only adds to a torn stream starts where that ended. One that removes the tear starts before.
+        if (cutBlock == offset && next - start > cutLength) {
+          throw damaged(ErrorKind.DAMAGED, REWRITTEN);
+        }
         long torn = offset;
         consume(next - start);
         losePlace();
         reportTear(torn);
       } else if (next < 0 && end - start < length && Head.startsLikeMarker(bytes, start, end)) {
+        cutBlock = offset;
+        cutLength = end - start;
         if (start < end || isOpen) {
           reportTear(offset);
         }
