@@ -1,4 +1,6 @@
 import io
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -104,3 +106,19 @@ def test_the_exception_of_a_file_comes_through():
         list(tuplewire.read(Broken()))
     with pytest.raises(BrokenPipeError), StreamWriter(Broken(), shop.SCHEMAS) as out:
         out.write(ORDER)
+
+
+def test_threads_can_share_a_writer():
+    class SlowSink(io.BytesIO):
+        def write(self, data):
+            time.sleep(0.001)  # It lets the other threads in.
+            return super().write(data)
+
+    def write(number):
+        out.write(order(number))
+        out.flush()
+
+    sink = SlowSink()
+    with StreamWriter(sink, shop.SCHEMAS) as out, ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, range(100)))
+    assert sorted(each.id for each in tuplewire.read(io.BytesIO(sink.getvalue()), shop.Order)) == list(range(100))

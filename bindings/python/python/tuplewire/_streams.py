@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from types import TracebackType
 from typing import IO, Any, Generic, Literal, Self, TypeAlias, TypeVar, final, overload
 
@@ -101,6 +102,7 @@ class StreamWriter:
 
     If a value is refused, the stream lacks that record and keeps all earlier ones. An exception that leaves the `with`
     marks the stream as torn after its last record, so that a reader learns that it is not complete.
+    Threads may share it.
 
         with StreamWriter("orders.tw", SCHEMAS, compression="zstd") as out:
             out.write(order)
@@ -120,6 +122,7 @@ class StreamWriter:
         With `append`, it locks that file, removes a torn block at its end with a warning, and writes after the rest.
         """
         self._schemas = schemas
+        self._lock = threading.RLock()
         self._own: IO[bytes] | None = None
         if compression not in (None, "lz4", "zstd"):
             raise ValueError(f'the compression must be "lz4", "zstd" or None, not {compression!r}')
@@ -136,7 +139,8 @@ class StreamWriter:
     @property
     def removed_tear(self) -> int | None:
         """The offset of the tear that `append` has removed, if there was one."""
-        return self._writer.removed_tear
+        with self._lock:
+            return self._writer.removed_tear
 
     @overload
     def write(self, value: Message, /) -> None: ...
@@ -145,11 +149,13 @@ class StreamWriter:
     def write(self, first: Any, /, *rest: object) -> None:
         """Adds a record: an instance of a generated class, or a type and a value."""
         (value,) = rest or (first,)
-        self._writer.write(self._schemas._codec(first if rest else first.__class__), value)
+        with self._lock:
+            self._writer.write(self._schemas._codec(first if rest else first.__class__), value)
 
     def flush(self) -> None:
         """Ends the block, and flushes the file. A reader then gets every record so far, and the stream may end here."""
-        self._writer.flush()
+        with self._lock:
+            self._writer.flush()
 
     def close(self) -> None:
         """Flushes, and closes the file if the writer has opened it."""
@@ -160,7 +166,8 @@ class StreamWriter:
 
     def __exit__(self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None) -> None:
         try:
-            self._writer.close(kind is None)
+            with self._lock:
+                self._writer.close(kind is None)
         finally:
             if self._own is not None:
                 self._own.close()

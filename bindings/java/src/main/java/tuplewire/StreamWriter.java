@@ -1,10 +1,10 @@
 package tuplewire;
 
 import java.io.Closeable;
+import java.io.FileOutputStream;
 import java.io.Flushable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import tuplewire.internal.stream.Tail;
 
 /**
  * Writes values of any generated types, and the schema of each before its first record. It collects records into blocks
- * of 64 KiB. If a value is refused, the stream lacks that record and keeps all earlier ones.
+ * of 64 KiB. If a value is refused, the stream lacks that record and keeps all earlier ones. Threads may share it.
  *
  * <pre>{@code
  * try (var out = new StreamWriter(Files.newOutputStream(path), CodecLock.SCHEMAS)) {
@@ -44,7 +44,8 @@ public final class StreamWriter implements Closeable, Flushable {
 
   /**
    * Opens or creates a file, and writes after what it holds. A torn block at its end is removed with a warning. The
-   * file is locked against other Java programs until it is closed.
+   * file is locked against other Java programs until it is closed. The system gives that lock up when this program
+   * closes the file anywhere else, as a reader does. The blocks of two writers may then alternate, which readers report.
    */
   public static StreamWriter append(Path path, Schemas schemas) throws IOException {
     FileChannel file =
@@ -58,7 +59,7 @@ public final class StreamWriter implements Closeable, Flushable {
       if (tail.damage() >= 0) {
         warn(path + " is damaged at byte " + tail.damage() + "; a reader must skip that to get the new records");
       }
-      StreamWriter writer = new StreamWriter(Channels.newOutputStream(file), schemas);
+      StreamWriter writer = new StreamWriter(appender(path, file), schemas);
       writer.removedTear = tail.tear();
       return writer;
     } catch (IOException why) {
@@ -68,7 +69,7 @@ public final class StreamWriter implements Closeable, Flushable {
   }
 
   /** Compresses the blocks from here on, and returns this. */
-  public StreamWriter compression(Compression compression) {
+  public synchronized StreamWriter compression(Compression compression) {
     encoder.compress(compression.number);
     return this;
   }
@@ -79,28 +80,28 @@ public final class StreamWriter implements Closeable, Flushable {
   }
 
   /** Adds a record of a generated class. */
-  public void write(Message value) throws IOException {
+  public synchronized void write(Message value) throws IOException {
     Codec<?> codec = schemas.codec(value.codec());
     codec.writeAny(value, message);
     add(codec);
   }
 
   /** Adds a record of any of the types, such as a composition. */
-  public <T> void write(Codec<T> codec, T value) throws IOException {
+  public synchronized <T> void write(Codec<T> codec, T value) throws IOException {
     schemas.codec(codec).write(value, message);
     add(codec);
   }
 
   /** Ends the block, and flushes the sink. A reader then gets every record so far, and the stream may end here. */
   @Override
-  public void flush() throws IOException {
+  public synchronized void flush() throws IOException {
     encoder.endBlock(false);
     sink.flush();
   }
 
   /** Flushes, and closes the sink. */
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
     if (!isClosed) {
       isClosed = true;
       try (sink) {
@@ -125,6 +126,18 @@ public final class StreamWriter implements Closeable, Flushable {
       }
     }
     encoder.add(header, message.array(), Header.LENGTH, message.position());
+  }
+
+  /** Writes at the file's end, whoever has moved that. A channel that can also read and truncate cannot do so. */
+  private static OutputStream appender(Path path, FileChannel locked) throws IOException {
+    return new FileOutputStream(path.toFile(), true) {
+      @Override
+      public void close() throws IOException {
+        try (locked) {
+          super.close();
+        }
+      }
+    };
   }
 
   private static void lock(FileChannel file) throws IOException {

@@ -1,5 +1,6 @@
 package tuplewire;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -15,9 +16,11 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -28,6 +31,7 @@ import shop.Line;
 import shop.Order;
 import shop.Status;
 import shop.Tuple2;
+import tuplewire.core.CodecException;
 import tuplewire.core.Bytes;
 import tuplewire.core.ErrorKind;
 import tuplewire.core.U64;
@@ -159,5 +163,54 @@ class StreamTest {
     Path path = Files.writeString(directory.resolve("notes.txt"), "Buy tea.");
     assertMentions(assertThrows(IOException.class, () -> StreamWriter.append(path, CodecLock.SCHEMAS)), "notes.txt");
     assertEquals("Buy tea.", Files.readString(path));
+  }
+
+  @Test
+  void anAppenderOverwritesNothingThatAnotherProgramHasAdded(@TempDir Path directory) throws IOException {
+    Path path = directory.resolve("orders.tw");
+    try (var out = StreamWriter.append(path, CodecLock.SCHEMAS)) {
+      out.write(order(1));
+      out.flush();
+      try (var other = new StreamWriter(Files.newOutputStream(path, StandardOpenOption.APPEND), CodecLock.SCHEMAS)) {
+        other.write(order(99));
+      }
+      out.write(order(2));
+    }
+    StreamReader in = reader(Files.readAllBytes(path));
+    assertEquals(List.of(order(1), order(99)), List.of(in.read().orElseThrow(), in.read().orElseThrow()));
+    assertMentions(assertThrows(CodecException.class, in::read), "two programs");
+  }
+
+  @Test
+  void threadsCanShareAWriter() throws IOException {
+    var bytes = new ByteArrayOutputStream();
+    try (var out = new StreamWriter(bytes, CodecLock.SCHEMAS)) {
+      LongStream.range(0, 40_000).parallel().forEach(id -> assertDoesNotThrow(() -> out.write(order(id))));
+    }
+    assertEquals(40_000, Set.copyOf(rest(reader(bytes.toByteArray()))).size());
+  }
+
+  @Test
+  void aReaderThatHasPassedATearWhichIsThenRemovedIsTold(@TempDir Path directory) throws IOException {
+    Path path = directory.resolve("orders.tw");
+    try (var out = StreamWriter.append(path, CodecLock.SCHEMAS)) {
+      out.write(order(0));
+      out.flush();
+      for (long id = 1; id < 100; id++) {
+        out.write(order(id));
+      }
+    }
+    Files.write(path, Arrays.copyOf(Files.readAllBytes(path), (int) Files.size(path) - 600));
+    try (var in = new StreamReader(Files.newInputStream(path), CodecLock.SCHEMAS)) {
+      in.read();
+      assertMentions(assertThrows(CodecException.class, in::read), "torn");
+      try (var next = StreamWriter.append(path, CodecLock.SCHEMAS)) {
+        for (long id = 1000; id < 1500; id++) {
+          next.write(order(id));
+          next.flush();
+        }
+      }
+      assertMentions(assertThrows(CodecException.class, in::read), "open the file again");
+    }
   }
 }
