@@ -2,15 +2,17 @@
 
 use std::fmt;
 use std::io::Read;
+use std::sync::Arc;
 
-use tuplewire_core::internal::{Texts, io_failure};
+use tuplewire_core::internal::{Header, io_failure};
 use tuplewire_core::{Decode, Registry, Result};
 
 use crate::Record;
 use crate::decoder::{Decoder, Next, Place};
 use crate::input::Input;
 
-/// Reads the records of a stream, in whatever versions they were written. It needs no lock file and no `BufReader`.
+/// Reads the records of a stream, in whatever versions they were written. It needs no `BufReader`. It needs a lock
+/// file only to follow a rename whose alias is gone.
 ///
 /// An error says what the next call does:
 ///
@@ -88,10 +90,10 @@ impl<R: Read> StreamReader<R> {
         &self.input.source
     }
 
-    /// The schemas that the stream has described so far.
+    /// The schemas that the stream has described so far, in order.
     #[doc(hidden)]
-    pub fn texts(&self) -> Texts {
-        self.decoder.descriptions().texts()
+    pub fn texts(&self) -> Vec<(Header, Arc<str>)> {
+        self.decoder.descriptions().texts_in_order()
     }
 
     #[inline(always)]

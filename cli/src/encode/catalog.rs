@@ -31,8 +31,6 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn read(registry: &Registry, locks: &[PathBuf], streams: &[PathBuf]) -> Result<Self> {
-        let default = [PathBuf::from("codec.lock")];
-        let locks = if locks.is_empty() && streams.is_empty() && default[0].exists() { &default } else { locks };
         let mut texts: Vec<(&Path, Arc<str>)> = Vec::new();
         for path in locks {
             let lock =
@@ -125,10 +123,12 @@ fn newest_first(path: &Path, registry: &Registry) -> Result<Vec<Arc<str>>> {
             }
         }
     }
-    let mut texts = Vec::from_iter(reader.texts());
+    let mut texts = reader.texts();
     if let Some(fault) = fault.filter(|_| texts.is_empty()) {
         return Err(fault.into());
     }
+    // The types in `Value` fields have no records of their own, and stay in the order of their texts.
+    texts.reverse();
     texts.sort_by_key(|(header, _)| std::cmp::Reverse(last_seen.get(header)));
     Ok(texts.into_iter().map(|(_, text)| text).collect())
 }

@@ -38,10 +38,21 @@ pub struct Arguments {
     limits: crate::limits::Arguments,
 }
 
+impl Arguments {
+    fn locks(&self) -> Vec<PathBuf> {
+        let default = PathBuf::from("codec.lock");
+        if self.lock.is_empty() && self.schemas_from.is_empty() && default.exists() {
+            vec![default]
+        } else {
+            self.lock.clone()
+        }
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let registry = arguments.limits.registry()?;
     let inputs = Inputs::new(&arguments.files, arguments.output.path.is_none() && io::stdout().is_terminal())?;
-    let destination = Destination::open(&arguments.output, arguments.files.iter().chain(&arguments.lock))?;
+    let destination = Destination::open(&arguments.output, arguments.files.iter().chain(&arguments.locks()))?;
     let mut output = Output::new(&arguments.output, destination.writer(), &registry);
     match Encoder::new(arguments, &registry).and_then(|encoder| encoder.encode_all(&inputs, &mut output)) {
         Ok(Verdict::Fine) => {
@@ -64,7 +75,7 @@ struct Encoder {
 
 impl Encoder {
     fn new(arguments: &Arguments, registry: &Registry) -> Result<Self> {
-        let catalog = Catalog::read(registry, &arguments.lock, &arguments.schemas_from)?;
+        let catalog = Catalog::read(registry, &arguments.locks(), &arguments.schemas_from)?;
         let named = arguments.type_name.as_deref().map(|name| catalog.by_name(name.trim())).transpose();
         let named = named.map_err(|why| format!("`--type`: {why}"))?;
         Ok(Self { catalog, named, format: arguments.output.format })

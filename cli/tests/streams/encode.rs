@@ -206,3 +206,31 @@ fn a_transparent_type_is_written_as_what_it_holds() {
     directory.lock("codec.lock", &tuplewire::Registry::builder().register::<Id>().build().unwrap());
     directory.run("encode --type Id", "7").fails(2, &["transparent", "`u64`"]);
 }
+
+#[test]
+fn the_current_version_of_a_type_in_value_fields_is_the_one_that_came_last() {
+    let parcel = |stream: Vec<u8>, is_new: bool| {
+        let newer = NewPerson { name: "mo".into(), age: 2, id: None };
+        let (registry, content) =
+            if is_new { (new_registry(), Value::new(newer)) } else { (registry(), Value::new(person(1))) };
+        let mut out = StreamWriter::new(stream, &registry);
+        out.write(&Parcel { content }).and_then(|()| out.finish()).unwrap()
+    };
+    for is_new_last in [false, true] {
+        let directory = Directory::new();
+        std::fs::write(directory.0.path().join("parcels.tw"), parcel(parcel(Vec::new(), !is_new_last), is_new_last))
+            .unwrap();
+        let outcome =
+            directory.run("encode --schemas-from parcels.tw --type Person", br#"{"name":"a","age":1,"id":null}"#);
+        assert_eq!(outcome.status == 0, is_new_last, "{}", outcome.errors);
+    }
+}
+
+#[test]
+fn the_default_lock_file_is_not_replaced() {
+    let directory = Directory::with_lock();
+    let lock = || std::fs::read(directory.0.path().join("codec.lock")).unwrap();
+    let before = lock();
+    assert_eq!(directory.run("encode --type Person -o codec.lock", br#"{"name":"a","age":1}"#).status, 2);
+    assert_eq!(lock(), before);
+}

@@ -27,13 +27,15 @@ thread_local! {
 pub struct Descriptions {
     registry: Registry,
     by_header: Arc<ByHeader>,
+    /// The same headers, in the order in which the stream has described them.
+    arrivals: Vec<Header>,
     memory: usize,
 }
 
 impl Descriptions {
     /// Those of a stream that has not begun.
     pub fn new(registry: &Registry) -> Self {
-        Self { registry: registry.clone(), by_header: Arc::default(), memory: 0 }
+        Self { registry: registry.clone(), by_header: Arc::default(), arrivals: Vec::new(), memory: 0 }
     }
 
     /// The registry.
@@ -61,6 +63,7 @@ impl Descriptions {
             return Err(Error::new(ErrorKind::Limit, message));
         }
         self.memory = memory;
+        self.arrivals.push(header);
         Arc::make_mut(&mut self.by_header).insert(header, Arc::new(described));
         Ok(())
     }
@@ -81,6 +84,11 @@ impl Descriptions {
     /// Every text that the stream has had so far.
     pub fn texts(&self) -> Texts {
         self.by_header.iter().map(|(header, described)| (*header, described.text.clone())).collect()
+    }
+
+    /// The same texts, in the order of the stream.
+    pub fn texts_in_order(&self) -> Vec<(Header, Arc<str>)> {
+        self.arrivals.iter().map(|header| (*header, self.by_header[header].text.clone())).collect()
     }
 
     /// Decodes a body of any version of `T`.
