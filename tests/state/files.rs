@@ -136,3 +136,40 @@ fn the_sink_acks_nothing_that_a_crash_could_take_and_so_needs_checkpoints_for_tr
     assert_eq!(run(|state| config(state, NEVER)).unwrap(), [0, 1, 2]);
     assert_eq!(run(|_| plain().tracking(false)).unwrap(), [0, 1, 2]);
 }
+
+#[test]
+fn the_pieces_of_a_long_line_all_have_its_time() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, format!("1000 {}\n2000 end", "7 ".repeat(10_000))).unwrap();
+    let (mut topology, path) = (Topology::builder("pieces"), file.path().to_owned());
+    let open = move |task: &Task| {
+        let spout = FileSpout::open(task, [&path])?.cut_long_lines();
+        Ok(spout.event_time(|line| Ok(line.split(' ').next().unwrap().parse()?)))
+    };
+    topology.spout("lines", 1, open).emits(["line"]);
+    let show = || tuplewire_tests::bolt(|input, out| Ok(out.emit((input.time().unwrap(),)).map(drop)?));
+    topology.bolt("times", 1, move |_| show()).shuffle("lines").emits(["time"]);
+    topology.collect("times");
+    let report = topology.build().unwrap().run_local(plain()).unwrap();
+    assert_eq!(report.rows::<(i64,)>("times").unwrap(), [(1000,), (1000,), (2000,)]);
+}
+
+#[test]
+fn the_rest_of_a_line_that_grows_during_the_run_is_not_taken_for_a_line() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "12").unwrap();
+    let (mut topology, path) = (Topology::builder("growing"), file.path().to_owned());
+    let open = move |task: &Task| {
+        let mut writer = fs::File::options().append(true).open(&path)?;
+        Ok(FileSpout::open(task, [&path])?.event_time(move |line| {
+            if line == "12" {
+                writer.write_all(b"34\n")?;
+            }
+            Ok(0)
+        }))
+    };
+    topology.spout("lines", 1, open).emits(["line"]);
+    topology.collect("lines");
+    let report = topology.build().unwrap().run_local(plain()).unwrap();
+    assert_eq!(report.rows::<(&str,)>("lines").unwrap(), [("12",)]);
+}

@@ -55,6 +55,8 @@ struct OpenFile {
     offset: u64,
     start: crc32fast::Hasher,
     position: FilePosition,
+    /// The event time of the line whose next piece is still to come.
+    line_time: Option<i64>,
 }
 
 impl FileSpout {
@@ -93,6 +95,8 @@ impl FileSpout {
     /// Gives each line the event time that `time_of` finds in it, in milliseconds since 1970. An error stops the topology.
     ///
     /// A task has one watermark and reads its files one after another, so files whose times overlap need a task each.
+    /// With [`cut_long_lines`](Self::cut_long_lines), `time_of` gets a line's first piece, and all pieces have that time. A
+    /// restart in the middle of such a line gives it the piece at which the run resumes.
     #[must_use]
     pub fn event_time(self, time_of: impl FnMut(&str) -> Result<i64> + 'static) -> Self {
         Self { time_of: Some(Box::new(time_of)), ..self }
@@ -121,13 +125,21 @@ impl Spout for FileSpout {
         match &mut self.time_of {
             None => out.emit((line,))?,
             Some(time_of) => {
-                let time = time_of(line).map_err(|why| {
+                let time = file.line_time.map_or_else(|| time_of(line), Ok).map_err(|why| {
                     format!("the line at byte {} of {} has no time: {why}", file.offset, file.path.display())
                 })?;
+                file.line_time = Some(time).filter(|_| !self.line.ends_with(b"\n"));
                 out.at(time).emit((line,))?
             }
         };
         file.pass(&self.line);
+        // The file has ended inside this line. If it grows now, what follows is no line of its own.
+        let is_piece = self.cuts_long_lines
+            && self.line.len() as u64 > LONG_LINE
+            && self.line.last().copied().is_some_and(is_space);
+        if !self.line.ends_with(b"\n") && !is_piece {
+            self.current = None;
+        }
         Ok(Next::More)
     }
 }
@@ -141,7 +153,7 @@ impl OpenFile {
         }
         let input = BufReader::with_capacity(64 << 10, file);
         let start = crc32fast::Hasher::new_with_initial(start);
-        Ok(Self { path: path.to_owned(), input, offset, start, position })
+        Ok(Self { path: path.to_owned(), input, offset, start, position, line_time: None })
     }
 
     #[inline]
