@@ -135,3 +135,47 @@ fn processing_timers_that_are_always_due_leave_room_for_input() {
         running.wait_for_rows("bolt", rows, PATIENCE).unwrap();
     }
 }
+
+/// Holds time when its timer is due, and emits some ticks later.
+struct Deferring {
+    timers: Timers<String>,
+    held: Option<Held>,
+    ticks: u32,
+}
+
+impl Bolt for Deferring {
+    fn execute(&mut self, _: &Tuple, _: &mut Collector) -> Result<()> {
+        Ok(self.timers.set("a".to_owned(), 500)?)
+    }
+
+    fn timers_due(&mut self, out: &mut Collector) -> Result<()> {
+        self.timers.next_due(out)?;
+        self.held = Some(out.hold());
+        Ok(())
+    }
+
+    fn tick(&mut self, out: &mut Collector) -> Result<()> {
+        if self.held.is_some() {
+            self.ticks += 1;
+        }
+        if let Some(held) = self.held.take_if(|_| self.ticks > 50) {
+            out.anchored([&held]).emit(("a",))?;
+            held.ack();
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_hold_that_a_timer_takes_keeps_its_result_in_time() {
+    let mut topology = Topology::builder("deferring");
+    let (orders, spout) = crate::scripted(&mut topology, "in");
+    spout.watermark_lag(crate::ms(0));
+    let open = |task: &Task| Ok(Deferring { timers: task.event_timers("timers")?, held: None, ticks: 0 });
+    topology.bolt("deferring", 1, open).fields("in", ["key"]).tick_every(crate::ms(1)).emits(["key"]);
+    crate::add_count(&mut topology, Windows::tumbling(crate::ms(1000)), "deferring");
+    crate::send(&orders, [crate::Order::Emit(0), crate::Order::Watermark(5000)]);
+    let running = crate::start(topology);
+    tuplewire_tests::eventually("the result", || (running.report().components()["count"].executed == 1).then_some(()));
+    assert_eq!(crate::counts(&running.stop().unwrap()), [(0, 1000, 1)]);
+}

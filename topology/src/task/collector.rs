@@ -140,8 +140,12 @@ impl Collector {
         }
         mailbox.held.fetch_add(1, Ordering::Relaxed);
         let time = self.emitter.sender.time();
-        // An input without a time may yet be given any time that is not late. One that is late holds back no more than that.
-        let holds_time_at = time.unwrap_or(i64::MIN).max(self.clock.frontier.get());
+        let holds_time_at = match time {
+            // The input has passed a timer that is due, but the output has not.
+            Some(time) if self.clock.is_firing() => time.max(self.clock.output.get()),
+            // An input without a time may yet be given any that is not late. A late one holds back no more than that.
+            _ => time.unwrap_or(i64::MIN).max(self.clock.frontier.get()),
+        };
         if worker.plan.graph.has_event_time {
             *mailbox.held_times.lock().entry(holds_time_at).or_default() += 1;
         }
