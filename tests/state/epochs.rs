@@ -301,3 +301,69 @@ fn given_rows_that_differ_only_in_a_fallback_value_are_new() {
     };
     assert_eq!([1, 1, 2].map(emitted), [1, 0, 1]);
 }
+
+/// The two tasks stand for two builds in a rolling upgrade.
+#[test]
+fn a_task_need_not_be_able_to_read_the_positions_of_the_others() {
+    let (directory, mut topology) = (tempfile::tempdir().unwrap(), Topology::builder("mixed"));
+    let open = |task: &Task| {
+        let was_saved = if task.index() == 0 {
+            let mut position = task.positions::<u64>("next")?.claim("old")?;
+            let was_saved = position.get().is_some();
+            position.set(1);
+            was_saved
+        } else {
+            let mut position = task.positions::<String>("next")?.claim("new")?;
+            let was_saved = position.get().is_some();
+            position.set("one".to_owned());
+            was_saved
+        };
+        tuplewire_tests::spout(move |out| Ok(out.emit((was_saved,)).map(|_| Next::Done)?))
+    };
+    topology.spout("source", 2, open).emits(["was_saved"]);
+    topology.collect("source");
+    let topology = topology.build().unwrap();
+    for was_saved in [false, true] {
+        let report = topology.run_local(config(&directory, OFTEN)).unwrap();
+        assert_eq!(report.rows::<(bool,)>("source").unwrap(), [(was_saved,); 2]);
+    }
+}
+
+struct FailsAtItsLastCommit {
+    has_finished: bool,
+    index: usize,
+}
+
+impl Bolt for FailsAtItsLastCommit {
+    fn execute(&mut self, _: &Tuple, _: &mut Collector) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &mut Collector) -> Result<()> {
+        self.has_finished = true;
+        Ok(())
+    }
+
+    fn epoch_committed(&mut self, _: u64) -> Result<()> {
+        if !self.has_finished || self.index != 0 {
+            return Ok(());
+        }
+        // Slow, so that all else has ended.
+        std::thread::sleep(Duration::from_millis(500));
+        Err("it cannot publish".into())
+    }
+}
+
+#[test]
+fn a_failure_at_the_last_commit_fails_every_host() {
+    let (directory, mut topology) = (tempfile::tempdir().unwrap(), Topology::builder("last"));
+    topology.spout_of("source", [(1u64,)]).emits(["number"]);
+    let open = |task: &Task| Ok(FailsAtItsLastCommit { has_finished: false, index: task.index() });
+    topology.bolt("sink", 2, open).shuffle("source");
+    let topology = topology.build().unwrap();
+    let hosts = [tuplewire_tests::address(), tuplewire_tests::address()];
+    let start = |index| topology.start_local(config(&directory, OFTEN).cluster(&hosts, index)).unwrap();
+    for running in [0, 1].map(start) {
+        tuplewire_tests::assert_mentions(running.wait().unwrap_err(), ["it cannot publish"]);
+    }
+}

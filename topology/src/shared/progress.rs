@@ -30,6 +30,8 @@ pub(crate) struct Seen {
     frontiers: BTreeMap<Signal, u64>,
     /// From the tasks that have opened, or have saved the current epoch.
     pub saved: Vec<Saved>,
+    /// How many tasks have ended well.
+    pub closed: usize,
 }
 
 impl Seen {
@@ -69,6 +71,10 @@ impl Progress {
         self.tell(|seen| seen.saved.push(saved));
     }
 
+    pub fn note_closed(&self) {
+        self.tell(|seen| seen.closed += 1);
+    }
+
     /// Makes both threads look again, as when the worker stops.
     pub fn wake(&self) {
         self.tell(|_| ());
@@ -92,6 +98,7 @@ impl Progress {
         }
         news.is_new = false;
         seen.frontiers.clone_from(&news.seen.frontiers);
+        seen.closed = news.seen.closed;
         seen.saved.append(&mut news.seen.saved);
     }
 }

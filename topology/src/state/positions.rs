@@ -48,7 +48,7 @@ pub(super) type Claimed<P> = Rc<RefCell<BTreeMap<String, Rc<RefCell<Option<P>>>>
 /// ```
 pub struct Positions<P> {
     /// Those in the checkpoint that this task has not claimed.
-    pub(super) saved: BTreeMap<String, P>,
+    pub(super) saved: BTreeMap<String, Result<P, Error>>,
     pub(super) claimed: Claimed<P>,
 }
 
@@ -59,14 +59,14 @@ impl<P> Positions<P> {
     /// not start. A new one can be claimed at any time.
     ///
     /// # Errors
-    /// If this task has claimed it before.
+    /// If this task has claimed it before, or its saved position cannot be read as a `P`.
     pub fn claim(&mut self, partition: impl Into<String>) -> Result<Position<P>, Error> {
         let partition = partition.into();
         let mut claimed = self.claimed.borrow_mut();
         if claimed.contains_key(&partition) {
             return Err(Error::config(format_args!("the partition {partition:?} is claimed twice")));
         }
-        let position = Rc::new(RefCell::new(self.saved.remove(&partition)));
+        let position = Rc::new(RefCell::new(self.saved.remove(&partition).transpose()?));
         claimed.insert(partition, position.clone());
         Ok(Position(position))
     }

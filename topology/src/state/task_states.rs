@@ -152,24 +152,33 @@ impl TaskStates {
     pub fn positions<P: DecodeOwned + 'static>(&mut self, name: &str) -> Result<Positions<P>, Error> {
         self.admit(name, Role::Spout, "positions are for spouts; a bolt keeps `keyed_state`")?;
         self.entry::<(String, P)>(name)?;
-        let saved = self.read_positions(name).map_err(|why| unrestorable(name, &why))?;
+        let saved = self.read_positions(name);
         let claimed = Claimed::default();
         self.states.push(State { name: name.to_owned(), files: Vec::new(), source: Box::new(claimed.clone()) });
         Ok(Positions { saved, claimed })
     }
 
-    fn read_positions<P: DecodeOwned>(&self, name: &str) -> Result<BTreeMap<String, P>, Error> {
+    /// In a rolling upgrade, another task's positions may be of a type that this build cannot read. So an error is kept
+    /// for the task that claims the partition.
+    fn read_positions<P: DecodeOwned>(&self, name: &str) -> BTreeMap<String, Result<P, Error>> {
         let mut positions = BTreeMap::new();
-        let Some(resume) = &self.resume else { return Ok(positions) };
-        let shares = resume.shares_of(self.component(), name).filter(|share| !share.is_keyed());
-        for file in shares.flat_map(|share| &share.files) {
-            let mut input = StateReader::open(&resume.directory, file, &self.plan.registry)?;
-            for _ in 0..file.entries {
-                let (partition, position) = input.read()?;
-                positions.insert(partition, position);
+        let Some(resume) = &self.resume else { return positions };
+        for share in resume.shares_of(self.component(), name).filter(|share| !share.is_keyed()) {
+            let outcome = share.files.iter().try_for_each(|file| {
+                let mut input = StateReader::open(&resume.directory, file, &self.plan.registry)?;
+                for _ in 0..file.entries {
+                    let (partition, position) = input.read()?;
+                    positions.insert(partition, Ok(position));
+                }
+                Ok(())
+            });
+            if let Err(why) = outcome {
+                for partition in share.partitions() {
+                    positions.insert(partition.clone(), Err(unrestorable(name, &why)));
+                }
             }
         }
-        Ok(positions)
+        positions
     }
 
     fn component(&self) -> &str {

@@ -146,6 +146,7 @@ impl Executor {
             for holder in [Holder::Time, Holder::Idleness, Holder::Output] {
                 self.worker.progress.advance(holder(slot.mailbox.task), END);
             }
+            self.worker.progress.note_closed();
         }
     }
 }

@@ -39,6 +39,9 @@ pub(super) fn run(worker: &WorkerShared, directory: Directory) -> Result<(), Err
             this.tell_launcher(WorkerMessage::Committed(epoch));
         }
         if is_last {
+            // A task may still fail in `epoch_committed`, and then no host must end as if all were well.
+            let tasks = worker.mailboxes().count();
+            this.wait_until(|seen| seen.closed == tasks)?;
             this.advance(Signal::Saved, END);
             return this.wait_until(|seen| seen.frontier(Signal::Committed) == END);
         }
