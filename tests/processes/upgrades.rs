@@ -147,3 +147,15 @@ fn hosts_that_all_get_sigterm_all_say_that_they_were_stopped() {
     cluster.members.iter().for_each(|member| signal(member.id(), Signal::TERM));
     cluster.members.iter_mut().for_each(|member| assert_mentions(member.succeeds(), ["drained true"]));
 }
+
+#[test]
+fn a_first_host_that_returns_without_its_checkpoints_ends_no_other_host() {
+    let mut cluster = Cluster::start();
+    let first_epoch = cluster.directory.path().join("state/epoch-0000000001");
+    eventually("later checkpoints", || (!first_epoch.exists()).then_some(()));
+    cluster.remove(0);
+    let empty = cluster.directory.path().join("not-mounted");
+    cluster.launch(0, &format!("first --tuplewire-checkpoint-dir {}", empty.display())).fails();
+    cluster.replace(0, "first");
+    cluster.finish();
+}

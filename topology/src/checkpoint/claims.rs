@@ -31,7 +31,7 @@ pub(super) fn check(claims: &[SavedState]) -> Result<(), Error> {
     }
     match holders.into_iter().find(|((.., needed), found)| found < needed) {
         Some(((component, name, _), _)) => Err(Error::config(format_args!(
-            "only some tasks of `{component}` ask for the keyed state `{name}`, so keys would be lost; ask in every task"
+            "only some tasks of `{component}` ask for the keyed state `{name}`, so keys would be lost; ask in every task, and stop all hosts for an upgrade that adds a state"
         ))),
         None => Ok(()),
     }

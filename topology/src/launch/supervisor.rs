@@ -118,6 +118,7 @@ impl Supervisor {
         loop {
             let began = Instant::now();
             let attempt = self.run_attempt::<P>(displays)?;
+            restarts.note_attempt(began.elapsed());
             self.has_run |= attempt.has_started();
             if attempt.is_cancelled() {
                 return self.note_drained();
@@ -135,7 +136,7 @@ impl Supervisor {
             };
             let wait = match self.awaits_return {
                 true => Some(PAUSE_AFTER_NEWCOMER),
-                false => restarts.wait_after(&error, began.elapsed()).filter(|_| may_restart),
+                false => restarts.wait_after(&error).filter(|_| may_restart),
             };
             let Some(wait) = wait else { return Err(error) };
             displays.warn(format_args!("starting the workers again in {wait:?}, because {error}"));

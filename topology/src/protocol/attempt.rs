@@ -275,9 +275,9 @@ impl Attempt {
             (Some(Stop::Leave | Stop::Drain), _) | (None, None) => false,
             (Some(Stop::Pause), kind) => has_peer_failed || matches!(kind, None | Some(ErrorKind::TimedOut)),
             (None, Some(kind)) => {
-                was_waiting
-                    && !self.has_opened()
-                    && (has_peer_failed || (self.has_started() && kind == ErrorKind::Config))
+                // This host's own tasks may be the first to fail, as when the newcomer names another checkpoint.
+                let is_refusal = matches!(kind, ErrorKind::Config | ErrorKind::Damaged | ErrorKind::Task);
+                was_waiting && !self.has_opened() && (has_peer_failed || (self.has_started() && is_refusal))
             }
         }
     }
@@ -308,11 +308,15 @@ impl Restarts {
         Self { allowed: options.restarts, failures: 0 }
     }
 
-    /// How long to wait before the next attempt, if there is to be one.
-    pub fn wait_after(&mut self, error: &Error, ran_for: Duration) -> Option<Duration> {
+    /// Call it after each attempt, however that has ended.
+    pub fn note_attempt(&mut self, ran_for: Duration) {
         if ran_for > Self::HEALTHY {
             self.failures = 0;
         }
+    }
+
+    /// How long to wait before the next attempt, if there is to be one.
+    pub fn wait_after(&mut self, error: &Error) -> Option<Duration> {
         let is_lasting = matches!(error.kind(), ErrorKind::Config | ErrorKind::WrongSecret | ErrorKind::Mismatch);
         if is_lasting || self.failures >= self.allowed {
             return None;

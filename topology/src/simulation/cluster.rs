@@ -103,7 +103,8 @@ pub(super) fn simulate(scenario: &Scenario, random: &mut fastrand::Rng) -> Resul
             Ok(()) => ledger.check_end(),
             Err(_) if is_drained => {}
             Err(error) => {
-                now += rules.wait_after(&error, now - began).expect("each fault costs at most one restart");
+                rules.note_attempt(now - began);
+                now += rules.wait_after(&error).expect("each fault costs at most one restart");
                 restarts += 1;
                 ledger.restart();
                 continue;
