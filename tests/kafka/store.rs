@@ -146,3 +146,29 @@ fn a_spout_waits_for_the_store_and_keeps_the_order_even_if_it_may_skip() {
     eventually("the commit", || (crate::committed::offset(&cluster) == 20).then_some(()));
     assert_eq!(running.stop().unwrap().rows::<(u32,)>("in").unwrap(), Vec::from_iter((0..20).map(|id| (id,))));
 }
+
+#[test]
+fn a_record_that_waits_for_the_store_holds_up_no_replay() {
+    let cluster = cluster(1);
+    let registry = Registry::builder().register::<Purchase>().build().unwrap();
+    let producer = Producer::new(&cluster.properties(), VoidSerde, RegistrySerde::new(&registry)).unwrap();
+    producer.send(&ProducerRecord::to("in").value(Purchase { id: 0 })).unwrap().wait().unwrap();
+    produce(&cluster, 1..2);
+    let (store, properties) = (Switched::off(&cluster), member(&cluster));
+    let (serde, mut topology) = (old_serde(store.clone()), Topology::builder("kafka"));
+    let spout = topology.spout("in", 1, move |_| {
+        let consumer = Consumer::<(), Purchase>::new(&properties, VoidSerde, serde.clone())?;
+        consumer.subscribe(["in"])?;
+        Ok(KafkaSpout::new(consumer, |record| Ok(record.value.map(|order| (order.id,)))))
+    });
+    spout.emits(["id"]);
+    let picky = |store: Arc<Switched>, mut has_failed: bool| {
+        tuplewire_tests::bolt(move |_, _| {
+            eventually("the wait for the store", || (store.refusals.load(Relaxed) > 0).then_some(()));
+            if std::mem::replace(&mut has_failed, true) { Ok(()) } else { Err("once".into()) }
+        })
+    };
+    topology.bolt("picky", 1, move |_| picky(store.clone(), false)).shuffle("in");
+    let running = topology.build().unwrap().start_local(Config::default().threads(2)).unwrap();
+    eventually("the replay", || (running.report().components()["in"].acked == 1).then_some(()));
+}

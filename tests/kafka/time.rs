@@ -122,3 +122,38 @@ fn no_partition_is_late_after_a_restart_that_finds_the_brokers_away() {
     let rows = second.wait_for_rows("count", 10, PATIENCE).unwrap().rows::<(i64, u64)>("count").unwrap();
     assert_eq!(rows, Vec::from_iter((0..10).map(|window| (1000 + 100 * window, 200))));
 }
+
+#[test]
+fn a_partition_whose_broker_is_away_does_not_become_idle() {
+    let cluster = cluster(1);
+    let produce = |time: i64| {
+        let producer = Producer::new(&cluster.properties(), VoidSerde, IntegerSerde).unwrap();
+        producer.send(&ProducerRecord::to("in").timestamp(time).value(0)).unwrap().wait().unwrap();
+    };
+    let (mut topology, state) = (Topology::builder("outage"), tempfile::tempdir().unwrap());
+    let properties = member(&cluster);
+    let spout = topology.spout("in", 1, move |_| {
+        let consumer = Consumer::new(&properties, VoidSerde, IntegerSerde)?;
+        consumer.subscribe(["in"])?;
+        Ok(KafkaSpout::new(consumer, |_| Ok(Some(()))))
+    });
+    spout.emits([""; 0]).watermark_lag(Duration::ZERO).idle_after(Duration::from_secs(7));
+    let ahead = || tuplewire_tests::spout(|out| Ok(out.advance_watermark(9000).map(|()| Next::Idle)?));
+    topology.spout("ahead", 1, move |_| ahead()).emits([""; 0]);
+    let windows = Windows::tumbling(Duration::from_millis(100));
+    topology.window("count", 1, windows, |_| Ok(Count)).global("in").global("ahead").emits(["start", "count"]);
+    topology.collect("count");
+    produce(1000);
+    let config = Config::default().checkpoints(state.path(), Duration::from_millis(100));
+    let running = topology.build().unwrap().start_local(config).unwrap();
+    let read = eventually("the record", || Some(running.report()).filter(|it| it.components()["in"].acked == 1));
+
+    cluster.set_reachable(false).unwrap();
+    // A partition, and then its task, would each be idle after seven seconds.
+    let long_outage = read.elapsed() + Duration::from_secs(16);
+    eventually("a long outage", || (running.report().elapsed() > long_outage).then_some(()));
+    assert!(running.report().tuples("count").unwrap().is_empty());
+    cluster.set_reachable(true).unwrap();
+    let rows = running.wait_for_rows("count", 1, PATIENCE).unwrap().rows::<(i64, u64)>("count").unwrap();
+    assert_eq!(rows, [(1000, 1)]);
+}

@@ -9,6 +9,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -31,6 +32,9 @@ pub(super) struct Feed {
     is_in_group: bool,
     intake: Mutex<Intake>,
     ledger: Arc<Mutex<Ledger>>,
+    /// With event time, the poller asks whether the partitions' leaders answer.
+    watches_leaders: AtomicBool,
+    is_leader_away: AtomicBool,
 }
 
 #[derive(Default)]
@@ -49,7 +53,14 @@ impl Feed {
         let ledger = Arc::<Mutex<Ledger>>::default();
         let shared = ledger.clone();
         member.on_revoke(move |partition| shared.lock().revoke(partition));
-        Self { member, is_in_group, intake: Mutex::default(), ledger }
+        Self {
+            member,
+            is_in_group,
+            intake: Mutex::default(),
+            ledger,
+            watches_leaders: false.into(),
+            is_leader_away: false.into(),
+        }
     }
 
     /// The next record, if one is at hand. It is open until it is acked or its partition is taken away.
@@ -87,6 +98,24 @@ impl Feed {
         let intake = self.intake.lock();
         let is_resuming = intake.resumed.is_some_and(|time| time.elapsed() < RESUMPTION);
         !intake.waiting.is_empty() || !intake.paused.is_empty() || is_resuming
+    }
+
+    pub fn watch_leaders(&self) {
+        self.watches_leaders.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the leader of some partition has not answered the last question, so that it may have unknown records.
+    pub fn is_leader_away(&self) -> bool {
+        self.is_leader_away.load(Ordering::Relaxed)
+    }
+
+    /// The poller's part of that. It waits for the answer.
+    pub fn ask_leaders(&self) {
+        if self.watches_leaders.load(Ordering::Relaxed) {
+            let assigned = self.member.assigned().unwrap_or_default();
+            let is_away = !assigned.is_empty() && self.member.ask_ends(&assigned).is_err();
+            self.is_leader_away.store(is_away, Ordering::Relaxed);
+        }
     }
 
     /// Commits each partition up to its first open record.

@@ -15,6 +15,9 @@ use super::lag::Lag;
 /// How often it commits and measures. It looks at the polls more often if the group's heartbeat is quicker.
 const INTERVAL: Duration = Duration::from_millis(500);
 
+/// How long it waits between two questions whether the brokers answer.
+const QUESTION_INTERVAL: Duration = Duration::from_secs(1);
+
 /// Dropping it waits for the thread, which may be waiting for one answer of the brokers.
 pub(super) struct Poller {
     running: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
@@ -28,6 +31,7 @@ impl Poller {
         let thread = thread::Builder::new().name("kafka-poller".to_owned()).spawn(move || {
             let mut lag = Lag::default();
             let mut due = Instant::now();
+            let mut next_question = due;
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 let now = Instant::now();
                 feed.poll_and_commit(now >= due);
@@ -36,6 +40,10 @@ impl Poller {
                     if let Some((task, records)) = task.as_ref().zip(lag.measure(&feed, now)) {
                         task.report_backlog(records);
                     }
+                }
+                if now >= next_question {
+                    feed.ask_leaders();
+                    next_question = Instant::now() + QUESTION_INTERVAL;
                 }
             }
         })?;

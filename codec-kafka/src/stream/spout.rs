@@ -67,8 +67,8 @@ pub struct KafkaSpout<K, V> {
     times: Option<Times>,
     undecodable: Undecodable,
     open: Retries<(Ticket, Raw)>,
-    /// The record that waits for its schema, and holds up the others.
-    stuck: Option<u64>,
+    /// The records that wait for their schemas. No more are read meanwhile.
+    stuck: Vec<u64>,
     warned: Option<Instant>,
     /// With checkpoints.
     assignment: Option<Assignment>,
@@ -116,7 +116,7 @@ impl<K, V> KafkaSpout<K, V> {
             times: None,
             undecodable: Undecodable::Stop,
             open: Retries::new(Replay::default()),
-            stuck: None,
+            stuck: Vec::new(),
             warned: None,
         }
     }
@@ -202,18 +202,21 @@ impl<K, V> KafkaSpout<K, V> {
         Ok(true)
     }
 
-    /// Records that have been read and not emitted would look caught up with, so it waits for those.
+    /// Records that have been read and not emitted would look caught up with, so it waits for those. So would the records
+    /// of a broker that does not answer.
     fn advance_time(&mut self, now: Instant, out: &mut SpoutCollector) -> Result<()> {
         if self.times.is_none()
             && let Some(timing) = out.timing()
         {
             self.times = Some(Times::new(timing, now));
+            self.feed.watch_leaders();
             // Until its first watermark, the runtime would follow the tuples of whichever partition comes first.
             out.advance_watermark(i64::MIN)?;
         }
         let Some(times) = self.times.as_mut().filter(|times| times.is_due(now)) else { return Ok(()) };
         let knows_partitions = self.assignment.as_ref().map_or(self.feed.member.has_joined(), |it| it.has_discovered);
-        if self.stuck.is_some() || !knows_partitions {
+        if !self.stuck.is_empty() || !knows_partitions || self.feed.is_leader_away() {
+            times.keep_all_active(now);
             out.stay_active();
             return Ok(());
         }
@@ -280,10 +283,10 @@ impl<K, V> Spout for KafkaSpout<K, V> {
         let now = Instant::now();
         self.discover(now)?;
         self.advance_time(now, out)?;
-        let due = self.stuck.take().or_else(|| self.open.next_due(now));
+        let due = self.open.next_due(now).or_else(|| self.stuck.pop());
         let Some(id) = due.map_or_else(|| self.read(), |id| Ok(Some(id)))? else { return Ok(Next::Idle) };
         if !self.emit(id, now, out)? {
-            self.stuck = Some(id);
+            self.stuck.push(id);
             return Ok(Next::Idle);
         }
         Ok(Next::More)

@@ -44,6 +44,13 @@ impl Times {
         *progress = Progress { latest: progress.latest.max(time), ..Progress::new(now) };
     }
 
+    /// Nothing is known of the partitions now, so the wait until they are idle starts anew.
+    pub fn keep_all_active(&mut self, now: Instant) {
+        for progress in self.partitions.values_mut() {
+            *progress = Progress { latest: progress.latest, ..Progress::new(now) };
+        }
+    }
+
     pub fn is_due(&self, now: Instant) -> bool {
         now >= self.next_look
     }
