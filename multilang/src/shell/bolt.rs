@@ -204,10 +204,12 @@ impl ShellBolt {
 
     /// Reads what has come, and looks whether the child is alive.
     fn poll_child(&mut self, out: &mut Collector) -> Result<(), Fault> {
+        // Its emits may have to wait for long, and the answers that come meanwhile are not overdue.
+        let read_at = Instant::now();
         self.session.child.read()?;
         self.converse(out, |_| true)?;
         self.session.check_life()?;
-        self.session.give_up_overdue();
+        self.session.give_up_overdue(read_at);
         self.converse(out, |_| true)
     }
 

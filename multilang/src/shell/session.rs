@@ -139,10 +139,10 @@ impl Session {
     }
 
     /// Lets go of what the child has taken and never settles, so that no checkpoint waits for that. Each is warned of.
-    pub fn give_up_overdue(&mut self) {
+    pub fn give_up_overdue(&mut self, now: Instant) {
         while let Some(oldest) = self.open.first_entry()
             && *oldest.key() <= self.synced
-            && oldest.get().0.elapsed() > self.patience
+            && now.saturating_duration_since(oldest.get().0) > self.patience
         {
             let (number, (_, held)) = oldest.remove_entry();
             self.given_up = number;
