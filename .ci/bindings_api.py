@@ -27,7 +27,8 @@ def java() -> Iterator[str]:
             if owner:
                 yield f"java {owner}: {line.removesuffix(' {')}"
         elif owner and line.startswith(" ") and "tuplewire.internal" not in line:
-            yield f"java {owner}: {line.strip().removesuffix(';')}"
+            # Whether a method is synchronized is not part of its declaration.
+            yield f"java {owner}: {line.strip().removesuffix(';').replace(' synchronized ', ' ')}"
 
 
 def signature_of(function: Callable[..., object]) -> Iterator[str]:
