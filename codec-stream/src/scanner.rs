@@ -137,7 +137,7 @@ impl Scanner {
             None if !has_ended && may_cut_a_marker(around, length) => Some(Found::Wanting(bytes.len() + 1)),
             None if bytes.is_empty() && !self.is_open => Some(Found::End),
             None if bytes.len() < length && starts_well(bytes.len()) => {
-                self.cut_block = Some((self.offset, bytes.len()));
+                self.cut_block = (!bytes.is_empty()).then_some((self.offset, bytes.len()));
                 self.tear().or(Some(Found::End))
             }
             _ => {

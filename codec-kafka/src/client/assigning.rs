@@ -82,8 +82,11 @@ impl Member {
 
     /// Waits for the brokers to tell the next offset of each partition.
     pub fn ask_ends<'a>(&self, of: impl IntoIterator<Item = &'a Partition>) -> Result<BTreeMap<Partition, i64>> {
+        // The question waits behind a fetch that is under way.
+        let fetch_wait = self.config.get("fetch.wait.max.ms").and_then(|it| it.parse().ok()).unwrap_or(0);
+        let timeout = PATIENCE + Duration::from_millis(fetch_wait);
         let mut list = list_of(of);
-        self.offsets_in(list.set_all_offsets(Offset::End).and_then(|()| self.client.offsets_for_times(list, PATIENCE)))
+        self.offsets_in(list.set_all_offsets(Offset::End).and_then(|()| self.client.offsets_for_times(list, timeout)))
     }
 
     /// The first and the next offset, as the last fetch has told them.

@@ -66,6 +66,9 @@ impl<P> Positions<P> {
         if claimed.contains_key(&partition) {
             return Err(Error::config(format_args!("the partition {partition:?} is claimed twice")));
         }
+        if let Some(Err(unreadable)) = self.saved.get(&partition) {
+            return Err(unreadable.clone());
+        }
         let position = Rc::new(RefCell::new(self.saved.remove(&partition).transpose()?));
         claimed.insert(partition, position.clone());
         Ok(Position(position))

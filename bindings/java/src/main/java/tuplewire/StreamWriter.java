@@ -1,12 +1,13 @@
 package tuplewire;
 
 import java.io.Closeable;
-import java.io.FileOutputStream;
+import java.io.FilterOutputStream;
 import java.io.Flushable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
@@ -45,7 +46,7 @@ public final class StreamWriter implements Closeable, Flushable {
   /**
    * Opens or creates a file, and writes after what it holds. A torn block at its end is removed with a warning. The
    * file is locked against other Java programs until it is closed. The system gives that lock up when this program
-   * closes the file anywhere else, as a reader does. The blocks of two writers may then alternate, which readers report.
+   * closes the file anywhere else, as a reader does. The blocks of two writers may then alternate, and look damaged.
    */
   public static StreamWriter append(Path path, Schemas schemas) throws IOException {
     FileChannel file =
@@ -130,7 +131,12 @@ public final class StreamWriter implements Closeable, Flushable {
 
   /** Writes at the file's end, whoever has moved that. A channel that can also read and truncate cannot do so. */
   private static OutputStream appender(Path path, FileChannel locked) throws IOException {
-    return new FileOutputStream(path.toFile(), true) {
+    return new FilterOutputStream(Files.newOutputStream(path, StandardOpenOption.APPEND)) {
+      @Override
+      public void write(byte[] bytes, int start, int length) throws IOException {
+        out.write(bytes, start, length);
+      }
+
       @Override
       public void close() throws IOException {
         try (locked) {
@@ -143,7 +149,8 @@ public final class StreamWriter implements Closeable, Flushable {
   private static void lock(FileChannel file) throws IOException {
     String busy = "another writer has it open; give each writer a file of its own";
     try {
-      if (file.tryLock() == null) {
+      // It locks a byte beyond any data, since on Windows a lock also keeps out the appender and all readers.
+      if (file.tryLock(Long.MAX_VALUE - 1, 1, false) == null) {
         throw new IOException(busy);
       }
     } catch (OverlappingFileLockException inThisProcess) {

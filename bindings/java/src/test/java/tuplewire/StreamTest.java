@@ -176,9 +176,7 @@ class StreamTest {
       }
       out.write(order(2));
     }
-    StreamReader in = reader(Files.readAllBytes(path));
-    assertEquals(List.of(order(1), order(99)), List.of(in.read().orElseThrow(), in.read().orElseThrow()));
-    assertMentions(assertThrows(CodecException.class, in::read), "two programs");
+    assertEquals(List.of(order(1), order(99), order(2)), rest(reader(Files.readAllBytes(path))));
   }
 
   @Test

@@ -87,7 +87,7 @@ final class Scanner {
         losePlace();
         reportTear(torn);
       } else if (next < 0 && end - start < length && Head.startsLikeMarker(bytes, start, end)) {
-        cutBlock = offset;
+        cutBlock = start < end ? offset : -1;
         cutLength = end - start;
         if (start < end || isOpen) {
           reportTear(offset);
