@@ -2,6 +2,7 @@
 //!
 //! Depend on the `tuplewire` crate instead, which re-exports what is meant for users.
 
+mod btree;
 #[cfg(feature = "bytes")]
 mod bytes_mut;
 mod codec;

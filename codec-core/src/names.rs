@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
+use crate::btree::CollectBTree;
+
 /// The longest name in bytes, type arguments included.
 pub(crate) const MAX_NAME: usize = 1024;
 
@@ -74,7 +76,7 @@ pub fn nearest<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> St
     // The first measure sees swapped letters, and the second a part that was left out.
     let likeness = |a: &str, b: &str| strsim::jaro_winkler(a, b) + 2.0 * strsim::sorensen_dice(a, b);
     let distance = |name: &str| ((3.0 - likeness(&simple(wanted), &simple(name))) * 1e6) as u32;
-    let ranked: BTreeSet<_> = known.into_iter().map(|name| (distance(name), name)).collect();
+    let ranked: BTreeSet<_> = known.into_iter().map(|name| (distance(name), name)).collect_btree();
     let quoted: Vec<_> = ranked.iter().take(3).map(|(_, name)| format!("`{name}`")).collect();
     if quoted.is_empty() { "none".to_owned() } else { quoted.join(", ") }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// Each may use those before it.
 const LAYERS: &[&str] = &[
+    "btree",
     "names",
     "namespace",
     "error",

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use crate::btree::CollectBTree;
 use crate::schema::{Definition, Header, Schema, Shape, fingerprint_of};
 
 /// The bits of an index entry that number the combination. The other 40 are its fingerprint.
@@ -70,7 +71,7 @@ impl Combinations {
                 }
             }
         };
-        let definitions: BTreeMap<_, _> = self.definitions(&choice).map(|it| (&*it.name, it)).collect();
+        let definitions: BTreeMap<_, _> = self.definitions(&choice).map(|it| (&*it.name, it)).collect_btree();
         let schema = Schema::gather(self.root.clone(), |name| definitions.get(name).copied().cloned());
         schema.map_or(Search::Absent, Search::Found)
     }
@@ -126,7 +127,7 @@ impl Combinations {
 
     /// `None` if two parts hold different versions of one type.
     fn fingerprint(&self, root: &str, choice: &[usize]) -> Option<u64> {
-        let digests: BTreeSet<_> = self.definitions(choice).map(|it| (&it.name, it.digest())).collect();
+        let digests: BTreeSet<_> = self.definitions(choice).map(|it| (&it.name, it.digest())).collect_btree();
         let mut neighbours = digests.iter().zip(digests.iter().skip(1));
         let agree = neighbours.all(|((name, _), (next, _))| name != next);
         agree.then(|| Header::new(0, fingerprint_of(root, digests.iter().map(|(_, digest)| *digest))).fingerprint)

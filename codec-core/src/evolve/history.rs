@@ -7,6 +7,7 @@ use super::Migrations;
 use super::combinations::Effort;
 use super::roots::{Found, Roots};
 use super::rules::Age;
+use crate::btree::CollectBTree;
 use crate::lock::{Lineage, Lock, Version};
 use crate::names::head;
 use crate::schema::{Header, Schema, Shape, Transparent};
@@ -73,7 +74,7 @@ impl History {
 
     /// That text before it is written out. `transparent` has the types that the root holds outside any named type.
     pub(crate) fn describing(&self, schema: &Schema, transparent: BTreeMap<String, Transparent>) -> Lock {
-        let names = transparent.keys().cloned().collect();
+        let names = transparent.keys().cloned().collect_btree();
         let excerpts = self.lineages.iter().rev().map(|lineage| lineage.excerpt(schema, &names));
         let mut text = excerpts.reduce(|all, next| all.unite(&next)).unwrap_or_default().describing(schema);
         for (name, today) in transparent {
@@ -114,7 +115,7 @@ impl History {
         let recorded = self.locks().filter_map(|lock| lock.transparent.get(name));
         // What is current beside `own` belongs to another type of the same name.
         let shapes = recorded.flat_map(|it| it.current.iter().filter(|_| !it.current.contains(own)).chain(&it.earlier));
-        shapes.filter(|shape| *shape != own).collect()
+        shapes.filter(|shape| *shape != own).collect_btree()
     }
 
     /// Whether a transparent type of this name has travelled as `shape`.
@@ -169,7 +170,7 @@ impl History {
 
     fn compositions(&self) -> &Roots {
         self.compositions.get_or_init(|| {
-            let roots: BTreeSet<_> = self.locks().flat_map(Lock::roots).collect();
+            let roots: BTreeSet<_> = self.locks().flat_map(Lock::roots).collect_btree();
             Roots::new(roots, &self.lineages, &|name| self.newest(name))
         })
     }
@@ -221,8 +222,11 @@ fn known(lineage: &Lineage, schema: &Schema) -> usize {
 }
 
 fn age(lineage: &Lineage, writer: &Schema, reader: &Schema) -> Age {
-    let written: BTreeSet<_> =
-        writer.definitions().filter_map(|it| lineage.recorded(it, writer)).map(|version| version.header).collect();
+    let written: BTreeSet<_> = writer
+        .definitions()
+        .filter_map(|it| lineage.recorded(it, writer))
+        .map(|version| version.header)
+        .collect_btree();
     // For each type, whether the reader's version is the older one. Types whose two versions have alternated go into
     // `latest_orders`, which decides only if `orders` is empty.
     let mut orders = BTreeSet::new();

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::btree::CollectBTree;
+
 /// A learned schema can name any number of fields. Those beyond this many share one counter.
 const MAX_COUNTERS: usize = 4096;
 
@@ -39,7 +41,7 @@ impl Losses {
     pub fn counts(&self) -> BTreeMap<String, u64> {
         let losses = self.counters.lock().unwrap_or_else(PoisonError::into_inner);
         let counts = losses.values().map(|loss| (loss.path.clone(), loss.count.load(Ordering::Relaxed)));
-        counts.filter(|(_, count)| *count > 0).collect()
+        counts.filter(|(_, count)| *count > 0).collect_btree()
     }
 }
 

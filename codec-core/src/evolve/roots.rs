@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::combinations::{Candidate, Combinations, Effort, Search, digits};
+use crate::btree::CollectBTree;
 use crate::lock::Lineage;
 use crate::names::{arguments, head};
 use crate::schema::{Definition, Header, Schema, Shape, id_of};
@@ -109,7 +110,7 @@ impl Builder<'_> {
     fn compose(&mut self, root: &Shape, generics: &BTreeMap<String, Arc<Definition>>) {
         let in_generics = generics.values().flat_map(|generic| generic.uses()).map(String::as_str);
         let names: BTreeSet<_> =
-            root.names().into_iter().chain(in_generics).filter(|name| !generics.contains_key(*name)).collect();
+            root.names().into_iter().chain(in_generics).filter(|name| !generics.contains_key(*name)).collect_btree();
         let versions: Vec<_> = names.iter().map(|name| self.versions_of(name)).collect();
         let count = versions.iter().fold(1usize, |count, lists| count.saturating_mul(lists.len()));
         let shared_root = Arc::new(root.clone());

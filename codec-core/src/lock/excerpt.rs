@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::{Lineage, Lock, Version, Versions};
+use crate::btree::CollectBTree;
 use crate::schema::{Definition, Schema, Shape};
 
 impl Lineage {
@@ -81,7 +82,7 @@ impl Lock {
 
 /// A type may have gained an alias since its version was recorded.
 fn with_aliases(mut version: Version, today: &Definition) -> Version {
-    let aliases: BTreeSet<_> = version.definition.aliases.iter().chain(&today.aliases).cloned().collect();
+    let aliases: BTreeSet<_> = version.definition.aliases.iter().chain(&today.aliases).cloned().collect_btree();
     Arc::make_mut(&mut version.definition).aliases = aliases.into_iter().collect();
     version
 }

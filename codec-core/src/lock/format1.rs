@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::past::{Past, Returning};
 use super::{Lock, Version};
+use crate::btree::CollectBTree;
 use crate::names::head;
 use crate::schema::{Body, Definition, Shape, is_same_type};
 
@@ -75,7 +76,7 @@ fn outline(definition: &Definition) -> Vec<String> {
 /// A built-in generic type that nothing else holds is in the file because it was registered.
 pub(super) fn infer_roots(lock: &mut Lock) {
     let in_types = lock.currents().flat_map(|version| version.uses.keys().map(String::as_str));
-    let held: BTreeSet<_> = in_types.chain(lock.compositions.iter().flat_map(Shape::names)).collect();
+    let held: BTreeSet<_> = in_types.chain(lock.compositions.iter().flat_map(Shape::names)).collect_btree();
     let is_root =
         |version: &&Version| version.definition.is_built_in_generic() && !held.contains(&*version.definition.name);
     let roots: Vec<_> = lock.currents().filter(is_root).map(|version| version.schema.root.clone()).collect();

@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::past::{Past, Returned, Returning};
 use super::{Lock, Version};
+use crate::btree::CollectBTree;
 use crate::schema::{Body, Definition, Header, Schema, Shape, is_same_type};
 
 /// A lock file with an index of its types' names and aliases.
@@ -154,5 +155,5 @@ fn member_names(definition: &Definition) -> BTreeSet<String> {
         Body::Struct(_) | Body::Opaque(_) => &[],
     };
     let fields = definition.body().fields().map(|(variant, field)| field.step(variant));
-    variants.iter().map(|variant| variant.name.clone()).chain(fields).collect()
+    variants.iter().map(|variant| variant.name.clone()).chain(fields).collect_btree()
 }

@@ -26,6 +26,7 @@ pub(crate) use namespaces::crosses_namespaces;
 pub use next::Registered;
 pub use succession::Succession;
 
+use crate::btree::CollectBTree;
 use crate::schema::{Definition, Header, Schema, Shape, Transparent};
 use crate::{Error, ErrorKind, Result};
 
@@ -225,7 +226,7 @@ impl Version {
     /// The version that a named type has in `schema`, with no samples. `fingerprint` gives that of a
     /// type that it uses.
     pub fn new(definition: Arc<Definition>, schema: Arc<Schema>, fingerprint: impl Fn(&str) -> u64) -> Self {
-        let uses = definition.uses().iter().map(|name| (name.clone(), fingerprint(name))).collect();
+        let uses = definition.uses().iter().map(|name| (name.clone(), fingerprint(name))).collect_btree();
         Self {
             header: schema.header(),
             definition,

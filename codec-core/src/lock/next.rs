@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Format, Lineage, Lock, Version, Versions};
+use crate::btree::CollectBTree;
 use crate::schema::{Definition, Header, Schema, Shape, Transparent};
 
 /// What a registry holds today.
@@ -30,7 +31,7 @@ impl Lock {
     pub fn next(&self, mut today: Registered) -> Self {
         let lineage = Lineage::new(self.clone());
         let headers: BTreeMap<_, _> =
-            today.definitions.keys().map(|name| (name.clone(), today.schema(name).header())).collect();
+            today.definitions.keys().map(|name| (name.clone(), today.schema(name).header())).collect_btree();
         for (name, definition) in &mut today.definitions {
             *definition = Arc::new(lineage.continued(definition, headers[name]).0);
         }

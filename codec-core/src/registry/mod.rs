@@ -50,6 +50,7 @@ use self::entry::ReaderId;
 use self::learning::Learned;
 use self::search::Versions;
 use self::store::Store;
+use crate::btree::CollectBTree;
 use crate::codec::body::{read_body, read_body_into, write_body};
 use crate::codec::{Choices, Conversions};
 use crate::evolve::{History, Losses};
@@ -282,7 +283,7 @@ impl Registry {
         let roots = self.0.by_rust.values().filter(|entry| entry.registered).map(|entry| entry.schema.root.clone());
         let shapes: BTreeMap<_, _> = (named.map(|definition| Shape::Named(definition.name.clone())).chain(roots))
             .map(|shape| (shape.to_string(), shape))
-            .collect();
+            .collect_btree();
         let schemas = shapes
             .into_values()
             .filter_map(|shape| Schema::gather(shape, |name| self.0.definitions.get(name).cloned()).ok());

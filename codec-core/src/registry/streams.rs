@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::described::{Described, MAX_MEMORY};
 use super::scope::{Scope, Slot};
 use super::{Entry, Registry, Untyped, UntypedReading};
+use crate::btree::CollectBTree;
 use crate::codec::body::read_body;
 use crate::schema::{Header, Schema};
 use crate::{Codec, Decode, Error, ErrorKind, Result};
@@ -83,7 +84,7 @@ impl Descriptions {
 
     /// Every text that the stream has had so far.
     pub fn texts(&self) -> Texts {
-        self.by_header.iter().map(|(header, described)| (*header, described.text.clone())).collect()
+        self.by_header.iter().map(|(header, described)| (*header, described.text.clone())).collect_btree()
     }
 
     /// The same texts, in the order of the stream.

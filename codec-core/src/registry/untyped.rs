@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::entry::ReaderId;
 use super::{Entry, Registry};
+use crate::btree::CollectBTree;
 use crate::evolve::{Plan, read_rewritten};
 use crate::lock::Lock;
 use crate::schema::{Header, Schema, Shape};
@@ -15,7 +16,7 @@ use crate::{Limits, Result};
 
 /// The current types of a lock file, as if a program had registered them.
 pub(super) fn entries(lock: &Lock) -> impl Iterator<Item = Entry> {
-    let roots: BTreeSet<Shape> = lock.current_roots().collect();
+    let roots: BTreeSet<Shape> = lock.current_roots().collect_btree();
     roots.into_iter().filter_map(|root| lock.schema_of(&root)).map(|schema| Entry::untyped(schema, true))
 }
 

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{RustBinding, Shape};
 use crate::Result;
+use crate::btree::CollectBTree;
 use crate::names::head;
 use crate::wire::Writer;
 
@@ -125,7 +126,7 @@ pub enum OpaqueKind {
 impl Definition {
     /// A user's type with the ID that its name gives.
     pub fn new(name: String, body: Body) -> Self {
-        let uses = body.fields().flat_map(|(_, field)| field.shape.names()).map(str::to_owned).collect();
+        let uses = body.fields().flat_map(|(_, field)| field.shape.names()).map(str::to_owned).collect_btree();
         let id = super::id_of(&name);
         let mut definition = Self {
             name,

@@ -34,6 +34,8 @@ pub use shape::{Int, Shape};
 pub use transparent::Transparent;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::btree::CollectBTree;
+
 /// A shape and every named type that it reaches. References go by name, so recursion stays finite.
 #[derive(Clone, Debug)]
 pub struct Schema {
@@ -69,7 +71,8 @@ impl Schema {
 
     /// As [`gather`](Self::gather), from definitions that have just been described.
     pub(crate) fn of(root: Shape, definitions: Vec<Definition>) -> Result<Self, String> {
-        let definitions: BTreeMap<_, _> = definitions.into_iter().map(|it| (it.name.clone(), Arc::new(it))).collect();
+        let definitions: BTreeMap<_, _> =
+            definitions.into_iter().map(|it| (it.name.clone(), Arc::new(it))).collect_btree();
         Self::gather(root, |name| definitions.get(name).cloned())
     }
 
@@ -112,7 +115,7 @@ impl Schema {
     /// This schema with each definition replaced by one of the same name and bytes.
     pub(crate) fn map(&self, mut replace: impl FnMut(&Definition) -> Definition) -> Self {
         let definitions = self.definitions.iter().map(|(name, old)| (name.clone(), Arc::new(replace(old))));
-        Self { root: self.root.clone(), definitions: definitions.collect() }
+        Self { root: self.root.clone(), definitions: definitions.collect_btree() }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Comparison, change};
+use crate::btree::CollectBTree;
 use crate::evolve::{Change, Class, Topic};
 use crate::lock::{Lock, Version};
 use crate::schema::OpaqueKind;
@@ -38,7 +39,7 @@ impl Comparison<'_> {
 }
 
 fn layouts(version: &Version) -> BTreeMap<&str, &str> {
-    version.serde_layout.iter().filter_map(|line| line.split_once(" = ")).collect()
+    version.serde_layout.iter().filter_map(|line| line.split_once(" = ")).collect_btree()
 }
 
 /// The type that the current version of `name` carries, if it does so by the fallback.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Comparison, backward, change};
+use crate::btree::CollectBTree;
 use crate::evolve::rules::{Age, Resolution, resolve_with};
 use crate::evolve::{Change, Class, Losses, Topic};
 use crate::lock::Version;
@@ -14,7 +15,7 @@ impl Comparison<'_> {
         let changes = self.changes_of_version(stored, is);
         if changes.iter().any(|change| change.topic == Topic::Migration) && !changes.iter().any(Change::refuses_all) {
             let losses = changes.iter().filter(|change| change.class != Class::Compatible);
-            self.difference.succession.migrated.insert(stored.header, losses.map(|it| it.path.clone()).collect());
+            self.difference.succession.migrated.insert(stored.header, losses.map(|it| it.path.clone()).collect_btree());
         }
         let needed = self.resolution(&stored.schema, &is.schema).into_iter().flat_map(|resolution| resolution.migrated);
         self.difference.needed_migrations.extend(needed);

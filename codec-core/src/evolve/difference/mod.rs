@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use super::rules::{Age, resolve};
 use super::{Change, Class, Losses, Migrations};
+use crate::btree::CollectBTree;
 use crate::lock::{Format, Lineage, Lock, Registered, Succession, Version};
 use crate::names::head;
 use crate::schema::{Definition, Schema, is_same_type};
@@ -87,7 +88,7 @@ fn with_identities_of(old: &Lock, new: &Lock) -> Lock {
         return new.clone();
     }
     let currents = || new.currents().map(|version| (version.definition.name.clone(), version.definition.clone()));
-    let mut definitions: BTreeMap<String, Arc<Definition>> = currents().collect();
+    let mut definitions: BTreeMap<String, Arc<Definition>> = currents().collect_btree();
     // Only in a file that was merged by hand does a current type hold one that is not current.
     for inner in new.currents().flat_map(|version| version.schema.definitions()) {
         definitions.entry(inner.name.clone()).or_insert_with(|| inner.clone());

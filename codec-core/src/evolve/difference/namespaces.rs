@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Comparison, change};
+use crate::btree::CollectBTree;
 use crate::evolve::{Class, Topic};
 use crate::lock::Version;
 use crate::names::head;
@@ -36,7 +37,7 @@ impl Comparison<'_> {
     fn newcomers(&self, is_wanted: impl Fn(&Version) -> bool) -> Vec<String> {
         let is_new = |is: &&Version| is.definition.is_user_type && self.old.lock.current(&is.definition.name).is_none();
         let wanted = self.new.lock.currents().filter(|is| is_wanted(is)).filter(is_new);
-        let names: BTreeSet<_> = wanted.map(|is| head(&is.definition.name)).collect();
+        let names: BTreeSet<_> = wanted.map(|is| head(&is.definition.name)).collect_btree();
         names.into_iter().map(|name| format!("`{name}`")).collect()
     }
 }

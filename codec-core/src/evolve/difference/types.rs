@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::{Comparison, backward, change, forward, has_alias_for};
+use crate::btree::CollectBTree;
 use crate::evolve::kinship::{are_related, distance};
 use crate::evolve::{Change, Class, Topic};
 use crate::lock::{Lineage, Version};
@@ -194,7 +195,7 @@ fn closest<'v>(was: &Version, candidates: impl IntoIterator<Item = &'v Version>)
 
 /// The lossy and breaking changes that were not accepted before.
 fn new_harms(changes: Vec<Change>, accepted: &[Change]) -> Vec<Change> {
-    let accepted: BTreeSet<_> = accepted.iter().map(|it| (it.origin.clone(), it.class, it.topic)).collect();
+    let accepted: BTreeSet<_> = accepted.iter().map(|it| (it.origin.clone(), it.class, it.topic)).collect_btree();
     let is_new = |it: &Change| !accepted.contains(&(it.origin.clone(), it.class, it.topic));
     changes.into_iter().filter(|change| change.class != Class::Compatible && is_new(change)).collect()
 }

@@ -9,6 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::{Age, Place, Resolver};
+use crate::btree::CollectBTree;
 use crate::evolve::plan::Step;
 use crate::evolve::{Change, Class, Losses, Migration, Migrations, Topic};
 use crate::schema::{Definition, Schema, Shape};
@@ -143,7 +144,7 @@ impl<'s> Resolver<'s> {
         trial.migrating.clear();
         let changes = trial.finish(root).changes;
         let harmful = changes.iter().filter(|change| change.class != Class::Compatible);
-        let harms = harmful.map(|change| (change.origin.clone(), change.class, change.topic)).collect();
+        let harms = harmful.map(|change| (change.origin.clone(), change.class, change.topic)).collect_btree();
         (!changes.iter().any(Change::refuses_all)).then_some(Fit { harms, changes: changes.len() })
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::shapes::ADD_ANOTHER_FIELD;
 use super::{Place, Resolver};
+use crate::btree::CollectBTree;
 use crate::evolve::losses::Loss;
 use crate::evolve::plan::Step;
 use crate::names::arguments;
@@ -100,5 +101,5 @@ impl Resolver<'_> {
 }
 
 fn by_name(fields: &[Field]) -> BTreeMap<&str, &Field> {
-    fields.iter().map(|field| (field.name.as_str(), field)).collect()
+    fields.iter().map(|field| (field.name.as_str(), field)).collect_btree()
 }

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use self::families::Families;
 use super::{Format, Lock};
+use crate::btree::CollectBTree;
 use crate::schema::{Definition, Schema};
 
 impl Lock {
@@ -52,7 +53,7 @@ impl Lock {
         let mut united = Self {
             format: Format::Two,
             types,
-            messages: theirs.messages.iter().chain(&self.messages).map(|(key, it)| (*key, it.clone())).collect(),
+            messages: theirs.messages.iter().chain(&self.messages).map(|(key, it)| (*key, it.clone())).collect_btree(),
             skipped: &self.skipped | &theirs.skipped,
             ..roots::united(self, &theirs, base)
         };

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use crate::btree::CollectBTree;
 use crate::lock::print::facts;
 use crate::lock::{Lock, Version};
 use crate::schema::{Body, Definition, Header, Member};
@@ -79,7 +80,7 @@ pub(super) fn united(ours: Record<'_>, theirs: Record<'_>, base: Option<Record<'
 
 /// Adds what a version can gain while its fingerprint stays.
 fn add_facts(version: &mut Version, other: &Version) {
-    let samples: BTreeSet<_> = version.samples.iter().cloned().collect();
+    let samples: BTreeSet<_> = version.samples.iter().cloned().collect_btree();
     version.samples.extend(other.samples.iter().filter(|sample| !samples.contains(sample)).cloned());
     if version.serde_layout.is_empty() {
         version.serde_layout.clone_from(&other.serde_layout);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::records::Records;
+use crate::btree::CollectBTree;
 use crate::lock::{Format, Lock, Version};
 
 /// Our number for each of theirs.
@@ -19,9 +20,9 @@ impl Releases {
         let mut releases = Self { numbers: BTreeMap::new(), unnumbered };
         let new_releases =
             theirs.versions().flat_map(|it| releases.new_releases(our_records.get(it).map(|ours| ours.version), it));
-        let new_releases: BTreeSet<_> = new_releases.copied().collect();
+        let new_releases: BTreeSet<_> = new_releases.copied().collect_btree();
         releases.numbers =
-            new_releases.into_iter().zip((1..).map(|count| last.unwrap_or(0).saturating_add(count))).collect();
+            new_releases.into_iter().zip((1..).map(|count| last.unwrap_or(0).saturating_add(count))).collect_btree();
         releases
     }
 

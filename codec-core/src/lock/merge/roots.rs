@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::btree::CollectBTree;
 use crate::lock::Lock;
 use crate::schema::{Shape, Transparent};
 
@@ -36,8 +37,8 @@ fn shapes(
         !retired_before.contains(shape)
             && [ours, theirs].iter().any(|side| side.earlier.contains(shape) && !side.current.contains(shape))
     };
-    let current: BTreeSet<_> = ours.current.union(theirs.current).filter(|it| !is_retired(it)).cloned().collect();
-    let earlier = ours.earlier.union(theirs.earlier).filter(|it| !current.contains(it)).cloned().collect();
+    let current: BTreeSet<_> = ours.current.union(theirs.current).filter(|it| !is_retired(it)).cloned().collect_btree();
+    let earlier = ours.earlier.union(theirs.earlier).filter(|it| !current.contains(it)).cloned().collect_btree();
     (current, earlier)
 }
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::families::Families;
 use super::records::{self, Records};
 use super::releases::Releases;
+use crate::btree::CollectBTree;
 use crate::lock::{Lock, Version, Versions};
 use crate::schema::{Definition, Header};
 
@@ -36,12 +37,12 @@ pub(super) fn united(
         shared: Shared::new(),
     };
     let none = Versions::default();
-    let names: BTreeSet<_> = ours.types.keys().chain(theirs.types.keys()).collect();
+    let names: BTreeSet<_> = ours.types.keys().chain(theirs.types.keys()).collect_btree();
     let types = names.into_iter().map(|name| {
         let [ours, theirs] = [ours, theirs].map(|lock| lock.types.get(name).unwrap_or(&none));
         (name.clone(), union.versions(ours, theirs))
     });
-    (types.collect(), union.shared)
+    (types.collect_btree(), union.shared)
 }
 
 struct Union<'a> {
